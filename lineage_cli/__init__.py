@@ -1,0 +1,1 @@
+"""The `kafka-lineage` command, one module per subcommand."""

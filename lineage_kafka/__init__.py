@@ -1,0 +1,1 @@
+"""What the services share: settings, client security, Avro, topic creation and the batch path."""
