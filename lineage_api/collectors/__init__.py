@@ -1,0 +1,1 @@
+"""Collectors poll the systems around Kafka, and Kafka itself."""

@@ -1,0 +1,133 @@
+"""What an actor did to a resource, and when."""
+
+from bisect import bisect_right
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from lineage_core.facts.history import History
+
+INSTANCES_KEPT = 8
+MARKS_KEPT_AT_EACH_END = 12
+
+
+class Action(StrEnum):
+    """What `resource` holds follows each name."""
+
+    READ = "read"  # topic: a Fetch
+    WRITE = "write"  # topic: a Produce
+    MEMBER = "member"  # group: joined, or sent a heartbeat
+    LEAVE = "leave"  # group
+    COMMIT = "commit"  # group: committed its offsets
+    TXN_COMMIT = "txn-commit"  # group: committed its offsets in a transaction
+    LOOKUP = "lookup"  # group: asked for its offsets, as monitors do too
+    POSITION = "position"  # topic: the other half of a commit or lookup, with `group` where the source tells it
+    TRANSACT = "transact"  # transactional id
+    DESCRIBE = "describe"  # nothing when granted, as monitors describe everything; the topic when refused
+    CREATE = "create"  # topic
+    DELETE = "delete"  # topic, or nothing when a cluster-wide grant hid its name
+    ALTER = "alter"  # topic, or nothing for the cluster's ACLs
+    OTHER = "other"  # `Type:name`: a refusal of anything else, with the operation in `group`
+    ADVANCE = "advance"  # topic: the committed offsets of `group` moved
+    GROW = "grow"  # topic: its end offsets moved
+    FEED = "feed"  # dialect: the source spoke; `group` is "", "reads" or "writes", for what it showed
+    HEARTBEAT = "heartbeat"  # broker id: the audit plugin is alive
+    DROPPED = "dropped"  # broker id: the audit plugin lost events
+    SKIPPED = "skipped"  # origin: we could not understand some input
+    JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `stem` its name
+    JOB_READ = "job-read"  # dataset name, with its namespace in `group`
+    JOB_WRITE = "job-write"  # the same
+
+
+class ActivityKey(NamedTuple):
+    """`cluster` is empty where the source does not name it. No part holds an address."""
+
+    cluster: str
+    principal: str
+    stem: str
+    action: Action
+    resource: str = ""
+    group: str = ""
+    granted: bool = True
+
+
+Instance = tuple[str, str]
+"""A client id and an address."""
+Mark = tuple[int, str]
+"""The time of a request, and its address and correlation id, which the halves of a commit share."""
+Tally = tuple[int, int]
+"""The highest offset counted, and the total so far."""
+
+
+class Sighting(msgspec.Struct, gc=False):
+    """Events of one key, folded. For each origin, the sightings of a key must be absorbed in the order made."""
+
+    key: ActivityKey
+    history: History
+    instances: dict[Instance, int] = {}
+    offsets: dict[str, list[int]] = {}
+    """The events' places in each origin (an audit partition or a file), ascending. Only for what is counted."""
+    weights: dict[str, dict[int, int]] = {}
+    """By origin and offset, how many requests an event stands for, where that is not one."""
+    marks: tuple[Mark, ...] = ()
+    method: str = ""
+    operation: str = ""
+
+
+class Activity(msgspec.Struct, gc=False):
+    """Updated in place, by replacing whole fields, so that a graph and other threads may hold on to it."""
+
+    key: ActivityKey
+    history: History
+    instances: dict[Instance, int] = {}
+    tallies: dict[str, Tally] = {}
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return sum(total for _, total in self.tallies.values())
+
+    def absorb(self, sighting: Sighting) -> bool:
+        """Take in a sighting, counting only offsets above those counted. Says whether anything changed."""
+        tallies = dict(self.tallies)
+        for origin, offsets in sighting.offsets.items():
+            highest, total = tallies.get(origin, (-1, 0))
+            if fresh := len(offsets) - bisect_right(offsets, highest):
+                if weights := sighting.weights.get(origin):
+                    fresh += sum(weight - 1 for offset, weight in weights.items() if offset > highest)
+                tallies[origin] = (offsets[-1], total + fresh)
+        return self._update(sighting, tallies)
+
+    def merge(self, other: "Activity") -> bool:
+        """Take in another copy of this fact. Says whether anything changed."""
+        tallies = dict(self.tallies)
+        for origin, tally in other.tallies.items():
+            tallies[origin] = max(tally, tallies.get(origin, tally))
+        return self._update(other, tallies)
+
+    def _update(self, other: "Activity | Sighting", tallies: dict[str, Tally]) -> bool:
+        before = (self.history, self.instances, self.tallies, self.marks)
+        self.history = self.history.merge(other.history)
+        self.tallies = tallies
+        if other.instances:
+            instances = dict(self.instances)
+            for instance, time in other.instances.items():
+                instances[instance] = max(time, instances.get(instance, time))
+            self.instances = newest_instances(instances)
+        if other.marks:
+            self.marks = outer_marks({*self.marks, *other.marks})
+        return before != (self.history, self.instances, self.tallies, self.marks)
+
+
+def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:
+    if len(instances) <= INSTANCES_KEPT:
+        return instances
+    return dict(sorted(instances.items(), key=lambda item: (item[1], item[0]))[-INSTANCES_KEPT:])
+
+
+def outer_marks(marks: set[Mark]) -> tuple[Mark, ...]:
+    """The oldest marks keep a pairing steady, and the newest find a new one."""
+    ordered = sorted(marks)
+    del ordered[MARKS_KEPT_AT_EACH_END:-MARKS_KEPT_AT_EACH_END]
+    return tuple(ordered)

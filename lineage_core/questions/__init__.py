@@ -1,0 +1,1 @@
+"""Each question is a function of a graph and a scope."""
