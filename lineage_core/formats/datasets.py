@@ -36,7 +36,7 @@ _DEFAULT_SCHEMAS = {"postgres": "public", "redshift": "public", "mssql": "dbo"}
 _WITHOUT_SCHEMAS = {"mysql", "mongodb", "clickhouse", "hive", "sqlite"}
 
 _URL = re.compile(r"(?P<scheme>[a-z][\w+.:-]*)://(?P<hosts>[^/;?#]*)(?P<path>/[^;?#]*)?(?P<rest>.*)", re.I | re.S)
-_ORACLE = re.compile(r"(?:\w+:)?(?://)?(?P<hosts>[^/:?]+(?::\d+)?(?:,[^/:?]+(?::\d+)?)*)(?:[/:](?P<service>[^?:]+))?")
+_ORACLE = re.compile(r"(?://)?(?P<hosts>[^/:?]+(?::\d+)?(?:,[^/:?]+(?::\d+)?)*)(?:[/:](?P<service>[^?:]+))?")
 
 
 def namespace(scheme: str, hosts: str, port: str = "") -> str:
