@@ -1,0 +1,1 @@
+"""Where the API keeps facts: in memory, in a folder, or in Kafka."""
