@@ -1,0 +1,1 @@
+"""What Flink's REST API and our tracers say of a job."""

@@ -1,0 +1,116 @@
+"""An event as facts. Their number depends on the jobs and datasets that there are, not on how often they run.
+
+The source is `openlineage:<namespace>` and the subject a job's or dataset's name, both as sent, less any login.
+
+    Activities   JOB_RUN, JOB_READ and JOB_WRITE, from run events
+    Statements   `ol-runs`: the starts and ends of a job's last runs
+                 `ol-declared`, `ol-schema`: the digests of a job event's datasets, and of a dataset's fields
+                 `ol-lifecycle`: whether a dataset exists
+    Readings     `ol-progress`: a job's newest event that is neither a start nor an end
+                 `ol-job`, `ol-dataset`: the newest value of one facet, whose name comes before the subject
+                 `ol-content`: what a digest stands for
+
+A statement keeps every repeat, so what is large is kept once, in a reading.
+"""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+
+import msgspec
+
+from lineage_core.facts import Action, Activity, ActivityKey, Fact, History, Json, Reading, ReadingKey, Statement
+from lineage_core.formats.openlineage import facets
+from lineage_core.formats.openlineage.events import ENDS, STAGES, Dataset, Event, Job
+from lineage_core.formats.openlineage.secrets import bare_address
+
+SOURCE_PREFIX = "openlineage:"
+VALUE_LIMIT = 700_000
+"""Bytes of one facet as we keep it, so that every fact fits a Kafka message."""
+TOO_LARGE = {"too_large": True}
+
+
+def facts_of(event: Event) -> list[Fact]:
+    """Gives the same stored state whatever the order of events, and however often one is repeated."""
+    stamp = _Stamp(event)
+    if event.job is None:
+        return list(_dataset_facts(event.dataset, stamp, None, exists=True)) if event.dataset else []
+    job = Job(bare_address(event.job.namespace), event.job.name)
+    source = SOURCE_PREFIX + job.namespace
+    facts: list[Fact] = [stamp.facet(source, job.name, "ol-job", *facet) for facet in facets.of_job(event).items()]
+    for dataset in event.inputs or ():
+        facts += _dataset_facts(dataset, stamp, None, exists=False)
+    for dataset in event.outputs or ():
+        facts += _dataset_facts(dataset, stamp, job, exists=event.stage == "COMPLETE")
+    return [*facts, *(_run_facts(event, job, stamp) if event.run else _declaration(event, job, stamp))]
+
+
+def content_subject(aspect: str, digest: str, subject: str) -> str:
+    """One of 256 places, so that a schema that changes with every run takes bounded room."""
+    return f"{aspect}-{digest[:2]} {subject}"
+
+
+class _Stamp:
+    """Dates what one event says. `order` sorts first in a value, and so settles ties within a millisecond."""
+
+    def __init__(self, event: Event) -> None:
+        self.time, rest = divmod(event.micros, 1000)
+        self.order = f"{rest:03}{STAGES[event.stage]}"
+
+    def facet(self, source: str, subject: str, measure: str, name: str, value: Json) -> Reading:
+        key = ReadingKey(source, f"{name} {subject}", measure)
+        return Reading(key, self.time, {"order": self.order, "value": _bounded(value)})
+
+    def statement(self, source: str, subject: str, aspect: str, value: Json) -> Statement:
+        return Statement.of(source, subject, aspect, self.time, {"order": self.order, "value": value})
+
+    def versioned(self, source: str, subject: str, aspect: str, value: Json) -> Iterator[Fact]:
+        digest = None if value is None else blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
+        if digest:
+            key = ReadingKey(source, content_subject(aspect, digest, subject), "ol-content")
+            yield Reading(key, self.time, {"digest": digest, "value": _bounded(value)})
+        yield self.statement(source, subject, aspect, digest)
+
+
+def _bounded(value: Json) -> Json:
+    return TOO_LARGE if len(msgspec.json.encode(value)) > VALUE_LIMIT else value
+
+
+def _run_facts(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
+    source, when = SOURCE_PREFIX + job.namespace, History(stamp.time, stamp.time)
+    yield Activity(ActivityKey(job.namespace, "", job.name, Action.JOB_RUN), when)
+    for action, datasets in ((Action.JOB_READ, event.inputs), (Action.JOB_WRITE, event.outputs)):
+        for namespace, name in map(facets.identity, datasets or ()):
+            yield Activity(ActivityKey(job.namespace, "", job.name, action, name, namespace), when)
+    step = {"run": event.key, "stage": event.stage}
+    if error := facets.error_of(event):
+        step["error"] = error
+    if event.stage == "START" or event.stage in ENDS:
+        yield stamp.statement(source, job.name, "ol-runs", step)
+    else:
+        yield Reading(ReadingKey(source, job.name, "ol-progress"), stamp.time, {"order": stamp.order, "value": step})
+
+
+def _declaration(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
+    """A job event that lists no dataset only describes its job, and so takes no earlier list back."""
+    source = SOURCE_PREFIX + job.namespace
+    yield stamp.facet(source, job.name, "ol-job", "declared", True)
+    if event.inputs or event.outputs:
+        sides = [sorted({facets.identity(d) for d in side or ()}) for side in (event.inputs, event.outputs)]
+        yield from stamp.versioned(source, job.name, "ol-declared", [[list(pair) for pair in side] for side in sides])
+
+
+def _dataset_facts(dataset: Dataset, stamp: _Stamp, writer: Job | None, *, exists: bool) -> Iterator[Fact]:
+    namespace, name = facets.identity(dataset)
+    source, kept = SOURCE_PREFIX + namespace, facets.of_dataset(dataset)
+    if "schema" in kept:
+        yield from stamp.versioned(source, name, "ol-schema", kept.pop("schema"))
+    if "columns" in kept and writer:
+        # Two jobs may fill one table in different ways, so column lineage belongs to the job.
+        output = msgspec.json.encode([writer.name, namespace, name]).decode()
+        yield stamp.facet(SOURCE_PREFIX + writer.namespace, output, "ol-job", "columns", kept["columns"])
+    if exists:
+        yield stamp.statement(source, name, "ol-lifecycle", kept.get("lifecycle") != "DROP")
+    if statistics := facets.statistics_of(dataset):
+        kept["statistics"] = statistics
+    for facet in kept.keys() - {"columns", "lifecycle"}:
+        yield stamp.facet(source, name, "ol-dataset", facet, kept[facet])
