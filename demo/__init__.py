@@ -1,0 +1,1 @@
+"""The demo: its topics, users and traffic, and the code that runs them."""

@@ -1,0 +1,1 @@
+"""Runs Apache Kafka, Connect and the demo as plain processes. The tests and benchmarks use it too."""
