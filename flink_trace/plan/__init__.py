@@ -1,0 +1,1 @@
+"""Runs where the job is built: stand-ins for PyFlink's streams, which carry `(id, value)` pairs."""

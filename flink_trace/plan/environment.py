@@ -1,0 +1,53 @@
+"""The environment that `trace` returns."""
+
+from typing import Any
+
+from flink_trace.plan.graph import Graph, Origin
+from flink_trace.plan.pairs import SOURCE_HELPER, pair_type, transformation
+from flink_trace.plan.streams import TracedStream
+from flink_trace.settings import Settings, UnsupportedError
+from flink_trace.worker.functions import AfterSource
+
+
+class TracedEnvironment:
+    def __init__(self, env: Any, settings: Settings) -> None:
+        if isinstance(env, TracedEnvironment):
+            raise UnsupportedError("this environment is traced already")
+        if not hasattr(env, "_j_stream_execution_environment"):
+            raise UnsupportedError(
+                f"trace() takes a StreamExecutionEnvironment, not a {type(env).__name__}; for SQL use the Java agent"
+            )
+        self._env = env
+        self._graph = Graph(env, settings)
+
+    def execute(self, job_name: str | None = None) -> Any:
+        return self._submit(self._env.execute, job_name)
+
+    def execute_async(self, job_name: str = "Flink Streaming Job") -> Any:
+        return self._submit(self._env.execute_async, job_name)
+
+    def __getattr__(self, name: str) -> Any:
+        """Whatever else the environment offers. Any method that returns a stream has made a source."""
+        attribute = getattr(self._env, name)
+        if name.startswith("_") or not callable(attribute):
+            return attribute
+
+        def method(*arguments: Any, **keywords: Any) -> Any:
+            result = attribute(*arguments, **keywords)
+            if result is self._env:
+                return self
+            return self._source(result) if hasattr(result, "_j_data_stream") else result
+
+        return method
+
+    def _source(self, source: Any) -> TracedStream:
+        operator = self._graph.add("source", (), source.get_type())
+        operator.transformation = transformation(source)
+        pairs = source.process(AfterSource(operator.step), pair_type(source.get_type())).name(SOURCE_HELPER)
+        self._graph.keep_beside(transformation(pairs), operator.transformation)
+        return TracedStream(self._graph, pairs, (Origin(operator.step.op),), configured=source)
+
+    def _submit(self, execute: Any, job_name: str | None) -> Any:
+        name = self._graph.prepare(job_name)
+        self._graph.submitted()
+        return execute(name)

@@ -1,0 +1,195 @@
+"""Runs every PyFlink scenario in one JVM, under the folder given. The tests judge the files that it leaves."""
+
+import json
+import socket
+import sys
+import time
+from pathlib import Path
+
+import patterns
+from pyflink.common import Configuration, Duration, Encoder, Time, Types, WatermarkStrategy
+from pyflink.datastream import AsyncDataStream, AsyncFunction, OutputTag, StreamExecutionEnvironment
+from pyflink.datastream.connectors.file_system import FileSink, FileSource, StreamFormat
+from pyflink.datastream.functions import KeyedProcessFunction, MapFunction
+from pyflink.datastream.state import MapStateDescriptor
+from pyflink.datastream.window import TumblingEventTimeWindows
+from pyflink.java_gateway import get_gateway
+from pyflink.table import StreamTableEnvironment
+
+from flink_trace import UnsupportedError, trace
+
+WORK = Path(sys.argv[1])
+
+
+def environment(**options):
+    config = Configuration()
+    for host in ("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"):
+        config.set_string(host, "127.0.0.1")
+    defaults = {
+        "parallelism.default": "1",
+        "execution.checkpointing.interval": "1 h",
+        "restart-strategy.type": "none",
+        "python.executable": sys.executable,
+        "python.fn-execution.bundle.time": "100",
+        "taskmanager.memory.network.max": "256m",
+        "taskmanager.memory.network.min": "256m",
+    }
+    for name, value in (defaults | options).items():
+        config.set_string(name, value)
+    return StreamExecutionEnvironment.get_execution_environment(config)
+
+
+def run_patterns(name, env):
+    outputs = patterns.every_pattern(env.from_collection(patterns.inputs(), Types.STRING()).name("inputs"))
+    outputs.sink_to(FileSink.for_row_format(str(WORK / name), Encoder.simple_string_encoder()).build()).name("files")
+    env.execute(name)
+
+
+class Note(MapFunction):
+    """Writes outputs at once, so that the driver can see how far a running job has come."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def map(self, value):
+        with self.path.open("a") as file:
+            print(value, file=file)
+        return value
+
+
+def watch(env, folder):
+    folder.mkdir(exist_ok=True)
+    source = FileSource.for_record_stream_format(StreamFormat.text_line_format(), str(folder))
+    source = source.monitor_continuously(Duration.of_millis(200)).build()
+    return env.from_source(source, WatermarkStrategy.no_watermarks(), "inputs", Types.STRING())
+
+
+def feed(folder, name, lines):
+    (folder / ".partial").write_text("\n".join(lines) + "\n")
+    (folder / ".partial").rename(folder / name)
+
+
+def wait_for(job, path, text, count):
+    deadline = time.monotonic() + 300
+    while not path.exists() or path.read_text().count(text) < count:
+        if job._j_job_client.getJobExecutionResult().isDone():
+            job.get_job_execution_result().result()
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{path} has fewer than {count} of {text!r}")
+        time.sleep(0.1)
+
+
+def stop(job, drain):
+    canonical = get_gateway().jvm.org.apache.flink.core.execution.SavepointFormatType.CANONICAL
+    savepoint = job._j_job_client.stopWithSavepoint(drain, str(WORK / "savepoints"), canonical).get()
+    job.get_job_execution_result().result()
+    return savepoint
+
+
+def savepoints():
+    """Traced, traced, untraced, traced: each takes a quarter of the inputs and hands on its state."""
+    options, outputs = {}, WORK / "restored.jsonl"
+    for turn, traced in enumerate([True, True, False, True]):
+        env = environment(**options)
+        env = trace(env, WORK / "restored-trace") if traced else env
+        patterns.stateful_patterns(watch(env, WORK / "quarters")).map(Note(outputs), Types.STRING()).print()
+        feed(WORK / "quarters", str(turn), patterns.inputs()[turn * 15 : turn * 15 + 15])
+        job = env.execute_async(f"turn {turn}")
+        wait_for(job, outputs, "value state", turn * 15 + 15)
+        options = {"execution.state-recovery.path": stop(job, drain=turn == 3)}
+
+
+class FailOnce(MapFunction):
+    def open(self, runtime_context):
+        self.first_attempt = runtime_context.get_attempt_number() == 0
+
+    def map(self, value):
+        if self.first_attempt and value["from"] == [2]:
+            raise ZeroDivisionError
+        return value
+
+
+class Soon(KeyedProcessFunction):
+    def process_element(self, value, ctx):
+        if value["from"] == [99]:
+            ctx.timer_service().register_processing_time_timer(ctx.timer_service().current_processing_time() + 50)
+
+    def on_timer(self, timestamp, ctx):
+        yield {"from": [99]}
+
+
+def live():
+    """A failover, then an input that comes after its window has closed."""
+    restart = {"restart-strategy.type": "fixed-delay", "restart-strategy.fixed-delay.delay": "100 ms"}
+    env, outputs = trace(environment(**restart), WORK / "live-trace"), WORK / "live.jsonl"
+    keyed = patterns.timed_records(watch(env, WORK / "live")).map(FailOnce()).name("fails").key_by(patterns.key_of)
+    late, windows = OutputTag("late"), TumblingEventTimeWindows.of(Time.seconds(1))
+    streams = {
+        "window": keyed.window(windows).reduce(patterns.merge).name("drops late"),
+        "late": keyed.window(windows).side_output_late_data(late).reduce(patterns.merge).get_side_output(late),
+        "processing timer": keyed.process(Soon()),
+    }
+    patterns.labelled(streams).map(Note(outputs), Types.STRING()).print()
+    feed(WORK / "live", "1", patterns.inputs(30))
+    job = env.execute_async("live")
+    wait_for(job, outputs, "window", 5)
+    feed(WORK / "live", "2", [json.dumps({"from": [99], "key": "k0", "t": 5})])
+    wait_for(job, outputs, "[99]", 2)
+    stop(job, drain=False)
+
+
+def dead_destination():
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        env = trace(environment(), f"kafka://127.0.0.1:{never_listening.getsockname()[1]}/traces", max_buffer_bytes=999)
+        doubled = env.from_collection(range(500), Types.INT()).map(lambda n: n * 2, Types.INT())
+        (WORK / "dead.json").write_text(json.dumps(list(doubled.execute_and_collect())))
+
+
+class Lookup(AsyncFunction):
+    async def async_invoke(self, value):
+        return [value]
+
+
+def refusals():
+    plain = environment()
+    env = trace(plain, WORK / "unused")
+    stream = env.from_collection([(1, 2)], Types.TUPLE([Types.INT(), Types.INT()]))
+    attempts = {
+        "broadcast state": lambda: stream.broadcast(MapStateDescriptor("rules", Types.INT(), Types.INT())),
+        "async": lambda: AsyncDataStream.unordered_wait(stream, Lookup(), Time.seconds(1)),
+        "table": lambda: StreamTableEnvironment.create(env).from_data_stream(stream),
+        "project": lambda: stream.project(0),
+        "union with untraced": lambda: stream.union(stream.untraced()),
+        "untraced union with it": lambda: stream.untraced().union(stream),
+        "twice": lambda: trace(env, WORK / "unused"),
+        "thread mode": lambda: trace(environment(**{"python.execution-mode": "thread"}), "x").from_collection([1]),
+        "after untraced()": lambda: stream.untraced().project(0),
+    }
+    messages = {}
+    for name, attempt in attempts.items():
+        try:
+            attempt()
+            messages[name] = None
+        except UnsupportedError as error:
+            messages[name] = str(error)
+    (WORK / "refusals.json").write_text(json.dumps(messages))
+
+
+SCENARIOS = {
+    "untraced": lambda: run_patterns("untraced", environment()),
+    "traced": lambda: run_patterns("traced", trace(environment(), WORK / "traced-trace")),
+    "sampled": lambda: run_patterns(
+        "sampled",
+        trace(environment(), WORK / "sampled-trace", sample=0, sample_by="key", always=["k1", "k3"], mask=["pin"]),
+    ),
+    "savepoints": savepoints,
+    "live": live,
+    "dead": dead_destination,
+    "refusals": refusals,
+}
+
+for scenario in sys.argv[2:] or SCENARIOS:
+    started = time.monotonic()
+    SCENARIOS[scenario]()
+    print(f"{scenario}: {time.monotonic() - started:.1f} s", file=sys.stderr)

@@ -1,0 +1,79 @@
+"""Runs Flink programs, and reads their traces with no help from the product."""
+
+import json
+import os
+import signal
+import subprocess
+from collections import defaultdict
+
+import pytest
+
+from demo.local.process import ROOT, last_lines
+
+
+def run_to_end(command, variables=None, timeout=560):
+    """Runs a command in a process group of its own, so that a timeout also ends the JVM and workers that it started."""
+    child = subprocess.Popen(
+        list(map(str, command)),
+        cwd=ROOT,
+        env={**os.environ, **(variables or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+    try:
+        output, _ = child.communicate(timeout=timeout)
+    except BaseException:
+        os.killpg(child.pid, signal.SIGKILL)
+        raise
+    if child.returncode:
+        without_frames = "\n".join(line for line in output.splitlines() if not line.startswith("\tat "))
+        pytest.fail(f"Flink's run failed:\n{last_lines(without_frames, 60)}")
+    return output
+
+
+def read_lines(path):
+    files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+    return [json.loads(line) for file in files for line in file.read_bytes().split(b"\n")[:-1]]
+
+
+class Trace:
+    def __init__(self, lines):
+        self.lines = lines
+        self.events = {line["id"]: line for line in lines if "id" in line}
+        self.names = {(line["run"], line["op"]): line["name"] for line in lines if line["kind"] == "operator"}
+        self._children = defaultdict(list)
+        for event in self.events.values():
+            for parent in event.get("parents", []):
+                self._children[parent].append(event)
+
+    def name(self, event):
+        return self.names[event["run"], event["op"]]
+
+    def find(self, kind, operator=None):
+        found = [event for event in self.events.values() if event["kind"] == kind]
+        return [event for event in found if operator is None or operator in self.name(event)]
+
+    def edges(self):
+        named = [(self.names[line["run"], line["source"]], line) for line in self.lines if line["kind"] == "edge"]
+        return {(source, self.names[line["run"], line["target"]], line.get("side_output")) for source, line in named}
+
+    def walk_back(self, event, likely=False):
+        """The source events behind one, and the reasons for any gaps on the way."""
+        sources, gaps, seen, waiting = [], set(), set(), [event]
+        while waiting:
+            event = waiting.pop()
+            gaps.update(event.get("gaps", []))
+            if event["kind"] == "source":
+                sources.append(event)
+            for parent in set((likely and event.get("likely")) or event.get("parents", [])) - seen:
+                seen.add(parent)
+                if parent in self.events:
+                    waiting.append(self.events[parent])
+                else:
+                    gaps.add("missing")
+        return sources, gaps
+
+    def children(self, event):
+        return self._children[event["id"]]
