@@ -1,4 +1,7 @@
-class SetupError(Exception):
+from lineage_core.errors import LineageError
+
+
+class SetupError(LineageError):
     """Something that the operator must mend. Its text is one line that holds no secret."""
 
     def __init__(self, problem: str, remedy: str = "") -> None:

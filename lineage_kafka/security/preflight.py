@@ -16,6 +16,8 @@ from lineage_kafka.security.sasl import OAuth
 
 T = TypeVar("T")
 
+TIMEOUT = 8.0
+
 _FINAL_ERRORS = (KafkaError._AUTHENTICATION, KafkaError._SSL)
 _log = logging.getLogger(__name__)
 
@@ -40,18 +42,30 @@ def preflight(
         return str(cluster.cluster_id)
 
 
+class _HangUps:
+    """Takes librdkafka's log: a broker that hangs up on the wrong protocol is told of there, and as no error."""
+
+    last: str | None = None
+
+    def log(self, _level: int, template: str, *arguments: str) -> None:
+        _log.debug(template, *arguments)
+        if "Disconnected" in arguments[-1]:
+            self.last = arguments[-1]
+
+
 class Probe:
     """An admin client that knows why a request failed: librdkafka itself only says that it timed out."""
 
-    def __init__(self, connection: Connection, *, timeout: float = 8, client_id: str = "data-lineage") -> None:
+    def __init__(self, connection: Connection, *, client_id: str = "data-lineage") -> None:
         self.connection = connection
-        self.timeout = timeout
         self._errors: list[KafkaError] = []
+        self._hang_ups = _HangUps()
         if isinstance(connection.sasl, OAuth):
             connection.sasl.tokens()
-        quiet: dict[str, Any] = {"error_cb": self._errors.append, "logger": _log, "log_level": 0}
+        quiet: dict[str, Any] = {"error_cb": self._errors.append, "logger": self._hang_ups}
         try:
-            self.admin = AdminClient(connection.confluent(client_id) | quiet)
+            # An admin client is a producer underneath, which would bring back a topic deleted in mid-request.
+            self.admin = AdminClient(connection.confluent(client_id) | quiet | {"allow.auto.create.topics": False})
         except KafkaException as error:
             raise explain(error, connection) from None
 
@@ -62,9 +76,9 @@ class Probe:
         # The client has no close; dropping it ends its threads.
         del self.admin
 
-    def result(self, future: "Future[T]") -> T:
+    def result(self, future: "Future[T]", timeout: float | None = None) -> T:
         """Raises KafkaException for the broker's own refusal, and SetupError when no broker answers."""
-        deadline = time.monotonic() + self.timeout + 1
+        deadline = time.monotonic() + (timeout or TIMEOUT) + 1
         while True:
             try:
                 value = future.result(timeout=0.05)
@@ -80,11 +94,13 @@ class Probe:
                     raise self._unreachable(error) from None
                 raise
             else:
+                self.admin.poll(0)
                 self._errors.clear()
+                self._hang_ups.last = None
                 return value
 
     def cluster(self) -> DescribeClusterResult:
-        request = self.admin.describe_cluster(request_timeout=self.timeout, include_authorized_operations=True)
+        request = self.admin.describe_cluster(request_timeout=TIMEOUT, include_authorized_operations=True)
         try:
             described: DescribeClusterResult = self.result(request)
         except KafkaException as error:
@@ -100,7 +116,7 @@ class Probe:
         groups: Collection[str] = (),
     ) -> Iterator[SetupError]:
         """Every missing topic and right."""
-        options: dict[str, Any] = {"request_timeout": self.timeout, "include_authorized_operations": True}
+        options: dict[str, Any] = {"request_timeout": TIMEOUT, "include_authorized_operations": True}
         names = list(dict.fromkeys((*audit_topics, *reads, *writes)))
         topic_replies = self.admin.describe_topics(TopicCollection(names), **options) if names else {}
         for name in names:
@@ -134,7 +150,7 @@ class Probe:
                 yield missing_right(self.connection, operation, kind, name)
 
     def _cannot_create(self, name: str) -> Iterator[SetupError]:
-        trial = self.admin.create_topics([NewTopic(name, 1)], validate_only=True, request_timeout=self.timeout)
+        trial = self.admin.create_topics([NewTopic(name, 1)], validate_only=True, request_timeout=TIMEOUT)
         try:
             self.result(trial[name])
         except KafkaException as error:
@@ -153,4 +169,4 @@ class Probe:
         self.admin.poll(0)
         specific = [each for each in self._errors if each.code() != KafkaError._ALL_BROKERS_DOWN]
         self._errors.clear()
-        return explain(specific[-1] if specific else fallback, self.connection)
+        return explain(specific[-1] if specific else self._hang_ups.last or fallback, self.connection)
