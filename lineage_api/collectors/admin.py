@@ -1,0 +1,50 @@
+"""Topics, groups, lag, rates and ACLs from Kafka's admin API, with rights to describe and no more."""
+
+import asyncio
+import threading
+
+from confluent_kafka import KafkaException
+
+from lineage_api.collectors.admin_facts import to_poll
+from lineage_api.collectors.admin_reader import ClusterReader
+from lineage_api.collectors.admin_snapshot import Snapshot
+from lineage_api.collectors.base import PollFailed
+from lineage_core.facts import FactSet
+from lineage_core.facts.polls import Poll
+from lineage_core.formats.cluster import SOURCE_PREFIX
+from lineage_kafka.security import Connection, SetupError
+from lineage_kafka.security.preflight import Probe
+from lineage_kafka.security.remedies import explain
+
+
+class AdminCollector:
+    """`source` holds the brokers' address until the first poll has learned the cluster's id."""
+
+    def __init__(self, connection: Connection, interval: float = 10) -> None:
+        self.source = SOURCE_PREFIX + connection.bootstrap_servers
+        self.interval = interval
+        self._connection = connection
+        self._reader: ClusterReader | None = None
+        self._last: Snapshot | None = None
+        # A poll that was given up on goes on in its thread.
+        self._turn = threading.Lock()
+
+    async def poll(self, known: FactSet, now: int) -> Poll:
+        return await asyncio.to_thread(self._poll, known, now)
+
+    async def close(self) -> None:
+        self._reader = None
+
+    def _poll(self, known: FactSet, now: int) -> Poll:
+        with self._turn:
+            try:
+                reader = self._reader or ClusterReader(Probe(self._connection, client_id="data-lineage-admin"))
+                self._reader = reader
+                snapshot = reader.read(now, known, self._last)
+            except (KafkaException, SetupError, TimeoutError) as error:
+                # librdkafka reports a repeated error only once, so the next poll starts with a new client.
+                self._reader = None
+                raise PollFailed(str(explain(error, self._connection))) from None
+            before = self._last if self._last and self._last.cluster == snapshot.cluster else None
+            self._last, self.source = snapshot, SOURCE_PREFIX + snapshot.cluster
+            return to_poll(snapshot, before, known)
