@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
@@ -109,17 +109,31 @@ class Settings(BaseSettings):
     data_dir: Path | None = None
     read_token: SecretStr | None = None
     write_token: SecretStr | None = None
+    allowed_hosts: Words = ()
+    path_prefix: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]+)*/?$")
+    trusted_proxies: Words = ()
+    user_header: str = "X-Forwarded-User"
+    groups_header: str = "X-Forwarded-Groups"
+    read_groups: Words = ()
+    write_groups: Words = ()
 
     application_id: Topic = "data-lineage"
     fetch_topic: Topic = "data-lineage-fetch-requests"
     produce_topic: Topic = "data-lineage-produce-requests"
     dlq_topic: Topic = "data-lineage-dlq-requests"
     facts_topic: Topic = "data-lineage-facts"
+    openlineage_topic: Topic = "open-lineage-topic"
     partitions: int = Field(4, ge=1)
     # -1 takes the broker's default.
     replication_factor: int = Field(-1, ge=-1)
     # When set, our Avro records take Confluent's framing. `schema_registry` is only read from.
     avro_registry: Url | None = Field(None, repr=False)
+
+    fold_interval: Duration = timedelta(seconds=10)
+    session_timeout: Duration = timedelta(seconds=10)
+    stall_timeout: Duration = timedelta(minutes=2)
+    metrics_port: int | None = Field(None, ge=1, le=65534)
+    log_format: Literal["text", "json"] = "text"
 
     exclude_topic: Pattern | None = None
     connect_naming_convention: Pattern | None = None

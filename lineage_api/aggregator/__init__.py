@@ -1,0 +1,1 @@
+"""The aggregator: merges sightings and facts into a RocksDB table, whose changelog the API follows."""

@@ -1,0 +1,81 @@
+"""What the aggregator does with its input."""
+
+import time
+from collections.abc import Mapping
+
+from lineage_api.aggregator.table import FactTable
+from lineage_core.errors import BadInput
+from lineage_core.formats.openlineage import facts_of, parse_event
+from lineage_kafka.batching import Batch, Handler
+from lineage_kafka.clock import now
+from lineage_kafka.publisher import Publisher
+
+EXPIRY_INTERVAL = 6 * 3600.0
+_EXPIRY_ROWS_AT_ONCE = 2000
+
+
+class _Reporting(Handler):
+    def __init__(self, publisher: Publisher) -> None:
+        self._publisher = publisher
+
+    def flush(self) -> None:
+        self._publisher.flush()
+
+    def lost(self, topic: str, count: int) -> None:
+        self._publisher.report_skipped(topic, lost=True)
+
+
+class Merger(_Reporting):
+    """Holds nothing back: the forwarder has done the folding, and a first sighting must not wait."""
+
+    def __init__(self, publisher: Publisher, table: FactTable) -> None:
+        super().__init__(publisher)
+        self._table = table
+        self._swept: dict[int, float] = {}
+        self._sweeping: dict[int, bytes] = {}
+
+    def handle(self, batch: Batch) -> None:
+        decode = self._publisher.codec.decode
+        updates = []
+        for record in batch.records:
+            try:
+                updates.append(decode(record.value or b"", record.timestamp))
+            except BadInput as error:
+                self._publisher.dead_letter(batch, record.offset, str(error))
+        if len(updates) < len(batch.records):
+            self._publisher.report_skipped(batch.topic)
+        self._table.write(batch.partition, self._table.shard(batch.partition).merged(updates))
+
+    def release(self) -> None:
+        self._table.release()
+
+    def maintain(self, ends: Mapping[tuple[str, int], int]) -> None:
+        for (topic, partition), end in ends.items():
+            if topic == self._table.changelog:
+                self._table.catch_up(partition, end)
+                self._sweep(partition)
+
+    def _sweep(self, partition: int) -> None:
+        """A few rows at each call, so that input is never kept waiting."""
+        if time.monotonic() - self._swept.get(partition, -EXPIRY_INTERVAL) < EXPIRY_INTERVAL:
+            return
+        self._sweeping[partition] = self._table.expire(
+            partition, self._sweeping.get(partition, b""), _EXPIRY_ROWS_AT_ONCE
+        )
+        if not self._sweeping[partition]:
+            self._swept[partition] = time.monotonic()
+
+
+class OpenLineageReader(_Reporting):
+    """An event's facts belong to many partitions, so they go round by the facts topic."""
+
+    def handle(self, batch: Batch) -> None:
+        skipped = False
+        for offset, value in zip(batch.offsets, batch.values, strict=True):
+            try:
+                self._publisher.publish(facts_of(parse_event(value, now())))
+            except BadInput as error:
+                self._publisher.dead_letter(batch, offset, str(error), withhold=True)
+                skipped = True
+        if skipped:
+            self._publisher.report_skipped(batch.topic)

@@ -1,0 +1,49 @@
+"""The aggregator's two Faust apps: one merges, and one reads OpenLineage events where their topic exists."""
+
+import os
+from pathlib import Path
+
+from lineage_api.aggregator.folder import StateFolder
+from lineage_api.aggregator.merging import Merger, OpenLineageReader
+from lineage_api.aggregator.table import FactTable
+from lineage_kafka.batching import BatchApp
+from lineage_kafka.inspector import Inspector
+from lineage_kafka.logs import configure_logs
+from lineage_kafka.publisher import Publisher
+from lineage_kafka.service import run_service
+from lineage_kafka.settings import Settings
+from lineage_kafka.topics import client_name, fact_topics, prepare
+
+
+def run(settings: Settings) -> int:
+    configure_logs(settings, "aggregator")
+    name, connection = client_name(settings, "aggregator"), settings.connection()
+    table = FactTable(settings, prepare(settings, "aggregator"))
+    publisher = Publisher(settings, "aggregator")
+    publisher.codec.register()
+    changelog_id = Inspector(connection, name).topic_ids([table.changelog])[table.changelog]
+    folder = StateFolder((settings.data_dir or _cache_folder()) / "aggregator", changelog_id)
+    merging = BatchApp(
+        name,
+        connection,
+        fact_topics(settings),
+        Merger(publisher, table),
+        commit_interval=3.0,
+        folder=folder.path,
+        declare_tables=table.declare,
+    )
+    openlineage = BatchApp(
+        client_name(settings, "openlineage"),
+        connection,
+        [settings.openlineage_topic],
+        OpenLineageReader(publisher),
+        optional=True,
+    )
+    status = run_service("aggregator", settings, [merging, openlineage])
+    table.close()
+    folder.seal()
+    return status
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kafka-lineage"

@@ -1,0 +1,119 @@
+"""One partition of the table of facts."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+
+from rocksdict import Rdict, WriteBatch
+
+from lineage_core.errors import BadInput
+from lineage_core.facts import Fact, Sighting, Statement, combine, has_expired
+from lineage_core.facts.codec import decode_fact, encode_fact, encode_key
+from lineage_kafka.records.codec import FACT_LIMIT
+
+Rows = Mapping[bytes, bytes | None]
+"""Stored facts by key. None deletes one."""
+
+OFFSET_KEY = b"__faust\x00offset__"
+"""Where Faust's store keeps the last changelog offset that it holds."""
+
+_log = logging.getLogger(__name__)
+
+
+class Shard:
+    """Holds only what the changelog holds: `merged` and `expired` propose rows, and `store` takes them once logged."""
+
+    def __init__(self, db: Rdict) -> None:
+        self._db = db
+        stored = db.get(OFFSET_KEY)
+        self.position = 0 if stored is None else int(stored) + 1
+        """The next offset of the changelog."""
+        self._stale: set[bytes] = set()
+
+    def merged(self, updates: Iterable[Fact | Sighting]) -> Rows:
+        facts: dict[bytes, Fact] = {}
+        changed: dict[bytes, Fact] = {}
+        for update in updates:
+            key = encode_key(update.key)
+            facts[key], differs = combine(facts.get(key) or self._fact(key), update)
+            if differs:
+                changed[key] = facts[key]
+        return {key: _row(fact) for key, fact in changed.items()}
+
+    def expired(self, now: int, after: bytes, limit: int) -> tuple[Rows, bytes]:
+        """Looks at up to `limit` rows past a key. Also gives the key to go on from, which is empty at the end."""
+        rows: dict[bytes, None] = {}
+        for count, (key, value) in enumerate(self._rows(after)):
+            if count == limit:
+                return rows, key
+            if has_expired(decode_fact(value), now):
+                rows[key] = None
+        return rows, b""
+
+    def stale(self) -> Rows:
+        """The rows of which the changelog's last record says too little. Compaction would keep only that record."""
+        return {key: self._db.get(key) for key in self._stale}
+
+    def store(self, rows: Rows, end: int) -> None:
+        """Take rows that are the changelog's last word on their keys, up to the offset `end`."""
+        self._stale.difference_update(rows)
+        self._write(rows, end)
+
+    def restore(self, records: Iterable[tuple[bytes | None, bytes | None]], end: int) -> None:
+        """Take changelog records. They are merged, as a worker that lost the partition may have written late."""
+        rows: dict[bytes, bytes | None] = {}
+        for key, value in records:
+            if not key or key == OFFSET_KEY:
+                continue
+            known = rows[key] if key in rows else self._db.get(key)
+            try:
+                rows[key] = value and _union(known, value)
+            except BadInput as error:
+                _log.warning("Passing over a changelog record: %s", error)
+                self._stale.add(key)
+                continue
+            if rows[key] == value:
+                self._stale.discard(key)
+            else:
+                self._stale.add(key)
+        self._write(rows, end)
+
+    def _write(self, rows: Rows, end: int) -> None:
+        batch = WriteBatch(raw_mode=True)
+        for key, value in rows.items():
+            if value:
+                batch.put(key, value)
+            else:
+                batch.delete(key)
+        self.position = max(self.position, end)
+        # While rows are stale the offset stays behind, so that the next start finds them again.
+        if not self._stale:
+            batch.put(OFFSET_KEY, str(self.position - 1).encode())
+        self._db.write(batch)
+
+    def _fact(self, key: bytes) -> Fact | None:
+        stored = self._db.get(key)
+        return None if stored is None else decode_fact(stored)
+
+    def _rows(self, start: bytes) -> Iterator[tuple[bytes, bytes]]:
+        for key, value in self._db.items(from_key=start or None):
+            if isinstance(key, bytes) and key != OFFSET_KEY:
+                yield key, value
+
+
+def _union(known: bytes | None, value: bytes) -> bytes:
+    fact = decode_fact(value)
+    if known is None or known == value:
+        return value
+    earlier = decode_fact(known)
+    if type(earlier) is not type(fact) or earlier.key != fact.key:
+        raise BadInput("a fact under the key of another")
+    return _row(fact) if combine(fact, earlier)[1] else value
+
+
+def _row(fact: Fact) -> bytes:
+    """A statement that outgrows a record loses its oldest versions."""
+    row = encode_fact(fact)
+    while len(row) > FACT_LIMIT and isinstance(fact, Statement) and len(fact.versions) > 1:
+        fact = Statement(fact.key, fact.versions[1:])
+        row = encode_fact(fact)
+    return row

@@ -1,0 +1,75 @@
+"""Reads the aggregator's changelog from its beginning, and then as it grows."""
+
+import logging
+from collections.abc import Mapping
+
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, Message, TopicPartition
+
+from lineage_core.errors import BadInput
+from lineage_core.facts import Fact, FactKey
+from lineage_core.facts.codec import decode_fact, decode_key
+from lineage_kafka.inspector import Inspector, reader
+from lineage_kafka.settings import Settings
+from lineage_kafka.topics import changelog_topic, client_name
+
+_RECORDS_AT_ONCE = 2000
+_log = logging.getLogger(__name__)
+
+
+class Follower:
+    """Making one blocks, as does `take`."""
+
+    def __init__(self, settings: Settings, inspector: Inspector) -> None:
+        self.topic = changelog_topic(settings)
+        self.topic_id = inspector.topic_ids([self.topic])[self.topic]
+        self.partitions = inspector.partitions([self.topic])
+        self._goal = inspector.ends(self.partitions)
+        self.positions = inspector.starts(self.partitions)
+        self.replayed = 0
+        self._consumer = reader(settings.connection(), client_name(settings, "api"))
+        self._consumer.assign([TopicPartition(*tp, OFFSET_BEGINNING) for tp in self.partitions])
+
+    @property
+    def remaining(self) -> int:
+        """Offsets still to read of those that were there at the start."""
+        return self.behind(self._goal)
+
+    def behind(self, ends: Mapping[tuple[str, int], int]) -> int:
+        return sum(max(0, end - self.positions[tp]) for tp, end in ends.items())
+
+    def take(self) -> tuple[list[FactKey], list[Fact]]:
+        """The next keys to forget, and facts to merge after that. Raises NewerFormat."""
+        if (first := self._consumer.poll(0.3)) is None:
+            return [], []
+        deleted: set[bytes] = set()
+        newest: dict[bytes, bytes] = {}
+        for message in [first, *self._consumer.consume(_RECORDS_AT_ONCE, 0)]:
+            if self._advance(message) and (key := message.key()):
+                if value := message.value():
+                    newest[key] = value
+                else:
+                    deleted.add(key)
+                    newest.pop(key, None)
+        keys, facts = [], []
+        for key in deleted | newest.keys():
+            try:
+                keys += [decode_key(key)] if key in deleted else []
+                facts += [decode_fact(newest[key])] if key in newest else []
+            except BadInput as error:
+                _log.warning("Passing over a changelog record: %s", error)
+        return keys, facts
+
+    def close(self) -> None:
+        self._consumer.close()
+
+    def _advance(self, message: Message) -> bool:
+        """Says whether this is a record, and not a note from the client."""
+        error, tp, offset = message.error(), (self.topic, message.partition() or 0), message.offset() or 0
+        if error is None:
+            self.positions[tp] = offset + 1
+            self.replayed += 1
+        elif error.code() == KafkaError._PARTITION_EOF:
+            self.positions[tp] = offset
+        else:
+            _log.warning("Reading %s: %s", self.topic, error.str())
+        return error is None

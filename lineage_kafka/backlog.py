@@ -1,0 +1,36 @@
+"""How far a service is behind its input, as its group's committed offsets tell."""
+
+import time
+from collections.abc import Collection
+
+from confluent_kafka import ConsumerGroupTopicPartitions
+
+from lineage_kafka.inspector import TIMEOUT, Inspector
+
+
+class Backlog:
+    def __init__(self, inspector: Inspector, group: str, topics: Collection[str]) -> None:
+        self._inspector = inspector
+        self._group = group
+        self._topics = topics
+        self._goal: dict[tuple[str, int], int] = {}
+        self._goal_set = 0.0
+        self.records = 0
+        self.age = 0.0
+        """Some record has waited at least this many seconds."""
+
+    def measure(self) -> None:
+        """Blocks, and raises as an `Inspector` does."""
+        partitions = self._inspector.partitions(self._topics)
+        ends, done = self._inspector.ends(partitions), self._inspector.starts(partitions)
+        asked = [ConsumerGroupTopicPartitions(self._group)]
+        reply = self._inspector.admin.list_consumer_group_offsets(asked, request_timeout=TIMEOUT)[self._group]
+        for each in reply.result(TIMEOUT + 1).topic_partitions:
+            if (tp := (each.topic, each.partition)) in done:
+                done[tp] = max(done[tp], each.offset)
+        self.records = sum(max(0, ends[tp] - done[tp]) for tp in partitions)
+        if all(done[tp] >= min(ends[tp], self._goal.get(tp, 0)) for tp in partitions):
+            self._goal = {}
+        if not self._goal:
+            self._goal, self._goal_set = ends, time.monotonic()
+        self.age = time.monotonic() - self._goal_set

@@ -1,0 +1,127 @@
+"""Which topic and key a fact goes to, and its Avro record there."""
+
+from io import BytesIO
+from typing import Any
+
+from fastavro import parse_schema, schemaless_reader, schemaless_writer
+
+from lineage_core.errors import BadInput, NewerFormat
+from lineage_core.facts import Action, ActivityKey, Fact, FactKey, History, Sighting
+from lineage_core.facts.codec import decode_fact, encode_fact, encode_key
+from lineage_core.naming.stems import stem_of
+from lineage_kafka.records import sightings
+from lineage_kafka.records.framing import Framing
+from lineage_kafka.records.schemas import FACT, FETCH, FORMAT_VERSION, PRODUCE, Schema
+from lineage_kafka.settings import Settings
+
+FACT_LIMIT = 4_000_000
+
+Outgoing = tuple[str, bytes, bytes]
+"""A topic, a key and a value."""
+
+_REQUESTS = {
+    Action.READ: ("kafka.FetchConsumer", "Read"),
+    Action.WRITE: ("kafka.Produce", "Write"),
+    Action.LEAVE: ("kafka.LeaveGroup", "Read"),
+}
+
+
+def routing_key(key: FactKey) -> bytes:
+    """All that merges into one fact has one key, whichever topic it takes, and so meets in one partition."""
+    if isinstance(key, ActivityKey) and key.granted and key.action in _REQUESTS:
+        return key.resource.encode()
+    return encode_key(key)
+
+
+class _Writer:
+    def __init__(self, topic: str, schema: Schema, framing: Framing) -> None:
+        self.topic = topic
+        self._schema = schema
+        self._parsed = parse_schema(schema)
+        self._framing = framing
+        self._header = b""
+
+    def register(self) -> bytes:
+        self._header = self._header or self._framing.header(self.topic, self._schema)
+        return self._header
+
+    def write(self, record: dict[str, Any]) -> bytes:
+        buffer = BytesIO()
+        schemaless_writer(buffer, self._parsed, record)
+        return (self._header or self.register()) + buffer.getvalue()
+
+
+class RecordCodec:
+    def __init__(self, settings: Settings) -> None:
+        user_info = settings.client_properties().get("basic.auth.user.info")
+        self._framing = Framing(settings.avro_registry, user_info)
+        self._fetches = _Writer(settings.fetch_topic, FETCH, self._framing)
+        self._produces = _Writer(settings.produce_topic, PRODUCE, self._framing)
+        self._facts = _Writer(settings.facts_topic, FACT, self._framing)
+
+    def register(self) -> None:
+        """Meet the registry now, if there is one, and not at the first record."""
+        for writer in (self._fetches, self._produces, self._facts):
+            writer.register()
+
+    def encode(self, update: Fact | Sighting) -> list[Outgoing]:
+        """One record, unless a sighting lists too many offsets for one. Raises BadInput for a fact past the limit."""
+        if not isinstance(update, Sighting):
+            if len(stored := encode_fact(update)) > FACT_LIMIT:
+                raise BadInput(f"a fact of {len(stored):,} bytes is past the limit of {FACT_LIMIT:,}")
+            record = {"version": FORMAT_VERSION, "fact": stored.decode(), "sighting": b""}
+            return [(self._facts.topic, routing_key(update.key), self._facts.write(record))]
+        if sum(map(len, update.offsets.values())) > sightings.OFFSETS_PER_RECORD:
+            return [self._encode_sighting(part) for part in sightings.split(update)]
+        return [self._encode_sighting(update)]
+
+    def decode(self, value: bytes, time: int) -> Fact | Sighting:
+        """`time` is the record's timestamp. Raises BadInput, NewerFormat or RegistryDown."""
+        schema, start = self._framing.split(value)
+        buffer = BytesIO(value)
+        buffer.seek(start)
+        try:
+            record: Any = schemaless_reader(buffer, schema, None)
+            version, packed, stored = int(record.get("version", 0)), record.get("sighting"), record.get("fact")
+        except Exception as error:  # fastavro has no common base for its errors.
+            raise BadInput(f"a damaged Avro record ({type(error).__name__})") from None
+        if version > FORMAT_VERSION:
+            raise NewerFormat("a record", version, FORMAT_VERSION)
+        if packed and isinstance(packed, bytes):
+            return sightings.unpack(packed)
+        if stored and isinstance(stored, str):
+            return decode_fact(stored.encode())
+        return _inherited(record, time)
+
+    def _encode_sighting(self, sighting: Sighting) -> Outgoing:
+        key = sighting.key
+        if not key.granted or key.action not in _REQUESTS:
+            record = {"version": FORMAT_VERSION, "fact": "", "sighting": sightings.pack(sighting)}
+            return self._facts.topic, encode_key(key), self._facts.write(record)
+        method, operation = _REQUESTS[key.action]
+        instances = sighting.instances
+        origin, offsets = next(iter(sighting.offsets.items()), ("", ()))
+        record = {
+            "id": f"{origin}/{offsets[-1]}" if offsets else str(sighting.history.last),
+            "methodName": sighting.method or method,
+            "topic": key.resource,
+            "user": key.principal,
+            "operation": sighting.operation or operation,
+            "client_id": max(instances, key=instances.__getitem__)[0] if instances else key.stem,
+            "leaveGroup": key.action is Action.LEAVE,
+            "version": FORMAT_VERSION,
+            "requests": sightings.requests(sighting),
+            "sighting": sightings.pack(sighting),
+        }
+        writer = self._produces if key.action is Action.WRITE else self._fetches
+        return writer.topic, key.resource.encode(), writer.write(record)
+
+
+def _inherited(record: dict[str, Any], time: int) -> Sighting:
+    """A record that kafka-data-lineage wrote. It names no cluster, and is not counted."""
+    topic, user, client_id, operation = (record.get(name) for name in ("topic", "user", "client_id", "operation"))
+    if not (isinstance(topic, str) and isinstance(user, str) and isinstance(client_id, str) and time > 0):
+        raise BadInput("an Avro record that is neither a request nor a fact")
+    action = Action.LEAVE if record.get("leaveGroup") else Action.WRITE if operation == "Write" else Action.READ
+    key = ActivityKey("", user, stem_of(client_id), action, topic)
+    return Sighting(key, History.of([time]), {(client_id, ""): time})
