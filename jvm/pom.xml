@@ -9,6 +9,8 @@
 
   <modules>
     <module>kafka</module>
+    <module>baseline</module>
+    <module>audit-plugin</module>
   </modules>
 
   <properties>

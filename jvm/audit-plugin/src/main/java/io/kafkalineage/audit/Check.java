@@ -1,0 +1,26 @@
+package io.kafkalineage.audit;
+
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.resource.ResourcePattern;
+
+/**
+ * One decision of the authorizer.
+ *
+ * @param group for a topic, the group that the same request named; else null
+ */
+record Check(ApiKeys api, AclOperation operation, ResourcePattern resource, boolean granted, String group) {
+    /** Whether requests of this kind name a group, then its topics. */
+    static boolean tiesTopicsToGroup(ApiKeys api) {
+        // By name, as older Kafkas have no constant for it.
+        return api == ApiKeys.OFFSET_COMMIT
+                || api == ApiKeys.TXN_OFFSET_COMMIT
+                || api == ApiKeys.OFFSET_FETCH
+                || api.name.equals("ShareFetch");
+    }
+
+    /** An upper estimate of the memory that it and its tally or event take. */
+    long bytes() {
+        return 300 + 2L * (resource.name().length() + (group == null ? 0 : group.length()));
+    }
+}

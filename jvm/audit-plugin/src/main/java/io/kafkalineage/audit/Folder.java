@@ -1,0 +1,120 @@
+package io.kafkalineage.audit;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Passes a check on when it is first seen, and counts its repeats until {@link #release}.
+ *
+ * <p>It runs on request threads, so a repeat costs two look-ups and never reaches a queue. Each client has its own
+ * lock, under which nothing waits.
+ */
+final class Folder {
+    private static final long MINUTE = 60_000;
+
+    private final Map<Client, Tallies> clients = new ConcurrentHashMap<>();
+    private final Backlog backlog;
+    private final Budget budget;
+
+    Folder(Backlog backlog, long bytes) {
+        this.backlog = backlog;
+        this.budget = new Budget(bytes);
+    }
+
+    void add(Client client, Check check, int correlationId, long now) {
+        Tallies tallies = talliesOf(client);
+        if (tallies == null || !tallies.count(check, correlationId, now)) {
+            addUnfolded(client, check, correlationId, now);
+        }
+    }
+
+    void addUnfolded(Client client, Check check, int correlationId, long now) {
+        backlog.add(new Event(client, check, correlationId, now, 0, now));
+    }
+
+    /** Passes on all held repeats, and forgets the checks that have not come since the last call. */
+    void release() {
+        clients.values().forEach(tallies -> tallies.release(false));
+    }
+
+    /** Passes on one client's held repeats, and takes its next checks as first sightings. */
+    void forget(Client client) {
+        Tallies tallies = clients.get(client);
+        if (tallies != null) {
+            tallies.release(true);
+        }
+    }
+
+    /** Null if there is no room for another client. */
+    private Tallies talliesOf(Client client) {
+        Tallies known = clients.get(client);
+        return known != null
+                ? known
+                : clients.computeIfAbsent(client, key -> budget.take(key.bytes()) ? new Tallies(key) : null);
+    }
+
+    private static final class Tally {
+        long repeats;
+        long since;
+        long last;
+        int correlationId;
+        boolean recent = true;
+    }
+
+    private final class Tallies {
+        private final Client client;
+        private final Map<Check, Tally> byCheck = new HashMap<>();
+        private boolean retired;
+
+        Tallies(Client client) {
+            this.client = client;
+        }
+
+        /** Returns whether it was held as a repeat. */
+        synchronized boolean count(Check check, int correlationId, long now) {
+            Tally tally = byCheck.get(check);
+            if (tally == null) {
+                if (!retired && budget.take(check.bytes())) {
+                    byCheck.put(check, new Tally());
+                }
+                return false;
+            }
+            if (tally.last / MINUTE != now / MINUTE) {
+                pass(check, tally);
+            }
+            // Threads read the clock before they take the lock, so times may come out of order.
+            tally.since = tally.repeats == 0 ? now : Math.min(tally.since, now);
+            tally.last = tally.repeats == 0 ? now : Math.max(tally.last, now);
+            tally.correlationId = correlationId;
+            tally.repeats++;
+            tally.recent = true;
+            return true;
+        }
+
+        synchronized void release(boolean forgetAll) {
+            byCheck.entrySet().removeIf(entry -> {
+                Tally tally = entry.getValue();
+                pass(entry.getKey(), tally);
+                boolean forget = forgetAll || !tally.recent;
+                tally.recent = false;
+                if (forget) {
+                    budget.giveBack(entry.getKey().bytes());
+                }
+                return forget;
+            });
+            if (byCheck.isEmpty() && !retired) {
+                retired = true;
+                clients.remove(client);
+                budget.giveBack(client.bytes());
+            }
+        }
+
+        private void pass(Check check, Tally tally) {
+            if (tally.repeats > 0) {
+                backlog.add(new Event(client, check, tally.correlationId, tally.last, tally.repeats, tally.since));
+                tally.repeats = 0;
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package io.kafkalineage.audit;
+
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import org.apache.kafka.common.Endpoint;
+import org.apache.kafka.common.Reconfigurable;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.NotControllerException;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.metadata.authorizer.AclMutator;
+import org.apache.kafka.metadata.authorizer.ClusterMetadataAuthorizer;
+import org.apache.kafka.metadata.authorizer.StandardAcl;
+import org.apache.kafka.server.authorizer.AclCreateResult;
+import org.apache.kafka.server.authorizer.AclDeleteResult;
+import org.apache.kafka.server.authorizer.Action;
+import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
+import org.apache.kafka.server.authorizer.AuthorizationResult;
+import org.apache.kafka.server.authorizer.Authorizer;
+import org.apache.kafka.server.authorizer.AuthorizerServerInfo;
+
+/**
+ * Leaves every decision to the cluster's own authorizer, and records what it decided.
+ *
+ * <p>The value of {@code authorizer.class.name} up to Kafka 4.0, which lacks an interface that
+ * {@link AuditingAuthorizer} must implement.
+ */
+public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reconfigurable {
+    private Authorizer delegate;
+    private Settings settings;
+    private Backlog backlog;
+    private Folder folder;
+    private Recorder recorder;
+    private Publisher publisher;
+    private volatile boolean enabled;
+
+    final Authorizer delegate() {
+        return delegate;
+    }
+
+    @Override
+    public void configure(Map<String, ?> config) {
+        settings = Settings.of(config);
+        delegate = settings.newAuthorizer();
+        if (isMonitorable(delegate) && !isMonitorable(this)) {
+            throw new ConfigException("On this Kafka, set authorizer.class.name=io.kafkalineage.audit.AuditingAuthorizer");
+        }
+        delegate.configure(config);
+        enabled = Settings.enabled(config);
+        backlog = new Backlog(settings.memoryBytes() / 2);
+        folder = new Folder(backlog, settings.memoryBytes() / 2);
+        recorder = new Recorder(folder, settings.topic(), settings.principals(), System::currentTimeMillis);
+    }
+
+    /** By name, as older Kafkas lack it. StandardAuthorizer fails each request unless it is given metrics. */
+    private static boolean isMonitorable(Authorizer authorizer) {
+        try {
+            return Class.forName("org.apache.kafka.common.metrics.Monitorable").isInstance(authorizer);
+        } catch (ClassNotFoundException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public Map<Endpoint, ? extends CompletionStage<Void>> start(AuthorizerServerInfo server) {
+        var ready = delegate.start(server);
+        var format = new EventFormat(server.clusterResource().clusterId(), server.brokerId(), settings.topic());
+        Sink sink = settings.toTopic() ? new TopicSink(settings, server.brokerId()) : new LogSink();
+        publisher = new Publisher(settings, folder, backlog, format, sink, () -> enabled);
+        publisher.start();
+        return ready;
+    }
+
+    @Override
+    public List<AuthorizationResult> authorize(AuthorizableRequestContext request, List<Action> actions) {
+        List<AuthorizationResult> results = delegate.authorize(request, actions);
+        if (enabled) {
+            try {
+                recorder.record(request, actions, results);
+            } catch (RuntimeException | LinkageError e) {
+                backlog.lost(actions.size(), e);
+            }
+        }
+        return results;
+    }
+
+    /** Not recorded: it asks about no resource, and the default implementation makes one up. */
+    @Override
+    public AuthorizationResult authorizeByResourceType(
+            AuthorizableRequestContext request, AclOperation operation, ResourceType type) {
+        return delegate.authorizeByResourceType(request, operation, type);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (publisher != null) {
+            publisher.close();
+        }
+        if (delegate != null) {
+            delegate.close();
+        }
+    }
+
+    @Override
+    public Set<String> reconfigurableConfigs() {
+        Set<String> names = new HashSet<>(Set.of(Settings.ENABLED));
+        if (delegate instanceof Reconfigurable reconfigurable) {
+            names.addAll(reconfigurable.reconfigurableConfigs());
+        }
+        return names;
+    }
+
+    @Override
+    public void validateReconfiguration(Map<String, ?> config) {
+        Settings.enabled(config);
+        if (delegate instanceof Reconfigurable reconfigurable) {
+            reconfigurable.validateReconfiguration(config);
+        }
+    }
+
+    @Override
+    public void reconfigure(Map<String, ?> config) {
+        enabled = Settings.enabled(config);
+        if (delegate instanceof Reconfigurable reconfigurable) {
+            reconfigurable.reconfigure(config);
+        }
+    }
+
+    @Override
+    public List<? extends CompletionStage<AclCreateResult>> createAcls(
+            AuthorizableRequestContext request, List<AclBinding> bindings) {
+        return delegate.createAcls(request, bindings);
+    }
+
+    @Override
+    public List<? extends CompletionStage<AclDeleteResult>> deleteAcls(
+            AuthorizableRequestContext request, List<AclBindingFilter> filters) {
+        return delegate.deleteAcls(request, filters);
+    }
+
+    @Override
+    public Iterable<AclBinding> acls(AclBindingFilter filter) {
+        return delegate.acls(filter);
+    }
+
+    @Override
+    public int aclCount() {
+        return delegate.aclCount();
+    }
+
+    // The rest hands the ACLs in KRaft's metadata to an authorizer that keeps them there.
+
+    @Override
+    public void setAclMutator(AclMutator mutator) {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.setAclMutator(mutator);
+        }
+    }
+
+    @Override
+    public AclMutator aclMutatorOrException() {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            return inMetadata.aclMutatorOrException();
+        }
+        throw new NotControllerException("This authorizer keeps no ACLs in the cluster's metadata.");
+    }
+
+    @Override
+    public void completeInitialLoad() {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.completeInitialLoad();
+        }
+    }
+
+    @Override
+    public void completeInitialLoad(Exception failure) {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.completeInitialLoad(failure);
+        }
+    }
+
+    @Override
+    public void loadSnapshot(Map<Uuid, StandardAcl> acls) {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.loadSnapshot(acls);
+        }
+    }
+
+    @Override
+    public void addAcl(Uuid id, StandardAcl acl) {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.addAcl(id, acl);
+        }
+    }
+
+    @Override
+    public void removeAcl(Uuid id) {
+        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
+            inMetadata.removeAcl(id);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.kafkalineage.audit;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.server.authorizer.Action;
+import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
+import org.apache.kafka.server.authorizer.AuthorizationResult;
+
+/** Chooses which of a request's checks are logged, and ties its topics to its group. */
+final class Recorder {
+    private record GroupOfRequest(AuthorizableRequestContext request, String group) {}
+
+    /** Kafka checks a request's group, then its topics, in separate calls on one thread. */
+    private final ThreadLocal<GroupOfRequest> lastGroup = new ThreadLocal<>();
+
+    private final Folder folder;
+    private final String auditTopic;
+    private final Set<String> ownPrincipals;
+    private final LongSupplier clock;
+
+    Recorder(Folder folder, String auditTopic, Set<String> ownPrincipals, LongSupplier clock) {
+        this.folder = folder;
+        this.auditTopic = auditTopic;
+        this.ownPrincipals = ownPrincipals;
+        this.clock = clock;
+    }
+
+    void record(AuthorizableRequestContext request, List<Action> actions, List<AuthorizationResult> results) {
+        ApiKeys api = ApiKeys.forId(request.requestType());
+        long now = clock.getAsLong();
+        var principal = request.principal();
+        String clientId = Objects.requireNonNullElse(request.clientId(), "");
+        var client = new Client(principal.getPrincipalType(), principal.getName(), clientId, request.clientAddress());
+        // Iterators, as Kafka passes wrapped Scala lists, whose get(i) walks from the start.
+        var outcomes = results.iterator();
+        for (Action action : actions) {
+            boolean granted = outcomes.next() == AuthorizationResult.ALLOWED;
+            String group = Check.tiesTopicsToGroup(api) ? pair(request, action.resourcePattern()) : null;
+            var check = new Check(api, action.operation(), action.resourcePattern(), granted, group);
+            boolean logged = granted ? action.logIfAllowed() : action.logIfDenied();
+            if (logged && !isBetweenBrokers(check) && !isOwn(client, check)) {
+                add(client, check, request.correlationId(), now);
+            }
+        }
+    }
+
+    private void add(Client client, Check check, int correlationId, long now) {
+        if (check.granted() && check.api() == ApiKeys.LEAVE_GROUP) {
+            folder.forget(client);
+        }
+        if (check.granted() && changesState(check.api())) {
+            folder.addUnfolded(client, check, correlationId, now);
+        } else {
+            folder.add(client, check, correlationId, now);
+        }
+    }
+
+    private String pair(AuthorizableRequestContext request, ResourcePattern resource) {
+        if (resource.resourceType() == ResourceType.GROUP) {
+            lastGroup.set(new GroupOfRequest(request, resource.name()));
+            return null;
+        }
+        GroupOfRequest last = lastGroup.get();
+        return resource.resourceType() == ResourceType.TOPIC && last != null && last.request() == request
+                ? last.group()
+                : null;
+    }
+
+    /** Each of these has a time that matters. */
+    private static boolean changesState(ApiKeys api) {
+        return api == ApiKeys.LEAVE_GROUP
+                || api == ApiKeys.CREATE_TOPICS
+                || api == ApiKeys.DELETE_TOPICS
+                || api == ApiKeys.DELETE_GROUPS
+                || api == ApiKeys.CREATE_ACLS
+                || api == ApiKeys.DELETE_ACLS;
+    }
+
+    private static boolean isBetweenBrokers(Check check) {
+        return check.operation() == AclOperation.CLUSTER_ACTION
+                || check.granted() && check.api() == ApiKeys.WRITE_TXN_MARKERS;
+    }
+
+    /** Anyone can claim the client id, so the principal must match too, and only writing events is passed over. */
+    private boolean isOwn(Client client, Check check) {
+        if (!check.granted() || !client.id().startsWith(TopicSink.CLIENT_PREFIX)) {
+            return false;
+        }
+        ResourcePattern resource = check.resource();
+        boolean writesEvents = resource.resourceType() == ResourceType.TOPIC
+                ? resource.name().equals(auditTopic)
+                        && (check.operation() == AclOperation.WRITE || check.operation() == AclOperation.DESCRIBE)
+                : check.operation() == AclOperation.IDEMPOTENT_WRITE;
+        return writesEvents && ownPrincipals.contains(client.principal());
+    }
+}

@@ -1,0 +1,84 @@
+package io.kafkalineage.audit;
+
+import static io.kafkalineage.audit.Requests.client;
+import static io.kafkalineage.audit.Requests.fetch;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class PublisherTest {
+    private final BlockingQueue<String> sent = new LinkedBlockingQueue<>();
+    private int failedPreparations;
+    private int failedSends;
+
+    private final Sink sink = new Sink() {
+        @Override
+        public void prepare() throws IOException {
+            if (failedPreparations-- > 0) {
+                throw new IOException("down");
+            }
+        }
+
+        @Override
+        public void send(String key, String event, Consumer<Exception> onLoss) {
+            if (failedSends-- > 0) {
+                onLoss.accept(new IOException("refused"));
+            } else {
+                sent.add(event);
+            }
+        }
+
+        @Override
+        public void close() {}
+    };
+    private final Settings settings = Settings.of(
+            Map.of("lineage.audit.output", "log", "lineage.audit.heartbeat.ms", "100", "lineage.audit.fold.ms", "60000"));
+    private final Backlog backlog = new Backlog(1 << 20);
+    private final Folder folder = new Folder(backlog, 1 << 20);
+    private final Publisher publisher =
+            new Publisher(settings, folder, backlog, new EventFormat("c1", 1, "audit"), sink, () -> true);
+
+    @AfterEach
+    void close() {
+        publisher.close();
+    }
+
+    @Test
+    void eventsWaitUntilTheSinkIsReady() throws Exception {
+        failedPreparations = 1;
+        folder.add(client("reader"), fetch("orders"), 0, 0);
+        publisher.start();
+        assertTrue(sent.take().contains("orders"));
+        assertTrue(sent.take().contains("\"dropped\":0"));
+    }
+
+    @Test
+    void aLossIsReportedOnceEvenIfAHeartbeatIsLostToo() throws Exception {
+        failedSends = 2;
+        backlog.add(new Event(client("reader"), fetch("orders"), 0, 0, 40, 0));
+        publisher.start();
+        assertTrue(sent.take().contains("\"dropped\":40"));
+        assertTrue(sent.take().contains("\"dropped\":0"));
+    }
+
+    @Test
+    void closingSendsHeldRepeats() throws Exception {
+        publisher.start();
+        sent.take();
+        for (int i = 0; i < 4; i++) {
+            folder.add(client("reader"), fetch("orders"), 0, 0);
+        }
+        publisher.close();
+        while (!sent.take().contains("\"count\":3")) {
+            // Heartbeats and the first sighting come before it.
+        }
+    }
+}
