@@ -11,6 +11,7 @@
     <module>kafka</module>
     <module>baseline</module>
     <module>audit-plugin</module>
+    <module>demo</module>
   </modules>
 
   <properties>

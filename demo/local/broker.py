@@ -15,7 +15,6 @@ from confluent_kafka.cimpl import NewTopic
 from demo.local import java
 from demo.local.process import LOOPBACK, LaunchError, Process, free_port, last_lines, wait_until_ready
 
-AUDIT_TOPIC = "confluent-audit-log-events"
 PLUGIN_CLASS = "io.kafkalineage.audit.AuditingAuthorizer"
 STANDARD_AUTHORIZER = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 _PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule"

@@ -15,7 +15,7 @@ from demo.local.process import LOOPBACK, LaunchError, Process, free_port, wait_f
 def answers(url: str) -> bool:
     """Whether a local service answers a GET with success."""
     try:
-        return httpx.get(url, timeout=5, trust_env=False, verify=False).is_success
+        return httpx.get(url, timeout=5, trust_env=False).is_success
     except httpx.TransportError:
         return False
 
@@ -48,7 +48,8 @@ class ConnectWorker:
         if self.process is None or not self.process.running:
             settings = java.write_properties(self.folder / "connect.properties", self._settings())
             main = "org.apache.kafka.connect.cli.ConnectDistributed"
-            command = java.java_command(main, settings, classpath=self.classpath, heap="384m")
+            options = [*java.QUICK_START, f"-Ddemo.archive={self.folder}"]
+            command = java.java_command(main, settings, classpath=self.classpath, heap="384m", options=options)
             self.process = Process("connect", command, self.folder / "connect.log", detach=self.detach)
         return self.process
 
