@@ -101,11 +101,18 @@ class Column(TypedDict):
     kind: Literal["direct", "indirect"]
 
 
+class Beyond(TypedDict):
+    inputs: int
+    outputs: int
+
+
 class Graph(Answer):
     nodes: list[Node]
     edges: list[Edge]
     omitted: int
     columns: NotRequired[list[Column]]
+    beyond: NotRequired[dict[str, Beyond]]
+    """With `focus` or `limit`: by node id, how many of its neighbours are not in the answer."""
 
 
 class Hit(TypedDict):
@@ -160,7 +167,7 @@ class Diff(Answer, _Range):
     removed: Subgraph
     changed: list[Change]
     omitted: int
-    """How many of the oldest changes were cut by `limit`."""
+    """How many changes, nodes and edges were cut by `limit`, which keeps the newest of each list."""
 
 
 class Report(Answer):

@@ -4,7 +4,7 @@ An interpreter runs each time a graph is made, so a better one also mends the pa
 `Description` for each period in which something held.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -71,7 +71,8 @@ class ColumnLink:
 class Definition:
     """Something that moves data, as its system declared it from `since` until `until`.
 
-    Those with one type, system and name are one node, which is removed once none of them holds.
+    Those with one type, system and name are one node, which is removed once none of them holds. Those that hold
+    together add up, and the first one found gives the status and SQL.
     """
 
     type: NodeType
@@ -167,6 +168,8 @@ class Surroundings(Protocol):
 
     def observed(self, cluster: str, anchor: Anchor) -> tuple[Collection[str], Collection[str]]:
         """The topics that the anchor's clients have been seen to read, and to write."""
+
+    def definitions(self, type: NodeType) -> Sequence[Definition]: ...
 
     def fields(self, ref: Ref) -> tuple[Field, ...]:
         """Its newest known fields."""

@@ -28,7 +28,7 @@ class Action(StrEnum):
     CREATE = "create"  # topic
     DELETE = "delete"  # topic, or nothing when a cluster-wide grant hid its name
     ALTER = "alter"  # topic, or nothing for the cluster's ACLs
-    OTHER = "other"  # `Type:name`: a refusal of anything else, with the operation in `group`
+    OTHER = "other"  # `Type:name`: any other use or refusal of a right, with the operation in `group`
     ADVANCE = "advance"  # topic: the committed offsets of `group` moved
     GROW = "grow"  # topic: its end offsets moved
     FEED = "feed"  # dialect: the source spoke; `group` is "", "reads" or "writes", for what it showed

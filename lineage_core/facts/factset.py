@@ -53,7 +53,7 @@ class FactSet:
         self.revision = 0
         """Rises with every change."""
         self.shape = 0
-        """Rises when a graph made earlier is out of date. Repeats of an activity and readings reach it by themselves."""
+        """Rises when a graph made earlier is out of date. Repeats and readings reach it by themselves."""
         self.add_all(facts)
 
     def add(self, update: Fact | Sighting) -> Fact | None:

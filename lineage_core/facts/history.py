@@ -1,7 +1,7 @@
 """When something happened: exact first and last times, and bitmaps between them that coarsen with age."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Self
 
 import msgspec
@@ -70,6 +70,16 @@ class History(msgspec.Struct, frozen=True, gc=False):
                 break
         return self.first
 
+    def surely_after(self, moment: int, by: int) -> bool:
+        """Whether it happened after `moment` and up to `by`, beyond the doubt that a bucket's width leaves."""
+        if moment < self.first <= by:
+            return True
+        last = self.last_by(by)
+        if last is None or last == self.last:
+            return last is not None and last > moment
+        unit = next((unit for unit, kept in _TIERS if self.last // unit - last // unit < kept), DAY)
+        return last - last % unit > moment
+
     def spans(self) -> list[Span]:
         """The stretches of activity, oldest first, each as precise as its age allows."""
         found: list[Span] = []
@@ -90,6 +100,13 @@ class History(msgspec.Struct, frozen=True, gc=False):
         if found[-1][0] > self.first:
             found.append((self.first, self.first))
         return found[::-1]
+
+
+def merged(histories: Iterable[History]) -> History | None:
+    result = None
+    for history in histories:
+        result = history if result is None else result.merge(history)
+    return result
 
 
 def _aged(bits: int, by: int, kept: int) -> int:

@@ -4,7 +4,7 @@ Statements, by aspect and subject:
 
     cluster   ""          {"brokers": ["host:port"]}
     topic     its name    {"partitions": 3, "internal": false, "id": "<topic id, if known>"}
-    group     its id      {"topics": [those with offsets or assigned], "client_ids": [stems of members], "type": "classic"}
+    group     its id      {"topics": [committed or assigned], "client_ids": [stems of members], "type": "classic"}
     acl       `acl_subject`   the fields of `Acl`
 
 Readings, by measure and subject:

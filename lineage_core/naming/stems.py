@@ -1,0 +1,82 @@
+"""Masks the parts of a name that differ between instances: `*` for a random part, `#` for a counter.
+
+Masking is timid, because stems are stored: `shop-1` and `shop-2` could never be parted again.
+"""
+
+import hashlib
+import re
+from functools import lru_cache
+
+STEMS_PER_PRINCIPAL = 5000
+OVERFLOW = "(too many names)"
+"""The stem, group or transactional id shared by all that come after a principal's first `STEMS_PER_PRINCIPAL`."""
+LENGTH_LIMIT = 300
+
+_POD = "[bcdfghjklmnpqrstvwxz2456789]"
+_RANDOM = re.compile(
+    r"[0-9a-fA-F]{8}(?:[-_][0-9a-fA-F]{4}){3}[-_][0-9a-fA-F]{12}"
+    r"|(?<![0-9A-Za-z])(?:"
+    r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?"  # an address
+    r"|(?<=ip-)\d{1,3}(?:-\d{1,3}){3}"  # an EC2 host name
+    rf"|(?<=-){_POD}{{8,10}}-{_POD}{{5}}"  # the end of a Kubernetes pod's name
+    r"|1[5-9]\d{11}|\d{15,}"  # a time in milliseconds, or a random long
+    r"|(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{12,64}"  # a container id or a hash
+    r")(?![0-9A-Za-z])"
+)
+_CLIENT_COUNTERS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"-(StreamThread|StateUpdater)-\d+-(?:\d+_\d+-)?", r"-\1-#-"),
+        (r"^(producer|adminclient|sr|(?:aiokafka|kafka-python)-producer|rdkafka#\w+)-\d+$", r"\1-#"),
+        (r"^(consumer(?:-.+)?|_confluent-.+)-\d+$", r"\1-#"),
+        (r"^(producer-.+-\d+)-\d+$", r"\1-#"),  # Flink counts checkpoints in its transactional ids
+        (r"^(aiokafka|kafka-python|faust)-\d[\w.+]*$", r"\1-#"),
+        (r"@\S+ (\(github\.com/segmentio/kafka-go\))$", r"@* \1"),
+        (r"(->[^|]+\|[^|]+)-\d+\|", r"\1-#|"),  # MirrorMaker 2
+    )
+]
+_GROUP_COUNTERS = re.compile(r"\b(console-(?:share-)?consumer-|perf-consumer-|KafkaSource-)-?[\d*]+|(?<=-driver-)\d+")
+_ANONYMOUS = re.compile(
+    r"|rdkafka(#\w+-#)?|sarama|kgo|kafkajs|ruby-kafka|karafka|waterdrop|kafka-node-client|connect-worker-producer"
+    r"|(producer|consumer|consumer-null|adminclient|aiokafka|kafka-python|faust|(aiokafka|kafka-python)-producer)-#"
+    r"|(client|consumer|producer|kafka|app)?[-_.]?\*[-_.*#]*|KafkaSource-#.*",
+)
+_ANONYMOUS_GROUP = re.compile(
+    r"(anonymous|group|consumer)?[-_.]?\*|(console-(share-)?consumer|perf-consumer)-#|spark-kafka-relation-.*|null"
+)
+
+
+@lru_cache(maxsize=16384)
+def stem_of(client_id: str) -> str:
+    # A connector's name is kept whole, as its REST API gives the same one.
+    if client_id.startswith("connector-"):
+        return _shorten(re.sub(r"-\d+$", "-#", client_id))
+    stem = group_stem(client_id)
+    for pattern, replacement in _CLIENT_COUNTERS:
+        stem = pattern.sub(replacement, stem)
+    return stem
+
+
+@lru_cache(maxsize=16384)
+def group_stem(group: str) -> str:
+    return _GROUP_COUNTERS.sub(lambda found: f"{found[1] or ''}#", _RANDOM.sub("*", _shorten(group)))
+
+
+def transaction_stem(transactional_id: str) -> str:
+    return re.sub(r"(-\d+|\*)-\d+$", r"\1-#", group_stem(transactional_id))
+
+
+@lru_cache(maxsize=16384)
+def proves_nothing(stem: str) -> bool:
+    """Whether unrelated applications go by this stem: a library's default, or nothing but a random part."""
+    return stem == OVERFLOW or _ANONYMOUS.fullmatch(stem) is not None
+
+
+def group_proves_nothing(stem: str) -> bool:
+    return stem in ("", OVERFLOW) or _ANONYMOUS_GROUP.fullmatch(stem) is not None
+
+
+def _shorten(name: str) -> str:
+    if len(name) <= LENGTH_LIMIT:
+        return name
+    return f"{name[: LENGTH_LIMIT - 9]}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
