@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from lineage_api.collectors.base import Collector
+from lineage_api.collectors.connect import ConnectCollector
 from lineage_core.config import Config
 from lineage_kafka.settings import Settings
 
@@ -10,7 +11,9 @@ Factory = Callable[[str, str, float], Collector]
 """Takes a URL that may hold credentials, its Kafka cluster as a topic's namespace (empty for the one in view), and the
 poll interval that the user asked for, in seconds."""
 
-FACTORIES: Mapping[str, Factory] = {}
+FACTORIES: Mapping[str, Factory] = {
+    "connect": ConnectCollector,
+}
 """By the field of `Settings`, and of a cluster in `lineage.toml`, that lists their URLs."""
 
 

@@ -13,6 +13,7 @@ _SCHEMES = {
     "postgresql": "postgres",
     "sqlserver": "mssql",
     "mariadb": "mysql",
+    "mongodb+srv": "mongodb",
     "hive2": "hive",
     "s3a": "s3",
     "s3n": "s3",

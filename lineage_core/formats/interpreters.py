@@ -2,5 +2,9 @@
 
 from lineage_core.definitions import Interpreter
 from lineage_core.formats import cluster
+from lineage_core.formats.connect import interpreter as connect
 
-INTERPRETERS: tuple[Interpreter, ...] = (cluster.interpret,)
+INTERPRETERS: tuple[Interpreter, ...] = (
+    cluster.interpret,
+    connect.interpret,
+)

@@ -1,12 +1,13 @@
 """The formats that files may hold, besides audit events and exports. The first that takes something has it."""
 
 from lineage_core.facts import Json
+from lineage_core.formats.connect import files as connect
 from lineage_core.formats.files.recogniser import Recogniser
 
-JSON_FORMATS: tuple[Recogniser[dict[str, Json]], ...] = ()
+JSON_FORMATS: tuple[Recogniser[dict[str, Json]], ...] = (connect.JSON,)
 """Offered each JSON object in a file. An outermost array is taken apart first."""
 
-TEXT_FORMATS: tuple[Recogniser[str], ...] = ()
+TEXT_FORMATS: tuple[Recogniser[str], ...] = (connect.PROPERTIES,)
 """Offered the whole of a small file, decoded, with `\\n` line ends, before any JSON is looked for in it.
 
 A file that starts with a JSON object or array is not offered.

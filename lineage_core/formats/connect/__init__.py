@@ -1,0 +1,1 @@
+"""Kafka Connect: what connectors read and write, told from their settings."""

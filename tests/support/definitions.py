@@ -1,0 +1,55 @@
+"""Runs an interpreter with no graph around it, for tables of small cases."""
+
+from dataclasses import dataclass, field
+
+from lineage_core.config import Config
+from lineage_core.definitions import Field
+from lineage_core.facts import FactSet
+from lineage_core.formats.connect.files import saved
+from lineage_core.formats.connect.interpreter import interpret
+
+
+@dataclass
+class World:
+    """One unnamed cluster, where every connector has been seen to write `written`."""
+
+    known: tuple = ()
+    written: tuple = ()
+    columns: dict = field(default_factory=dict)
+    config: Config = field(default_factory=Config)
+
+    def cluster(self, namespace):
+        return namespace
+
+    def topics(self, cluster):
+        return () if cluster else {*self.known, *self.written}
+
+    def observed(self, cluster, anchor):
+        return (), self.written
+
+    def fields(self, ref):
+        return tuple(map(Field, self.columns.get(ref.name, ())))
+
+
+def connector(connector_class, settings, **world):
+    """The definition of one saved connector."""
+    facts = FactSet(saved("it", {"config": {"connector.class": connector_class, **settings}}))
+    [definition] = interpret(facts, World(**world))
+    return definition
+
+
+def routes(definition):
+    def name(ref):
+        return f"{ref.namespace} {ref.name}".strip()
+
+    certain = {flow.ref for flow in definition.writes if flow.certain}
+    return {(name(source), name(target)) for source, target in definition.routes or () if target in certain}
+
+
+def transforms(**steps):
+    """Settings for a chain. A type that has no package is Kafka's."""
+    settings = {"transforms": ",".join(steps)}
+    for name, (kind, options) in steps.items():
+        settings[f"transforms.{name}.type"] = kind if "." in kind else f"org.apache.kafka.connect.transforms.{kind}"
+        settings |= {f"transforms.{name}.{key}": value for key, value in options.items()}
+    return settings
