@@ -8,6 +8,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>flink-agent</module>
     <module>kafka</module>
     <module>baseline</module>
     <module>audit-plugin</module>

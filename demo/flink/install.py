@@ -49,11 +49,12 @@ def kafka_connector() -> Path:
 
 
 def pyflink_variables(java_options: tuple[str, ...] = (*java.QUICK_START, "-Xmx1g")) -> dict[str, str]:
-    """What to add to the environment of a PyFlink program. Worker processes keep all its ports on loopback."""
+    """What to add to the environment of a PyFlink program. Left alone, both its halves listen on every interface."""
+    on_loopback = f'"-javaagent:{java.jar("flink-agent")}=python-on-loopback"'
     return {
         "PATH": f"{VENV / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT),
-        "JAVA_TOOL_OPTIONS": " ".join(java_options),
+        "JAVA_TOOL_OPTIONS": " ".join([*java_options, on_loopback]),
         "_python_worker_execution_mode": "process",
     }
 

@@ -65,6 +65,9 @@ class CompareWithUsual(KeyedProcessFunction):
 
 def build(env: Any, client: dict[str, str]) -> None:
     """`client` holds Kafka's Java client properties."""
+    # Flink does not say which topic a sink writes. These tell kafka-lineage, where no audit log does.
+    declared = {"lineage.reads": PAYMENTS_TOPIC, "lineage.writes": ALERTS_TOPIC, "group.id": GROUP}
+    env.get_config().set_global_job_parameters(declared)
     source = KafkaSource.builder().set_topics(PAYMENTS_TOPIC).set_group_id(GROUP).set_properties(client)
     source.set_starting_offsets(KafkaOffsetsInitializer.committed_offsets(KafkaOffsetResetStrategy.EARLIEST))
     source.set_value_only_deserializer(SimpleStringSchema())

@@ -1,12 +1,13 @@
 """PyFlink jobs whose outputs name their true sources, traced on a real Flink."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from demo.flink.install import flink_python, pyflink_variables
-from tests.support.flink import Trace, read_lines, run_to_end
+from tests.support.flink import Trace, outputs, read_lines, run_to_end, walks
 
 pytestmark = pytest.mark.flink
 
@@ -47,22 +48,6 @@ def work(tmp_path_factory):
 @pytest.fixture(scope="module")
 def traced(work):
     return Trace(read_lines(work / "traced-trace"))
-
-
-def outputs(path):
-    return sorted((line["pattern"], line["from"]) for line in read_lines(path))
-
-
-def walks(trace, pattern=None, likely=False):
-    """For each output: its event, the inputs that it names, those that the trace leads to, and the gaps."""
-    found = []
-    for sink in trace.find("sink"):
-        output = json.loads(sink["value"])
-        if pattern in (None, output["pattern"]):
-            sources, gaps = trace.walk_back(sink, likely)
-            found.append((sink, set(output["from"]), {json.loads(s["value"])["from"][0] for s in sources}, gaps))
-    assert found
-    return found
 
 
 @pytest.mark.parametrize("run", ["traced", "sampled"])
@@ -184,3 +169,10 @@ def test_what_cannot_be_traced_is_refused_while_the_job_is_built(work):
     messages = json.loads((work / "refusals.json").read_text())
     assert [name for name, message in messages.items() if message is None] == ["after untraced()"]
     assert messages["broadcast state"].startswith("Broadcast state cannot be traced. Call .untraced()")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_local_job_listens_on_loopback_alone(work):
+    addresses = json.loads((work / "listeners.json").read_text())
+    assert len(addresses) > 6
+    assert set(addresses) <= {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}

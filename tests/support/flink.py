@@ -77,3 +77,25 @@ class Trace:
 
     def children(self, event):
         return self._children[event["id"]]
+
+
+def outputs(path):
+    """What a test job gave out: each line names its pattern, and the numbers of the inputs that truly made it."""
+    return sorted((line["pattern"], line["from"]) for line in read_lines(path))
+
+
+def input_number(source):
+    value = source["value"]
+    return json.loads(value)["from"][0] if isinstance(value, str) else value["columns"][0]
+
+
+def walks(trace, pattern=None, likely=False):
+    """For each output: its event, the inputs that it names, those that the trace leads to, and the gaps."""
+    found = []
+    for sink in trace.find("sink"):
+        output = json.loads(sink["value"])
+        if pattern in (None, output["pattern"]):
+            sources, gaps = trace.walk_back(sink, likely)
+            found.append((sink, set(output["from"]), set(map(input_number, sources)), gaps))
+    assert found
+    return found

@@ -1,6 +1,8 @@
 """Runs every PyFlink scenario in one JVM, under the folder given. The tests judge the files that it leaves."""
 
+import contextlib
 import json
+import os
 import socket
 import sys
 import time
@@ -118,6 +120,18 @@ class Soon(KeyedProcessFunction):
         yield {"from": [99]}
 
 
+def note_listeners():
+    """The addresses on which this program, its JVM and their workers listen, as Linux writes them."""
+    sockets = set()
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.getsid(int(process.name)) == os.getsid(0):
+                sockets |= {str(file.readlink()) for file in process.glob("fd/*") if file.is_symlink()}
+    rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
+    found = [row[1].split(":")[0] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
+    (WORK / "listeners.json").write_text(json.dumps(found))
+
+
 def live():
     """A failover, then an input that comes after its window has closed."""
     restart = {"restart-strategy.type": "fixed-delay", "restart-strategy.fixed-delay.delay": "100 ms"}
@@ -135,6 +149,7 @@ def live():
     wait_for(job, outputs, "window", 5)
     feed(WORK / "live", "2", [json.dumps({"from": [99], "key": "k0", "t": 5})])
     wait_for(job, outputs, "[99]", 2)
+    note_listeners()
     stop(job, drain=False)
 
 
