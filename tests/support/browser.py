@@ -1,0 +1,66 @@
+"""A real Chromium on the built page. A test fails if the page logs an error or asks another host for anything."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+UI = Path(__file__).parents[2] / "ui"
+BUILT = UI.parent / "lineage_api/web/static/index.html"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE_MS = 30_000
+
+
+def build_page():
+    """Does nothing if the build is newer than its sources."""
+    if not (UI / "node_modules").is_dir():
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=UI, check=True)
+    sources = [*(UI / "src").rglob("*"), *filter(Path.is_file, UI.iterdir())]
+    if not BUILT.is_file() or BUILT.stat().st_mtime < max(path.stat().st_mtime for path in sources):
+        subprocess.run(["npm", "run", "--silent", "build"], cwd=UI, check=True, stdout=subprocess.DEVNULL)
+
+
+def launch(playwright):
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # With none of these on PATH, Playwright uses the browser that `playwright install chromium` fetched.
+    found = next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+# Not for the whole session: while Playwright runs, no other test in this thread can start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    build_page()
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        chromium = launch(playwright)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page_errors():
+    """Must be empty when a test ends. One that provokes errors takes out those that it expects."""
+    return []
+
+
+@pytest.fixture
+def page(browser, page_errors):
+    def check_host(request):
+        if urlsplit(request.url.removeprefix("blob:")).hostname not in ("localhost", "127.0.0.1", None):
+            page_errors.append(f"asked for {request.url}")
+
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(PATIENCE_MS)
+    opened = context.new_page()
+    opened.on("console", lambda message: page_errors.append(message.text) if message.type == "error" else None)
+    opened.on("pageerror", lambda error: page_errors.append(str(error)))
+    opened.on("request", check_host)
+    yield opened
+    errors = list(page_errors)
+    context.close()
+    assert errors == []

@@ -1,0 +1,36 @@
+import type { components } from "./schema";
+
+export type Schemas = components["schemas"];
+
+export type Caveat = Schemas["Caveat"];
+export type Change = Schemas["Change"];
+export type Coverage = Schemas["Coverage"];
+export type Details = Schemas["Details"];
+export type Diff = Schemas["Diff"];
+export type Edge = Schemas["Edge"];
+export type Found = Schemas["Found"];
+export type Graph = Schemas["Graph"];
+export type Hit = Schemas["Hit"];
+export type Impact = Schemas["Impact"];
+export type Link = Schemas["Link"];
+export type Node = Schemas["Node"];
+export type Overview = Schemas["Overview"];
+export type Period = Schemas["Period"];
+export type Report = Schemas["Report"];
+export type Status = Schemas["Status"];
+export type Tally = Schemas["Tally"];
+
+export type Answer = Pick<Graph, "at" | "coverage" | "warnings">;
+export type Evidence = Edge["evidence"][number];
+export type NodeType = Node["type"];
+
+export type FlinkEdge = Schemas["FlinkEdge"];
+export type FlinkJobs = Schemas["FlinkJobs"];
+export type FlinkOperator = Schemas["FlinkOperator"];
+export type HotKeys = Schemas["HotKeys"];
+export type OperatorGraph = Schemas["OperatorGraph"];
+export type SlowOperators = Schemas["SlowOperators"];
+export type TraceEvent = Schemas["TraceEvent"];
+export type TraceEvents = Schemas["TraceEvents"];
+export type TraceWalk = Schemas["TraceWalk"];
+export type WindowContents = Schemas["WindowContents"];

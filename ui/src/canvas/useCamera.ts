@@ -1,0 +1,52 @@
+import { useReactFlow, useViewportStore } from "@xyflow/react";
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
+import type { Drawing } from "./drawing";
+import { framing, isInSight, LEAST_ZOOM, READABLE_ZOOM } from "./viewport";
+
+const glide = () => ({
+  duration: matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 220,
+  interpolate: "linear" as const,
+});
+
+/** The view moves when the user asks for another picture or chooses a card that is out of sight, and never else. */
+export function useCamera(
+  drawing: Drawing | undefined,
+  frame: RefObject<HTMLElement | null>,
+  anchor: string,
+  chosen: string,
+) {
+  const flow = useReactFlow();
+  const ready = flow.viewportInitialized;
+  const screen = () => ({ width: frame.current!.clientWidth, height: frame.current!.clientHeight });
+  const boxOf = (id: string) => drawing?.cards.find((card) => card.id === id)?.box;
+
+  const reveal = (id: string) => {
+    const box = boxOf(id);
+    if (!drawing || !box || isInSight(box, flow.getViewport(), screen())) return;
+    void flow.setViewport(framing(drawing.bounds, screen(), Math.min(flow.getZoom(), READABLE_ZOOM), box), glide());
+  };
+
+  const open = useEffectEvent(() => {
+    if (!drawing) return;
+    const start = boxOf(chosen) ?? boxOf(anchor) ?? drawing.cards[0]?.box;
+    void flow.setViewport(framing(drawing.bounds, screen(), READABLE_ZOOM, start));
+  });
+  useLayoutEffect(() => open(), [drawing?.key, ready]);
+
+  const follow = useEffectEvent(() => reveal(chosen));
+  useEffect(() => follow(), [chosen]);
+
+  const width = useViewportStore((state) => state.width);
+  const height = useViewportStore((state) => state.height);
+  const overflows = useViewportStore(
+    ({ transform: [x, y, zoom] }) => !!drawing && !isInSight(drawing.bounds, { x, y, zoom }, { width, height }),
+  );
+
+  return {
+    overflows,
+    reveal,
+    fit: () => drawing && void flow.setViewport(framing(drawing.bounds, screen(), LEAST_ZOOM), glide()),
+    zoomIn: () => void flow.zoomIn(glide()),
+    zoomOut: () => void flow.zoomOut(glide()),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Viewport } from "@xyflow/react";
+import { type Box, middleOf, type Size } from "../layout/geometry";
+
+/** Below this, names cannot be read. */
+export const READABLE_ZOOM = 0.62;
+export const LEAST_ZOOM = 0.04;
+const CLOSEST_FIT = 1.1;
+const MARGIN = { side: 24, top: 24, bottom: 60 };
+
+function room({ width, height }: Size): Box {
+  const { side, top, bottom } = MARGIN;
+  return { x: side, y: top, width: Math.max(1, width - 2 * side), height: Math.max(1, height - top - bottom) };
+}
+
+/** Shows all of `bounds` if that takes no less than `leastZoom`; else the part round `anchor`, or its start. */
+export function framing(bounds: Box, screen: Size, leastZoom: number, anchor?: Box): Viewport {
+  const free = room(screen);
+  const zoom = Math.max(leastZoom, Math.min(CLOSEST_FIT, free.width / bounds.width, free.height / bounds.height));
+  const along = (axis: "x" | "y", size: "width" | "height") => {
+    const centred = (box: Box) => middleOf(free)[axis] - middleOf(box)[axis] * zoom;
+    const slack = free[size] - bounds[size] * zoom;
+    const start = free[axis] - bounds[axis] * zoom;
+    if (slack >= 0) return centred(bounds);
+    return anchor ? Math.max(start + slack, Math.min(start, centred(anchor))) : start;
+  };
+  return { x: Math.round(along("x", "width")), y: Math.round(along("y", "height")), zoom };
+}
+
+export function isInSight(box: Box, { x, y, zoom }: Viewport, screen: Size): boolean {
+  const [left, top] = [box.x * zoom + x, box.y * zoom + y];
+  return left >= 0 && top >= 0 && left + box.width * zoom <= screen.width && top + box.height * zoom <= screen.height;
+}

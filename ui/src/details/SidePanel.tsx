@@ -1,0 +1,23 @@
+import type { Subject } from "../lineage/usePicture";
+import type { Folding } from "../model/fold";
+import { lineOf } from "../model/picture";
+import { useView } from "../shell/navigation";
+import { ChangesPanel } from "../time/ChangesPanel";
+import { EdgePanel } from "./EdgePanel";
+import { FoldPanel } from "./FoldPanel";
+import { NodePanel } from "./NodePanel";
+
+export function SidePanel({ subject, folding }: { subject: Subject | undefined; folding: Folding | undefined }) {
+  const view = useView();
+  if (view.node && !view.node.startsWith("fold-")) {
+    return <NodePanel id={view.node} known={subject?.picture.nodes.find((node) => node.id === view.node)} />;
+  }
+  if (!subject || !folding) return null;
+  const { picture, diff } = subject;
+  const edges = picture.edges.filter((edge) => edge.id === view.edge || lineOf(edge, folding) === view.edge);
+  if (edges.length === 1) return <EdgePanel edge={edges[0]!} picture={picture} />;
+  const ends = edges[0] ? [edges[0].target, edges[0].source].map((id) => folding.foldOf.get(id)) : [];
+  const folded = folding.folds.get(view.node || (ends.find(Boolean) ?? ""));
+  if (folded) return <FoldPanel key={folded.id} fold={folded} />;
+  return diff && view.from ? <ChangesPanel diff={diff} picture={picture} /> : null;
+}

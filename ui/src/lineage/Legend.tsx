@@ -1,0 +1,77 @@
+import type { Evidence, NodeType } from "../api/types";
+import { DASHES } from "../canvas/elements";
+import { type Scene, widthFor } from "../model/scene";
+import { EVIDENCE, TYPES } from "../model/words";
+import { Icon } from "../widgets/Icon";
+import { Menu } from "../widgets/Menu";
+import { Section } from "../widgets/parts";
+
+function Sample({ evidence = "seen", width = 1.5, faded }: { evidence?: Evidence; width?: number; faded?: boolean }) {
+  return (
+    <svg className={`sample ${evidence} ${faded ? "faded" : ""}`} width={24} height={10} aria-hidden>
+      <path d="M0 5H24" strokeWidth={width} strokeDasharray={DASHES[evidence]} />
+    </svg>
+  );
+}
+
+const KINDS = Object.keys(EVIDENCE) as Evidence[];
+
+/** The button is a short legend of the edges in sight, and opens the whole one. */
+export function Legend({ scene }: { scene: Scene }) {
+  const present = KINDS.filter((kind) => scene.lines.some((line) => line.evidence === kind));
+  const short = present.map((kind) => (
+    <span className="legend-key" key={kind}>
+      <Sample evidence={kind} /> {EVIDENCE[kind].label}
+    </span>
+  ));
+  return (
+    <Menu label="Legend" side="above" button={<>Legend{short}</>}>
+      <div className="legend">
+        <Section title="Edges point the way data moves">
+          <ul>
+            {KINDS.map((kind) => (
+              <li key={kind}>
+                <Sample evidence={kind} />
+                <span>
+                  <b>{EVIDENCE[kind].label}.</b> {EVIDENCE[kind].meaning}
+                </span>
+              </li>
+            ))}
+            <li>
+              <Sample faded /> Faded: not seen lately.
+            </li>
+            <li>
+              <Sample width={widthFor(1000)} /> Wider: more messages a second, by offsets.
+            </li>
+            <li>
+              <span className="sign">←</span> Runs backward, and closes a cycle.
+            </li>
+          </ul>
+        </Section>
+        <Section title="Nodes">
+          <ul className="two">
+            {(Object.keys(TYPES) as NodeType[]).map((type) => (
+              <li key={type}>
+                <Icon kind={type} small /> {TYPES[type].label}
+              </li>
+            ))}
+            {["active", "idle", "failed", "removed"].map((state) => (
+              <li key={state}>
+                <span className="sign">
+                  <i className={`dot ${state}`} />
+                </span>
+                {state}
+              </li>
+            ))}
+          </ul>
+        </Section>
+        <Section title="Keys">
+          <p>
+            <kbd>/</kbd> searches. Arrows move between cards. <kbd>Enter</kbd> chooses one, and again goes to its
+            details. <kbd>Esc</kbd> closes them.
+          </p>
+        </Section>
+      </div>
+    </Menu>
+  );
+}

@@ -1,0 +1,20 @@
+import { text } from "./format";
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** Numbers by size, also inside names. What is unknown comes last, either way. */
+export function sortedBy<T>(rows: T[], valueOf: (row: T) => unknown, descending = false): T[] {
+  const keyed = rows.map((row) => {
+    const value = valueOf(row);
+    return { row, value, words: text(value) };
+  });
+  keyed.sort((a, b) => {
+    if (!a.words || !b.words) return Number(!a.words) - Number(!b.words);
+    const order =
+      typeof a.value === "number" && typeof b.value === "number"
+        ? a.value - b.value
+        : collator.compare(a.words, b.words);
+    return descending ? -order : order;
+  });
+  return keyed.map(({ row }) => row);
+}

@@ -1,0 +1,68 @@
+import type { Diff, Node, Period } from "../api/types";
+import { MARKS, type Mark } from "./scene";
+import { describeChange } from "./words";
+
+const MINUTE = 60_000;
+
+/** For each of `bars` equal parts of the time from `start` to `end`, the share that the periods cover. */
+export function activeShares(periods: Period[], start: number, end: number, bars: number): number[] {
+  const step = (end - start) / bars;
+  const spans = periods.map(({ from, to }) => {
+    const first = Math.min(Date.parse(from), end - 1);
+    return [first, Math.max(Date.parse(to), first + Math.min(step, MINUTE))] as const;
+  });
+  return Array.from({ length: bars }, (_, index) => {
+    const [from, to] = [start + index * step, start + (index + 1) * step];
+    const covered = spans.reduce((sum, [a, b]) => sum + Math.max(0, Math.min(b, to) - Math.max(a, from)), 0);
+    return Math.min(1, covered / step);
+  });
+}
+
+export interface Happening {
+  at: number;
+  mark: Mark;
+  id: string;
+  name: string;
+  what: string;
+}
+
+/** All that a diff dates, oldest first. */
+export function happeningsOf(diff: Pick<Diff, "added" | "removed" | "changed">): Happening[] {
+  const dated = (nodes: Node[], mark: Mark, field: "first_seen" | "last_seen", what: string) =>
+    nodes.flatMap((node) =>
+      node[field] ? { at: Date.parse(node[field]), mark, id: node.id, name: node.name, what } : [],
+    );
+  return [
+    ...dated(diff.added.nodes, "added", "first_seen", "First seen"),
+    ...dated(diff.removed.nodes, "removed", "last_seen", "Last seen, and since removed"),
+    ...diff.changed.map((change): Happening => ({
+      at: Date.parse(change.at),
+      mark: change.what === "state" && /removed|deleted|gone/i.test(String(change.after)) ? "removed" : "changed",
+      id: change.id,
+      name: change.name,
+      what: describeChange(change),
+    })),
+  ].sort((a, b) => a.at - b.at);
+}
+
+export interface Tick {
+  /** The time of its last happening, by which all of them show. */
+  at: number;
+  mark: Mark;
+  sign: string;
+  happenings: Happening[];
+}
+
+/** Gathers happenings that would overlap on a track with room for so many `slots`. */
+export function ticksOf(happenings: Happening[], start: number, end: number, slots: number): Tick[] {
+  const groups: Happening[][] = [];
+  for (const happening of happenings.filter(({ at }) => at >= start && at <= end).toReversed()) {
+    const last = groups.at(-1);
+    if (last && last[0]!.at - happening.at < (end - start) / slots) last.push(happening);
+    else groups.push([happening]);
+  }
+  return groups.reverse().map((group) => {
+    const mark = group.every((one) => one.mark === group[0]!.mark) ? group[0]!.mark : "changed";
+    return { at: group[0]!.at, mark, sign: MARKS[mark], happenings: group };
+  });
+}

@@ -1,0 +1,41 @@
+import { Clock, Info } from "lucide-react";
+import { useStatus } from "../api/queries";
+import type { Answer } from "../api/types";
+import { plural, span } from "../model/format";
+
+/** What an answer cannot know. A silent or failing source comes first, as it makes everything else doubtful. */
+export function Warnings({ answer: { warnings } }: { answer: Answer }) {
+  const stale = useStatus().data?.sources.filter((source) => source.state !== "ok") ?? [];
+  const first = stale[0];
+  return (
+    <>
+      {first && (
+        <div className="banner warn" role="status">
+          <Clock size={15} aria-hidden />
+          <strong>Stale feed.</strong>
+          <span>
+            {first.name} {first.error ? "is failing" : `has been silent for ${span(first.age_seconds * 1000)}`}
+            {stale.length > 1 && `, and ${plural(stale.length - 1, "more source is", "more sources are")} stale`}.
+            Recent changes may be missing. Run <code>kafka-lineage doctor</code> to find the cause.
+          </span>
+        </div>
+      )}
+      {warnings.length > 0 && (
+        <details className="banner info">
+          <summary>
+            <Info size={15} aria-hidden />
+            <strong>{plural(warnings.length, "warning")}</strong>
+            <span className="first-warning">{warnings[0]!.message}</span>
+          </summary>
+          <ul tabIndex={0} aria-label="Warnings">
+            {warnings.map(({ code, message }, index) => (
+              <li key={index}>
+                {message} <code>{code}</code>
+              </li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </>
+  );
+}

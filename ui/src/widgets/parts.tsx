@@ -1,0 +1,106 @@
+import { Info, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Node } from "../api/types";
+import { hasFailed } from "../model/picture";
+import type { View } from "../model/view";
+import { TYPES } from "../model/words";
+import { Icon } from "./Icon";
+import { Link } from "./Link";
+
+export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="section" aria-label={title}>
+      <div className="spread">
+        <h3>{title}</h3>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Leaves out the rows that have nothing to say. */
+export function Facts({ rows }: { rows: [string, ReactNode][] }) {
+  return (
+    <dl className="facts">
+      {rows
+        .filter(([, value]) => value || value === 0)
+        .map(([name, value], index) => (
+          <div key={index}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+export function Note({ tone = "warn", children }: { tone?: "warn" | "info" | "bad" | "good"; children: ReactNode }) {
+  const Glyph = tone === "warn" || tone === "bad" ? TriangleAlert : Info;
+  return (
+    <div className={`note ${tone}`}>
+      <Glyph size={15} aria-hidden />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function NodeLink({ node, to }: { node: Pick<Node, "type" | "name">; to: Partial<View> }) {
+  return (
+    <Link className="node-link" to={to}>
+      <Icon kind={node.type} small label={TYPES[node.type].label} />
+      <span>{node.name}</span>
+    </Link>
+  );
+}
+
+export function StateOf({ node }: { node: Node }) {
+  const failed = hasFailed(node);
+  return (
+    <span className="state">
+      <i className={`dot ${failed ? "failed" : node.state}`} />
+      {failed ? node.status?.toLowerCase() : node.state}
+    </span>
+  );
+}
+
+export function Code({ label, children }: { label: string; children: string }) {
+  return (
+    <pre className="code" role="group" aria-label={label} tabIndex={0}>
+      {children}
+    </pre>
+  );
+}
+
+interface PanelProps {
+  title: string;
+  subtitle?: ReactNode;
+  kind?: string;
+  onClose?: () => void;
+  /** Stays in sight below the title. */
+  top?: ReactNode;
+  children: ReactNode;
+}
+
+export function Panel({ title, subtitle, kind, onClose, top, children }: PanelProps) {
+  return (
+    <aside className="panel" id="panel" aria-label="Details" tabIndex={-1}>
+      <div className="panel-head">
+        {kind && <Icon kind={kind} />}
+        <div>
+          <h2>{title}</h2>
+          {subtitle && <div className="muted inline">{subtitle}</div>}
+        </div>
+        {onClose && (
+          <button className="button quiet square" aria-label="Close" title="Close (Esc)" onClick={onClose}>
+            <X size={16} />
+          </button>
+        )}
+      </div>
+      {top}
+      <div className="panel-body" tabIndex={0} role="group" aria-label={title}>
+        {children}
+      </div>
+    </aside>
+  );
+}

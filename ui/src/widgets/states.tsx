@@ -1,0 +1,112 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { KeyRound, LoaderCircle, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { needsToken, statusOf } from "../api/client";
+import { queryClient } from "../api/queries";
+import { hasToken, type Right, saveToken } from "../api/tokens";
+import { HOME } from "../model/view";
+import { Link } from "./Link";
+
+interface MessageProps {
+  icon: LucideIcon;
+  title: string;
+  tone?: "bad" | "warn" | "busy" | "wide";
+  children?: ReactNode;
+}
+
+export function Message({ icon: Glyph, title, tone, children }: MessageProps) {
+  return (
+    <div className={`message ${tone ?? ""}`} role={tone === "bad" ? "alert" : "status"}>
+      <span className="message-icon">
+        <Glyph size={22} aria-hidden />
+      </span>
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export const Loading = () => <Message icon={LoaderCircle} title="Loading…" tone="busy" />;
+
+export function Failure({ error }: { error: Error }) {
+  const status = statusOf(error);
+  const retry = (
+    <button className="button primary" onClick={() => void queryClient.invalidateQueries()}>
+      Try again
+    </button>
+  );
+  if (status === 0) {
+    return (
+      <Message icon={Unplug} title="The server cannot be reached" tone="warn">
+        <p>Check that it is running. This page keeps trying.</p>
+        {retry}
+      </Message>
+    );
+  }
+  const mistaken = status !== undefined && status < 500;
+  const title = status === 404 ? "Not found" : mistaken ? "This view cannot be shown" : "The server failed to answer";
+  return (
+    <Message icon={mistaken ? SearchX : TriangleAlert} title={title} tone="bad">
+      <p>{error.message}</p>
+      {!mistaken && <p>If this goes on, the server's log has the cause.</p>}
+      <div className="inline">
+        {!mistaken && retry}
+        <Link className="button" to={HOME}>
+          Start over
+        </Link>
+      </div>
+    </Message>
+  );
+}
+
+const TOKENS: Record<Right, { label: string; variable: string }> = {
+  read: { label: "Token", variable: "LINEAGE_READ_TOKEN" },
+  write: { label: "Write token", variable: "LINEAGE_WRITE_TOKEN" },
+  records: { label: "Records token", variable: "LINEAGE_RECORDS_TOKEN" },
+};
+
+export function TokenField({ right }: { right: Right }) {
+  return (
+    <label className="field">
+      {TOKENS[right].label}
+      {/* A header can hold nothing else. */}
+      <input name="token" type="password" required autoFocus autoComplete="off" pattern="\s*[ -~]+\s*" />
+      <small>The server's {TOKENS[right].variable}. It is kept until this tab closes.</small>
+    </label>
+  );
+}
+
+export function TokenPrompt({ right, onSaved }: { right: Right; onSaved?: () => void }) {
+  const save = (form: FormData) => {
+    saveToken(right, String(form.get("token")).trim());
+    void queryClient.resetQueries({ predicate: (query) => needsToken(query.state.error) });
+    onSaved?.();
+  };
+  return (
+    <Message icon={KeyRound} title={right === "read" ? "This server needs a token" : "Record values need a token"}>
+      {hasToken(right) && (
+        <p className="error" role="alert">
+          That token was not accepted.
+        </p>
+      )}
+      <form className="stack" action={save}>
+        <TokenField right={right} />
+        <button className="button primary">Continue</button>
+      </form>
+    </Message>
+  );
+}
+
+interface AnsweredProps<T> {
+  query: UseQueryResult<T>;
+  /** The token to ask for, if the answer is refused. */
+  right?: Right;
+  children: (answer: T) => ReactNode;
+}
+
+/** Shows an answer, or why there is none. One that is on screen stays while the server is out of reach. */
+export function Answered<T>({ query: { data, error }, right, children }: AnsweredProps<T>) {
+  if (right && needsToken(error)) return <TokenPrompt right={right} />;
+  if (error && (data === undefined || statusOf(error) !== 0)) return <Failure error={error} />;
+  return data === undefined ? <Loading /> : children(data);
+}
