@@ -1,9 +1,12 @@
 """Folds audit events into sightings. This is the hot path: a repeat costs one decode, one look-up and two appends."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
+
+import msgspec
 
 from lineage_core.errors import BadInput
 from lineage_core.facts import Action, ActivityKey, History, Sighting
@@ -22,6 +25,9 @@ _PAIRED = (Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP, Action.POSITION)
 _UNHURRIED = (Action.DESCRIBE, Action.LOOKUP, Action.OTHER, Action.FEED)
 _AT_ONCE = (Action.LEAVE, Action.CREATE, Action.DELETE, Action.DROPPED)
 _FEED_SHOWS = {Action.READ: "reads", Action.WRITE: "writes"}
+
+# As a dictionary key, one string of bytes is found sooner than nested structs, and takes a fifth of the memory.
+_fingerprint = msgspec.msgpack.Encoder().encode
 
 
 class Rejected(NamedTuple):
@@ -61,7 +67,7 @@ class Folder:
         """Events added since the last `take_all`."""
         self._origins: dict[str, int] = {}
         self._buckets: dict[ActivityKey, _Bucket] = {}
-        self._repeats: dict[confluent.Data, _Slot] = {}
+        self._repeats: dict[bytes, _Slot] = {}
         self._new: dict[ActivityKey, _Bucket] = {}
         self._leavers: set[tuple[str, str, str]] = set()
         self._limit = NameLimit()
@@ -71,7 +77,7 @@ class Folder:
     ) -> list[Rejected]:
         """Never raises for bad input. Offsets ascend. `cluster` is for the dialects that name none."""
         base = self._origins.setdefault(origin, len(self._origins)) << _OFFSET_BITS
-        decode, find = confluent.decode_event, self._repeats.get
+        decode, fingerprint, find = confluent.decode_event, _fingerprint, self._repeats.get
         horizon = to_datetime(now + FUTURE_LIMIT)
         dawn = to_datetime(MINUTE)
         rejected = []
@@ -80,15 +86,16 @@ class Folder:
             count += 1
             try:
                 event = decode(value)
-                slot = find(event.data)
-                if slot is not None and dawn < event.time <= horizon:
-                    slot.times.append(event.time)
+                time, slot = event.time, find(data := fingerprint(event.data))
+                if slot is not None and dawn < time <= horizon:
+                    slot.times.append(time)
                     slot.places.append(base + offset)
                     continue
             except (ValueError, TypeError, RecursionError):
-                event = None
+                event, data = None, b""
             try:
-                self._add_unknown(event, value, base + offset, now, cluster)
+                if slot := self._add_unknown(event, value, base + offset, now, cluster):
+                    self._repeats[data] = slot
             except BadInput as error:
                 rejected.append(Rejected(offset, value, str(error)[:500]))
         self.held += count
@@ -109,11 +116,12 @@ class Folder:
     def take_all(self) -> list[Sighting]:
         quiet = []
         for key, bucket in self._buckets.items():
-            bucket.slots = {instance: slot for instance, slot in bucket.slots.items() if slot.times}
+            for instance, slot in list(bucket.slots.items()):
+                if not slot.times:
+                    del bucket.slots[instance]
             if not bucket.slots or key[:3] in self._leavers:
                 quiet.append(key)
-        for data in [data for data, slot in self._repeats.items() if not slot.times]:
-            del self._repeats[data]
+        self._repeats = {data: slot for data, slot in self._repeats.items() if slot.times}
         sightings = self._drain(self._buckets.values())
         self._forget(quiet)
         self._new.clear()
@@ -122,20 +130,23 @@ class Folder:
         self.held = 0
         return sightings
 
-    def _add_unknown(self, event: confluent.Event | None, value: bytes, place: int, now: int, cluster: str) -> None:
+    def _add_unknown(
+        self, event: confluent.Event | None, value: bytes, place: int, now: int, cluster: str
+    ) -> _Slot | None:
+        """Gives the slot that the event's repeats may go straight to, if there is one."""
         try:
             checks = confluent.checks_of(event, value) if event else read_checks(value)
         except (BadInput, ValueError, OverflowError):
             event, checks = None, read_checks(value)
-        keys = []
+        keyed, shortcut = {}, None
         for check in checks:
             check.cluster = check.cluster or cluster
             if check.time > now + FUTURE_LIMIT:
                 raise BadInput(f"its time is in the future; it is now {format_time(now)}, so check the broker's clock")
             if not MINUTE < (check.since or check.time) <= check.time:
                 raise BadInput("its time is before 1970, or before its own start")
-            keys.append(self._limit.admit(key_of(check)))
-        for key, check in dict(zip(keys, checks, strict=True)).items():
+            keyed[self._limit.admit(key_of(check))] = check
+        for key, check in keyed.items():
             slot = self._slot(key, check)
             slot.places.append(place)
             slot.times.append(event.time if event and event.time.tzinfo else to_datetime(check.time))
@@ -150,7 +161,8 @@ class Folder:
                 if key.action is Action.LEAVE:
                     self._leavers.add(key[:3])
             elif event and not slot.marked and _stands_alone(event.data):
-                self._repeats[event.data] = slot
+                shortcut = slot
+        return shortcut
 
     def _slot(self, key: ActivityKey, check: Check) -> _Slot:
         bucket = self._buckets.get(key)
@@ -168,6 +180,8 @@ class Folder:
 
     def _forget(self, keys: list[ActivityKey]) -> None:
         forgotten = {self._buckets.pop(key) for key in keys}
+        for bucket in forgotten:
+            bucket.slots.clear()  # Slots point back to their bucket, and would wait for the cycle collector.
         for data in [data for data, slot in self._repeats.items() if slot.bucket in forgotten]:
             del self._repeats[data]
 
@@ -175,6 +189,8 @@ class Folder:
         origins = list(self._origins)
         sightings = []
         feeds: dict[tuple[str, str, str], History] = {}
+        # Most histories lie within a minute, and then their ends say all, at far less cost than a merge.
+        moments: dict[tuple[str, str, str], list[int]] = defaultdict(list)
         for bucket in buckets:
             if (sighting := _sighting_of(bucket, origins)) is None:
                 continue
@@ -182,7 +198,12 @@ class Folder:
             if key.action is not Action.FEED:
                 sightings.append(sighting)
             feed = (key.cluster, bucket.dialect, _FEED_SHOWS.get(key.action, "") if key.granted else "")
-            feeds[feed] = feeds[feed].merge(history) if feed in feeds else history
+            if history.last - history.first < MINUTE:
+                moments[feed] += (history.first, history.last)
+            else:
+                feeds[feed] = feeds[feed].merge(history) if feed in feeds else history
+        for feed, times in moments.items():
+            feeds[feed] = feeds[feed].merge(History.of(times)) if feed in feeds else History.of(times)
         for (cluster, dialect, shows), history in feeds.items():
             sightings.append(Sighting(ActivityKey(cluster, "", "", Action.FEED, dialect, shows), history))
         return sightings
@@ -209,9 +230,9 @@ def _sighting_of(bucket: _Bucket, origins: list[str]) -> Sighting | None:
     if not times:
         return None
     key = bucket.key
-    sighting = Sighting(key, History.of(times), method=bucket.method, operation=bucket.operation)
-    if key.principal:
-        sighting.instances = newest_instances(instances)
+    history = History(last, last) if len(places) == 1 and first == last else History.of(times)
+    instances = newest_instances(instances) if key.principal else {}
+    sighting = Sighting(key, history, instances, method=bucket.method, operation=bucket.operation)
     if key.action in _COUNTED or not key.granted:
         sighting.offsets = _by_origin(places, origins)
         for place, weight in bucket.weights.items():
@@ -230,6 +251,8 @@ def _one_per_minute(times: list[datetime], last: int) -> list[int]:
 
 
 def _by_origin(places: list[int], origins: list[str]) -> dict[str, list[int]]:
+    if len(places) == 1:
+        return {origins[places[0] >> _OFFSET_BITS]: [places[0] & _OFFSET_MASK]}
     # A set, as a consumer that is sent back to its committed offset adds some events twice.
     places = sorted(set(places))
     offsets = {}
