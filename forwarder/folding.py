@@ -9,7 +9,8 @@ from lineage_kafka.clock import now
 from lineage_kafka.publisher import Publisher
 
 HELD_LIMIT = 250_000
-"""Events held before they are sent whatever the time, which bounds memory."""
+NEW_LIMIT = 30_000
+"""Past either so many events or so many first sightings, all is sent whatever the time. That bounds memory."""
 
 _headers = attrgetter("headers")
 
@@ -20,6 +21,7 @@ class Forwarder(Handler):
         self._publisher = publisher
         self._clusters = clusters
         self._folder = Folder()
+        self._new = 0
 
     def handle(self, batch: Batch) -> None:
         cluster = self._clusters[batch.topic]
@@ -28,17 +30,22 @@ class Forwarder(Handler):
             for each in rejected:
                 self._publisher.dead_letter(batch, each.offset, each.reason, cluster=cluster)
             self._publisher.report_skipped(batch.topic, cluster=cluster)
-        self._publisher.publish(self._folder.take_all() if self._folder.held > HELD_LIMIT else self._folder.take_new())
+        if self._folder.held > HELD_LIMIT or self._new > NEW_LIMIT:
+            self._send_all()
+        else:
+            self._publisher.publish(new := self._folder.take_new())
+            self._new += len(new)
 
     def flush(self) -> None:
-        self._publisher.publish(self._folder.take_all())
+        self._send_all()
         self._publisher.flush()
 
     def lost(self, topic: str, count: int) -> None:
         self._publisher.report_skipped(topic, cluster=self._clusters[topic], lost=True)
 
-    def release(self) -> None:
-        self._folder = Folder()
+    def _send_all(self) -> None:
+        self._publisher.publish(self._folder.take_all())
+        self._new = 0
 
 
 def _structured(record: Record) -> bytes:

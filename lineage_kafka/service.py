@@ -1,10 +1,12 @@
 """Runs Faust apps as a process that either works or ends: it never lingers stuck, nor looks healthy when it is."""
 
 import asyncio
+import ctypes
 import gc
 import json
 import logging
 import os
+import platform
 import signal
 import threading
 import time
@@ -22,6 +24,7 @@ from lineage_kafka.security import SetupError
 from lineage_kafka.settings import Settings
 
 STOP_GRACE = 15.0
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _log = logging.getLogger(__name__)
 
 
@@ -32,9 +35,7 @@ def run_service(name: str, settings: Settings, apps: Sequence[BatchApp]) -> int:
     if settings.metrics_port:
         _serve(settings.host, settings.metrics_port, health)
     threading.Thread(target=health.watch, name="watchdog", daemon=True).start()
-    # Batches make many short-lived objects and no cycles, so the default thresholds only waste time.
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
+    _tune_memory()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     stopping = asyncio.Event()
@@ -58,6 +59,16 @@ def run_service(name: str, settings: Settings, apps: Sequence[BatchApp]) -> int:
         _leave(1, f"Stopped by {type(error).__name__}: {error}", error)
     _log.info("Stopped")
     return 0
+
+
+def _tune_memory() -> None:
+    # Batches make many short-lived objects and no cycles, so the default thresholds only waste time.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+    # Left alone, glibc hands each batch's memory back to the kernel, and faulting it in again costs as much as parsing.
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in ((_M_TRIM_THRESHOLD, 32 * 2**20), (_M_MMAP_THRESHOLD, 8 * 2**20), (_M_ARENA_MAX, 2)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _leave(status: int, message: str, error: BaseException | None = None) -> NoReturn:

@@ -17,9 +17,9 @@ from lineage_kafka.settings import Settings
 
 TABLE = "facts"
 
-_PLAIN = {"cleanup.policy": "delete", "max.message.bytes": str(MESSAGE_LIMIT)}
-_DEAD_LETTERS = _PLAIN | {"retention.ms": str(35 * 86_400_000), "retention.bytes": str(2**30)}
-_CHANGELOG = _PLAIN | {
+PLAIN_CONFIG = {"cleanup.policy": "delete", "max.message.bytes": str(MESSAGE_LIMIT)}
+_DEAD_LETTERS = PLAIN_CONFIG | {"retention.ms": str(35 * 86_400_000), "retention.bytes": str(2**30)}
+CHANGELOG_CONFIG = PLAIN_CONFIG | {
     "cleanup.policy": "compact",
     # The newest segment is never compacted, and every start replays it.
     "segment.bytes": str(50 * 2**20),
@@ -76,7 +76,7 @@ def prepare(settings: Settings, *roles: str) -> int:
 
 def ensure_topics(settings: Settings) -> int:
     """Topics that exist set the partition count for the rest, as a fact must have one partition number in them all."""
-    configs = dict.fromkeys(fact_topics(settings), _PLAIN) | {changelog_topic(settings): _CHANGELOG}
+    configs = dict.fromkeys(fact_topics(settings), PLAIN_CONFIG) | {changelog_topic(settings): CHANGELOG_CONFIG}
     if len({*configs, settings.dlq_topic}) < 5:
         raise SetupError("Two of our topics have the same name", "Give each of the *_TOPIC settings its own.")
     connection = settings.connection()
@@ -95,7 +95,7 @@ def ensure_topics(settings: Settings) -> int:
     create_topics(connection, configs | {settings.dlq_topic: _DEAD_LETTERS}, partitions, settings.replication_factor)
     # This one lies outside our prefix, and all else works without it.
     with suppress(SetupError):
-        create_topics(connection, {settings.openlineage_topic: _PLAIN}, partitions, settings.replication_factor)
+        create_topics(connection, {settings.openlineage_topic: PLAIN_CONFIG}, partitions, settings.replication_factor)
     return partitions
 
 

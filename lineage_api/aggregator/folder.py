@@ -4,6 +4,7 @@ import fcntl
 import itertools
 import json
 import logging
+import os
 import shutil
 import zlib
 from pathlib import Path
@@ -15,6 +16,10 @@ FORMAT_VERSION = 1
 _log = logging.getLogger(__name__)
 
 
+def default_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kafka-lineage"
+
+
 class StateFolder:
     """It is only a copy of the changelog, so in any doubt it is emptied, and so is one of another format."""
 
@@ -24,9 +29,9 @@ class StateFolder:
         try:
             self._lock, self.path = _claim(root)
             self._seal = self.path.with_suffix(".json")
-            self.was_kept = self._is_sealed()
+            is_sealed = self._is_sealed()
             self._seal.unlink(missing_ok=True)
-            if not self.was_kept and self.path.exists():
+            if not is_sealed and self.path.exists():
                 _log.info("Rebuilding %s from the changelog, as it is not as a clean stop left it", self.path)
                 shutil.rmtree(self.path)
             self.path.mkdir(exist_ok=True)

@@ -1,9 +1,6 @@
 """The aggregator's two Faust apps: one merges, and one reads OpenLineage events where their topic exists."""
 
-import os
-from pathlib import Path
-
-from lineage_api.aggregator.folder import StateFolder
+from lineage_api.aggregator.folder import StateFolder, default_folder
 from lineage_api.aggregator.merging import Merger, OpenLineageReader
 from lineage_api.aggregator.table import FactTable
 from lineage_kafka.batching import BatchApp
@@ -22,7 +19,7 @@ def run(settings: Settings) -> int:
     publisher = Publisher(settings, "aggregator")
     publisher.codec.register()
     changelog_id = Inspector(connection, name).topic_ids([table.changelog])[table.changelog]
-    folder = StateFolder((settings.data_dir or _cache_folder()) / "aggregator", changelog_id)
+    folder = StateFolder((settings.data_dir or default_folder()) / "aggregator", changelog_id)
     merging = BatchApp(
         name,
         connection,
@@ -43,7 +40,3 @@ def run(settings: Settings) -> int:
     table.close()
     folder.seal()
     return status
-
-
-def _cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kafka-lineage"

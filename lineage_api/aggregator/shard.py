@@ -1,7 +1,7 @@
 """One partition of the table of facts."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from rocksdict import Rdict, WriteBatch
 
@@ -12,6 +12,8 @@ from lineage_kafka.records.codec import FACT_LIMIT
 
 Rows = Mapping[bytes, bytes | None]
 """Stored facts by key. None deletes one."""
+Expiry = Callable[[Fact, int], bool]
+"""Whether a fact has expired by a time."""
 
 OFFSET_KEY = b"__faust\x00offset__"
 """Where Faust's store keeps the last changelog offset that it holds."""
@@ -29,23 +31,27 @@ class Shard:
         """The next offset of the changelog."""
         self._stale: set[bytes] = set()
 
+    def fact(self, key: bytes) -> Fact | None:
+        stored = self._db.get(key)
+        return None if stored is None else decode_fact(stored)
+
     def merged(self, updates: Iterable[Fact | Sighting]) -> Rows:
         facts: dict[bytes, Fact] = {}
         changed: dict[bytes, Fact] = {}
         for update in updates:
             key = encode_key(update.key)
-            facts[key], differs = combine(facts.get(key) or self._fact(key), update)
+            facts[key], differs = combine(facts.get(key) or self.fact(key), update)
             if differs:
                 changed[key] = facts[key]
         return {key: _row(fact) for key, fact in changed.items()}
 
-    def expired(self, now: int, after: bytes, limit: int) -> tuple[Rows, bytes]:
+    def expired(self, now: int, after: bytes, limit: int, rule: Expiry = has_expired) -> tuple[Rows, bytes]:
         """Looks at up to `limit` rows past a key. Also gives the key to go on from, which is empty at the end."""
         rows: dict[bytes, None] = {}
         for count, (key, value) in enumerate(self._rows(after)):
             if count == limit:
                 return rows, key
-            if has_expired(decode_fact(value), now):
+            if rule(decode_fact(value), now):
                 rows[key] = None
         return rows, b""
 
@@ -89,10 +95,6 @@ class Shard:
         if not self._stale:
             batch.put(OFFSET_KEY, str(self.position - 1).encode())
         self._db.write(batch)
-
-    def _fact(self, key: bytes) -> Fact | None:
-        stored = self._db.get(key)
-        return None if stored is None else decode_fact(stored)
 
     def _rows(self, start: bytes) -> Iterator[tuple[bytes, bytes]]:
         for key, value in self._db.items(from_key=start or None):

@@ -10,24 +10,27 @@ from typing import Any
 
 import faust
 
-from lineage_api.aggregator.shard import Rows, Shard
+from lineage_api.aggregator.shard import Expiry, Rows, Shard
+from lineage_core.facts import has_expired
 from lineage_kafka import metrics
 from lineage_kafka.batching import Batch, BatchApp
 from lineage_kafka.batching.driver import BatchSchema
 from lineage_kafka.clock import now
 from lineage_kafka.sender import Sender
 from lineage_kafka.settings import Settings
-from lineage_kafka.topics import TABLE, changelog_topic, client_name
+from lineage_kafka.topics import TABLE, client_name
 
 _ROCKSDB = {"write_buffer_size": 4 * 2**20, "block_cache_size": 8 * 2**20, "max_open_files": 256}
 _RESTORED_AT_ONCE = 5000
 
 
 class FactTable:
-    def __init__(self, settings: Settings, partitions: int) -> None:
-        self.changelog = changelog_topic(settings)
+    def __init__(self, settings: Settings, partitions: int, name: str | None = None) -> None:
+        """`name` is that of the app, if it is not the aggregator."""
+        name = name or client_name(settings, "aggregator")
+        self.changelog = f"{name}-{TABLE}-changelog"
         self._partitions = partitions
-        self._sender = Sender(settings.connection(), client_name(settings, "aggregator"), report_offsets=True)
+        self._sender = Sender(settings.connection(), name, report_offsets=True)
         self._shards: dict[int, Shard] = {}
         self._current: set[int] = set()
 
@@ -82,8 +85,8 @@ class FactTable:
         metrics.FACTS_REPAIRED.inc(len(stale))
         self.write(partition, stale)
 
-    def expire(self, partition: int, after: bytes, limit: int) -> bytes:
-        rows, after = self.shard(partition).expired(now(), after, limit)
+    def expire(self, partition: int, after: bytes, limit: int, rule: Expiry = has_expired) -> bytes:
+        rows, after = self.shard(partition).expired(now(), after, limit, rule)
         self.write(partition, rows)
         metrics.FACTS_EXPIRED.inc(len(rows))
         return after

@@ -41,23 +41,19 @@ class Follower:
         """The next keys to forget, and facts to merge after that. Raises NewerFormat."""
         if (first := self._consumer.poll(0.3)) is None:
             return [], []
-        deleted: set[bytes] = set()
-        newest: dict[bytes, bytes] = {}
-        for message in [first, *self._consumer.consume(_RECORDS_AT_ONCE, 0)]:
-            if self._advance(message) and (key := message.key()):
-                if value := message.value():
-                    newest[key] = value
-                else:
-                    deleted.add(key)
-                    newest.pop(key, None)
-        keys, facts = [], []
-        for key in deleted | newest.keys():
+        deleted: list[FactKey] = []
+        facts: dict[bytes, list[Fact]] = {}
+        for message in filter(self._advance, [first, *self._consumer.consume(_RECORDS_AT_ONCE, 0)]):
+            key = message.key() or b""
             try:
-                keys += [decode_key(key)] if key in deleted else []
-                facts += [decode_fact(newest[key])] if key in newest else []
+                if value := message.value():
+                    facts.setdefault(key, []).append(decode_fact(value))
+                else:
+                    deleted.append(decode_key(key))
+                    facts.pop(key, None)
             except BadInput as error:
                 _log.warning("Passing over a changelog record: %s", error)
-        return keys, facts
+        return deleted, [fact for copies in facts.values() for fact in copies]
 
     def close(self) -> None:
         self._consumer.close()

@@ -71,9 +71,9 @@ class RecordCodec:
                 raise BadInput(f"a fact of {len(stored):,} bytes is past the limit of {FACT_LIMIT:,}")
             record = {"version": FORMAT_VERSION, "fact": stored.decode(), "sighting": b""}
             return [(self._facts.topic, routing_key(update.key), self._facts.write(record))]
-        if sum(map(len, update.offsets.values())) > sightings.OFFSETS_PER_RECORD:
-            return [self._encode_sighting(part) for part in sightings.split(update)]
-        return [self._encode_sighting(update)]
+        if (events := sum(map(len, update.offsets.values()))) > sightings.OFFSETS_PER_RECORD:
+            return [record for part in sightings.split(update) for record in self.encode(part)]
+        return [self._encode_sighting(update, events)]
 
     def decode(self, value: bytes, time: int) -> Fact | Sighting:
         """`time` is the record's timestamp. Raises BadInput, NewerFormat or RegistryDown."""
@@ -93,13 +93,16 @@ class RecordCodec:
             return decode_fact(stored.encode())
         return _inherited(record, time)
 
-    def _encode_sighting(self, sighting: Sighting) -> Outgoing:
+    def _encode_sighting(self, sighting: Sighting, events: int) -> Outgoing:
         key = sighting.key
         if not key.granted or key.action not in _REQUESTS:
             record = {"version": FORMAT_VERSION, "fact": "", "sighting": sightings.pack(sighting)}
             return self._facts.topic, encode_key(key), self._facts.write(record)
         method, operation = _REQUESTS[key.action]
-        instances = sighting.instances
+        client_id, newest = key.stem, -1
+        for (name, _), time in sighting.instances.items():
+            if time > newest:
+                client_id, newest = name, time
         origin, offsets = next(iter(sighting.offsets.items()), ("", ()))
         record = {
             "id": f"{origin}/{offsets[-1]}" if offsets else str(sighting.history.last),
@@ -107,10 +110,10 @@ class RecordCodec:
             "topic": key.resource,
             "user": key.principal,
             "operation": sighting.operation or operation,
-            "client_id": max(instances, key=instances.__getitem__)[0] if instances else key.stem,
+            "client_id": client_id,
             "leaveGroup": key.action is Action.LEAVE,
             "version": FORMAT_VERSION,
-            "requests": sightings.requests(sighting),
+            "requests": events + sightings.folded_at_source(sighting) if sighting.weights else events,
             "sighting": sightings.pack(sighting),
         }
         writer = self._produces if key.action is Action.WRITE else self._fetches

@@ -43,11 +43,9 @@ def unpack(data: bytes) -> Sighting:
     return Sighting(key, History(first, last, *bits), instances, offsets, weights, marks)
 
 
-def requests(sighting: Sighting) -> int:
-    count = sum(map(len, sighting.offsets.values()))
-    for weights in sighting.weights.values():
-        count += sum(weights.values()) - len(weights)
-    return count
+def folded_at_source(sighting: Sighting) -> int:
+    """The requests that its events stand for beyond one each."""
+    return sum(sum(weights.values()) - len(weights) for weights in sighting.weights.values())
 
 
 def split(sighting: Sighting) -> Iterator[Sighting]:
