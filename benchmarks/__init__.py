@@ -1,0 +1,1 @@
+"""One script for each subject: `python -m benchmarks.<subject> [--quick]`."""

@@ -1,0 +1,58 @@
+import pytest
+
+from benchmarks.audit_load import event, new_producer
+from tests.support.pipeline import flows
+
+pytestmark = pytest.mark.broker
+
+
+def test_a_second_cluster_is_read_and_a_stalled_one_ends_the_forwarder(pipeline, start_broker, tmp_path):
+    other = start_broker(users={"lineage": "secret"})
+    other.create_topics("audit-east", "audit-west")
+    config = tmp_path / "lineage.toml"
+    config.write_text(f"""
+        [[clusters]]
+        brokers = ["{other.bootstrap}"]
+        command_config = "{other.command_config("lineage")}"
+        audit_topics = ["audit-east", "audit-west"]
+    """)
+    producer = new_producer(other.admin_config())
+
+    def send(topic):
+        producer.produce(topic, event("User:app", "app", "Produce", "orders"))
+        producer.flush()
+
+    def count_becomes(count):
+        pipeline.wait(lambda: flows(pipeline.stored()) == {("User:app", "orders", "write"): count})
+
+    forwarder = pipeline.start("forwarder", config=config, stall_timeout="14s")
+    pipeline.start("aggregator")
+    # Each is at offset 0 of its own topic, so they count three only if their origins are told apart.
+    send("audit-east")
+    send("audit-west")
+    pipeline.send([event("User:app", "app", "Produce", "orders")])
+    count_becomes(3)
+
+    pipeline.wait(forwarder.passes)
+    other.pause()
+    pipeline.wait(lambda: not forwarder.passes("/healthz"))
+    assert forwarder.running
+    assert forwarder.wait() == 1
+    assert "No progress for 14 s" in forwarder.log.read_text()
+
+
+def test_an_audit_topic_that_is_made_anew_is_counted_anew(pipeline, broker):
+    forwarder = pipeline.start("forwarder")
+    pipeline.start("aggregator")
+    pipeline.send([event("User:app", "app", "Produce", "orders")] * 5)
+    pipeline.settle()
+    admin = broker.admin()
+    admin.delete_topics([pipeline.audit_topic])[pipeline.audit_topic].result()
+    pipeline.wait(lambda: pipeline.inspector.partition_count(pipeline.audit_topic) is None)
+    broker.create_topics(pipeline.audit_topic, partitions=3)
+    assert forwarder.wait() == 1
+    assert "was made anew" in forwarder.log.read_text()
+    pipeline.producer = new_producer(broker.admin_config())
+    pipeline.send([event("User:app", "app", "Produce", "orders")] * 2)
+    forwarder.start()
+    pipeline.settle()
