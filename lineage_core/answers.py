@@ -10,6 +10,7 @@ State = Literal["active", "idle", "removed"]
 Evidence = Literal["seen", "declared", "permitted", "denied"]
 Direction = Literal["up", "down", "both"]
 ReportName = Literal["stale", "denied", "grants", "unread", "sensitive"]
+ChangeKind = Literal["stopped", "resumed", "state", "settings", "schema", "acl", "refused", "labels", "gap"]
 Sight = Literal["all", "groups", "none"]
 
 
@@ -69,6 +70,7 @@ Coverage = TypedDict(
     {
         "cluster": str,
         "alias": str | None,
+        "brokers": list[str],
         "from": str | None,
         "to": str | None,
         "gaps": list[Period],
@@ -148,7 +150,7 @@ class Change(TypedDict):
     id: str
     """Of a node or an edge; for a gap, the cluster."""
     name: str
-    what: Literal["stopped", "resumed", "state", "settings", "schema", "acl", "refused", "labels", "gap"]
+    what: ChangeKind
     before: Any
     after: Any
     by: str | None
@@ -166,6 +168,8 @@ class Diff(Answer, _Range):
     added: Subgraph
     removed: Subgraph
     changed: list[Change]
+    names: dict[str, str]
+    """By id, of the nodes at both ends of each edge that was added or removed."""
     omitted: int
     """How many changes, nodes and edges were cut by `limit`, which keeps the newest of each list."""
 
@@ -261,3 +265,9 @@ class Overview(Answer):
     """First words of topic names. This and the lists below hold the largest 50."""
     pipelines: list[Pipeline]
     hubs: list[Hub]
+
+
+class TopicClients(TypedDict):
+    topic: str
+    consumers: list[str]
+    producers: list[str]

@@ -25,9 +25,9 @@ class Action(StrEnum):
     POSITION = "position"  # topic: the other half of a commit or lookup, with `group` where the source tells it
     TRANSACT = "transact"  # transactional id
     DESCRIBE = "describe"  # nothing when granted, as monitors describe everything; the topic when refused
-    CREATE = "create"  # topic
+    CREATE = "create"  # topic; `group` is DescribeConfigs where only that check named it
     DELETE = "delete"  # topic, or nothing when a cluster-wide grant hid its name
-    ALTER = "alter"  # topic, or nothing for the cluster's ACLs
+    ALTER = "alter"  # nothing: the cluster's ACLs
     OTHER = "other"  # `Type:name`: any other use or refusal of a right, with the operation in `group`
     ADVANCE = "advance"  # topic: the committed offsets of `group` moved
     GROW = "grow"  # topic: its end offsets moved
@@ -51,6 +51,25 @@ class ActivityKey(NamedTuple):
     group: str = ""
     granted: bool = True
 
+    def right(self) -> tuple[str, str]:
+        """The operation and the `Type:name` that the broker checked."""
+        if self.action is Action.OTHER:
+            return self.group, self.resource
+        operation, resource_type = _RIGHTS[self.action]
+        return operation, f"{resource_type}:{self.resource}"
+
+
+_RIGHTS = {
+    **dict.fromkeys((Action.READ, Action.POSITION), ("Read", "Topic")),
+    **dict.fromkeys((Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT), ("Read", "Group")),
+    Action.WRITE: ("Write", "Topic"),
+    Action.LOOKUP: ("Describe", "Group"),
+    Action.TRANSACT: ("Write", "TransactionalId"),
+    Action.DESCRIBE: ("Describe", "Topic"),
+    Action.CREATE: ("Create", "Topic"),
+    Action.DELETE: ("Delete", "Topic"),
+    Action.ALTER: ("Alter", "Cluster"),
+}
 
 Instance = tuple[str, str]
 """A client id and an address."""

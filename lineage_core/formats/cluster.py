@@ -39,6 +39,11 @@ class Acl(msgspec.Struct, frozen=True, order=True):
     operation: str
     permission: str
 
+    def __str__(self) -> str:
+        name = f"{self.resource}*" if self.pattern_type == "PREFIXED" else self.resource
+        host = "" if self.host == "*" else f" from {self.host}"
+        return f"{self.permission} {self.principal}{host} {self.operation} on {self.resource_type} {name}"
+
     def covers(self, name: str) -> bool:
         if self.pattern_type == "PREFIXED":
             return name.startswith(self.resource)

@@ -1,0 +1,70 @@
+"""Makes the graph from the facts. The same facts give the same graph, in whatever order they came."""
+
+from lineage_core.config import Config, Tuning
+from lineage_core.facts import Action, Activity, FactSet
+from lineage_core.graph import doubts, flows, labels
+from lineage_core.graph.declarations import Declarations
+from lineage_core.graph.groups import listed_groups
+from lineage_core.graph.internals import mark_internals
+from lineage_core.graph.model import Estate
+from lineage_core.graph.permissions import add_permissions
+from lineage_core.graph.processes import add_processes, handle_id
+from lineage_core.naming.actors import CLIENT_ACTIONS
+from lineage_core.naming.joining import name_clients
+from lineage_core.naming.party import Handle, Strength
+
+
+def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bool = False) -> Estate:
+    estate = Estate(facts, config, tuning)
+    activities: dict[str, list[Activity]] = {}
+    for fact in facts.activities(*CLIENT_ACTIONS):
+        activities.setdefault(estate.clusters.of_audit(fact.key.cluster), []).append(fact)
+    audited = {estate.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
+    groups = {
+        cluster: {
+            name: group for name, group in sorted(listed.items()) if flows.worth_listing(name, cluster in audited)
+        }
+        for cluster, listed in listed_groups(facts).items()
+    }
+    parties = {
+        cluster: name_clients(
+            activities.get(cluster, ()),
+            estate.clusters.names(cluster),
+            config,
+            tuning,
+            [group.party(name) for name, group in groups.get(cluster, {}).items()],
+        )
+        for cluster in sorted({*activities, *groups})
+    }
+    declarations = Declarations(estate, parties, groups)
+
+    flows.add_stores(estate, declarations)
+    add_processes(estate, parties, declarations)
+    processes = [(node, node.party) for node in estate.graph if node.party]
+    for node, party in processes:
+        flows.add_observed(estate, node, party)
+    for node in [node for node in estate.graph if node.definitions]:
+        flows.add_declared(estate, node)
+    for cluster, listed in groups.items():
+        for name, group in listed.items():
+            flows.add_listed(estate, cluster, estate.by_id[handle_id(cluster, Handle(Strength.GROUP, name))], group)
+
+    mark_internals(estate, processes)
+    doubts.add_pools(estate, processes)
+    doubts.add_mirror_doubts(estate, processes)
+    doubts.add_namesake_doubts(estate)
+    if permissions:
+        add_permissions(estate)
+    _apply_labels(estate)
+    return estate
+
+
+def _apply_labels(estate: Estate) -> None:
+    for statement in estate.facts.statements(labels.ASPECT):
+        if labelled := estate.by_id.get(statement.key.subject):
+            labelled.label_statements.append(statement)
+    marking = [label for label in estate.config.labels if label.internal is not None]
+    for node in estate.graph if marking else ():
+        if matching := labels.matching_labels(estate, node, marking):
+            node.internal = bool(matching[0].internal)
+            node.plumbing &= node.internal

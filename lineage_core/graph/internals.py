@@ -1,0 +1,62 @@
+"""Marks what is left out unless `include` names it. Nothing that a user's application depends on may be hidden."""
+
+import re
+
+from lineage_core.facts import Action
+from lineage_core.graph.model import Estate, Node
+from lineage_core.naming.clients import Kind
+from lineage_core.naming.party import Party
+
+_PLUMBING = re.compile(
+    r"__.*|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
+    r"|data-lineage-((fetch|produce|dlq)-requests|facts|.*-changelog)|.*-__assignor-__leader"
+    r"|(open|spline)-lineage-topic"
+    r"|(.*[-_.])?connect[-_](configs?|offsets?|status(es)?)"
+    r"|mm2-.*\.internal|.*\.checkpoints\.internal"
+)
+_WORKER_STORES = ("-configs", "-offsets", "-statuses")
+_STREAMS_OWN = re.compile(
+    r".+-(changelog|repartition|subscription-(registration|response)(-\d+)?-topic)", re.IGNORECASE
+)
+
+
+def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+    tuning = estate.tuning
+    extra = re.compile(tuning.internal_topics) if tuning.internal_topics else None
+    for node in estate.graph:
+        if node.type == "topic":
+            node.plumbing = node.name in tuning.own_topics or _PLUMBING.fullmatch(node.name) is not None
+            node.internal |= node.plumbing or bool(extra and extra.fullmatch(node.name))
+            node.internal |= node.name.startswith("_confluent-ksql-") or node.name.endswith("ksql_processing_log")
+    for node, party in processes:
+        if Kind.STREAMS in party.kinds:
+            _fold_streams_topics(estate, node, party)
+        elif Kind.INFRASTRUCTURE in party.kinds and any(stem.endswith(_WORKER_STORES) for stem in party.stems):
+            _mark_worker_topics(estate, node)
+    for node, party in processes:
+        if node.definitions:
+            continue
+        stores = [e.source if e.target is node else e.target for e in estate.edges_of(node)]
+        if all(store.internal for store in stores) and (not stores or Kind.INFRASTRUCTURE in party.kinds):
+            node.internal = True
+            if not stores and not party.groups:
+                node.notes.append("It only describes or administers, so it is in no flow.")
+
+
+def _mark_worker_topics(estate: Estate, worker: Node) -> None:
+    """They can have any name, and each store's client reads its topic back."""
+    for edge in estate.inputs(worker):
+        if any(fact.key.stem.endswith(_WORKER_STORES) for fact in edge.traffic):
+            edge.source.internal = edge.source.plumbing = True
+
+
+def _fold_streams_topics(estate: Estate, node: Node, party: Party) -> None:
+    prefixes = tuple(f"{group}-" for group in party.groups)
+    both_ways = party.topics(Action.READ) & party.topics(Action.WRITE)
+    for edge in estate.edges_of(node):
+        topic = edge.source if edge.target is node else edge.target
+        if _STREAMS_OWN.fullmatch(topic.name) and (topic.name.startswith(prefixes) or topic.name in both_ways):
+            users = {
+                e.source if e.target is topic else e.target for e in estate.edges_of(topic) if e.seen or e.declared
+            }
+            topic.internal |= users <= {node}

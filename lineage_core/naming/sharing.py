@@ -1,0 +1,71 @@
+"""Decides whether a principal belongs to one application. In doubt it does not, as a wrong join invents paths."""
+
+import re
+
+from lineage_core.facts import Action
+from lineage_core.naming.clients import Kind, without_counters
+from lineage_core.naming.party import Party, Strength
+from lineage_core.naming.principals import named_after, words
+
+
+def sole_use(account: str, parties: list[Party]) -> str | None:
+    """Why `parties`, each of which reads or writes, must be one application; or None."""
+    named = [party for party in parties if not party.is_crowd]
+    if any(Kind.CONNECTOR in party.kinds or Kind.MIRROR in party.kinds for party in named):
+        return None
+    if len({party.rule.name for party in named if party.rule}) > 1:
+        return None
+    if len(named) <= 1:
+        return f"No other application has been seen to use {account}."
+    if any(party.kinds & {Kind.STREAMS, Kind.FLINK} for party in named) and sum(p.reads for p in named) > 1:
+        return None
+    if _named_after_account(account, named) or _one_name(named):
+        return f"Every client of {account} carries one application's name."
+    if _one_process(named):
+        return f"The consumers of {account} are numbered as those of one Java process are."
+    return None
+
+
+def _names(party: Party) -> set[tuple[str, ...]]:
+    return {words(without_counters(handle.name)) for handle in party.handles if handle.strength < Strength.PRINCIPAL}
+
+
+def _named_after_account(account: str, named: list[Party]) -> bool:
+    """`billing` and `billing-retry` under `User:billing`; but `shop-mail` and `shop-pay` may well share `User:shop`."""
+    core, marked = named_after(account)
+    if not core or not all(any(name[: len(core)] == core for name in _names(party)) for party in named):
+        return False
+    exact = [party for party in named if any(words(handle.name) == core for handle in party.handles)]
+    told_by_number = sum(core in _names(party) for party in named) > 1
+    return bool(exact or marked) and not told_by_number
+
+
+def _one_name(named: list[Party]) -> bool:
+    """One reader, and writers that extend its name or differ from it in a counter, as Spring's clients do."""
+    readers = [party for party in named if party.reads]
+    if len(readers) > 1:
+        return False
+    first = _names((readers or named)[0])
+    return all(
+        any(
+            name[: len(own)] == own or own[: len(name)] == name
+            for name in _names(party)
+            for own in first
+            if own and name
+        )
+        for party in named
+    )
+
+
+def _one_process(named: list[Party]) -> bool:
+    """Java numbers a process's consumers from 1, whatever their groups. So separate processes each have a number 1."""
+    numbers: list[int] = []
+    addresses = []
+    for party in named:
+        instances = {i for fact in party.activities if fact.key.action is Action.READ for i in fact.instances}
+        own = [re.fullmatch(r"consumer-.+-(\d{1,6})", client_id) for client_id, _ in instances]
+        if Kind.JAVA_CONSUMER not in party.kinds or not own or not all(own):
+            return False
+        numbers += {int(found[1]) for found in own if found}
+        addresses.append({address for _, address in instances})
+    return sorted(numbers) == list(range(1, len(numbers) + 1)) and all(a == addresses[0] for a in addresses)

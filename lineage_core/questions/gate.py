@@ -1,0 +1,98 @@
+"""`--fail-if-used`. It passes only when nothing uses the node and nothing could have done so unseen."""
+
+from collections.abc import Iterator
+
+from lineage_core.answers import Caveat, Gate
+from lineage_core.config import matches
+from lineage_core.graph.coverage import Watch
+from lineage_core.graph.model import Node
+from lineage_core.questions.asking import Asking, order
+from lineage_core.questions.caveats import caveat, of_cluster
+from lineage_core.questions.scope import GateOptions
+from lineage_core.questions.walk import Reach
+from lineage_core.times import DAY, HOUR, describe_duration, format_time
+
+DEFAULT_PERIOD = 35 * DAY
+
+_NOT_BLOCKING = ("unnamed-deletion", "too-many-names", "acls-unread", "feed-silent")
+"""The first three hide no client. The last is judged again here, against the wall clock."""
+_ROUTE_SILENCE = 25 * HOUR
+"""A whole cluster with no Fetch, or no Produce, for longer than this has probably had that audit route off."""
+
+
+def judge(asking: Asking, node: Node, by_column: Reach | None, options: GateOptions, warnings: list[Caveat]) -> Gate:
+    candidates = set(by_column.steps) if by_column else _users(asking, node)
+    users = sorted((n for n in candidates - {node} if not _excused(asking, n, options, bool(by_column))), key=order)
+    cluster = node.namespace if node.type == "topic" else None
+    blockers = [entry for entry in blockers_on(asking, cluster, warnings) if entry["code"] not in options.accept]
+    return {
+        "verdict": "used" if users else "unknown" if blockers else "unused",
+        "users": [asking.node(user) for user in users],
+        "blockers": blockers,
+    }
+
+
+def _users(asking: Asking, node: Node) -> set[Node]:
+    view = asking.view
+    users = set()
+    pending, visited = [node], {node}
+    while pending:
+        current = pending.pop()
+        for edge in asking.estate.edges_of(current):
+            other = edge.source if edge.target is current else edge.target
+            if other in visited or view.removed_at(other) or not (view.flows(edge) or view.doubt(edge)):
+                continue
+            visited.add(other)
+            # A namesake that may be this very topic is no user, but its users may be.
+            if other.holds_data and current.holds_data:
+                pending.append(other)
+            else:
+                users.add(other)
+    return users
+
+
+def _excused(asking: Asking, node: Node, options: GateOptions, by_column: bool) -> bool:
+    labels = asking.catalogue.labels[node]
+    if labels.tool or labels.owner in options.ignore_owners or (by_column and node.internal):
+        return True
+    return matches(options.ignore, node.name, f"{node.type}:{node.name}", node.id)
+
+
+def blockers_on(asking: Asking, cluster: str | None, warnings: list[Caveat]) -> list[Caveat]:
+    """What could hide a client of this cluster; or, with None, of any."""
+    view = asking.view
+    watches = [watch for name, watch in view.watches.items() if cluster in (None, name)]
+    others = [watch for watch in view.watches.values() if watch not in watches]
+    elsewhere = [entry for watch in others for entry in of_cluster(view, watch, view.since or 0)]
+    found = [entry for entry in warnings if entry not in elsewhere and entry["code"] not in _NOT_BLOCKING]
+    if not watches:
+        found.append(caveat("not-watched", f"No audit log or admin collector watches {cluster or 'any cluster'}."))
+    return found + [entry for watch in watches for entry in _lapses(asking, watch)]
+
+
+def _lapses(asking: Asking, watch: Watch) -> Iterator[Caveat]:
+    """Whatever keeps its coverage from spanning `since` up to the wall clock."""
+    now, since = asking.scope.now, asking.view.since or 0
+    name = asking.estate.clusters.names(watch.cluster)[-1]
+    history = watch.history
+    if history is None:
+        yield caveat("not-watched", f"No audit log or admin collector watches {name}.")
+        return
+    if now - watch.clock > watch.window:
+        yield caveat("feed-silent", f"What is known of {name} ends {describe_duration(now - watch.clock)} ago.")
+    if history.first > since:
+        yield caveat(
+            "short-history",
+            f"{name} has been watched only since {format_time(history.first)}, and the question goes back to "
+            f"{format_time(since)}. Shorten --since if no job runs that seldom.",
+        )
+    if gaps := [(start, end) for start, end in watch.gaps() if end > since]:
+        start, end = max(gaps, key=lambda gap: gap[1] - gap[0])
+        longest = f"the longest from {format_time(start)} for {describe_duration(end - start)}"
+        yield caveat("feed-gap", f"The feed of {name} has gaps: {len(gaps)}, {longest}.")
+    for what, code in (("reads", "readers-unseen"), ("writes", "writers-unseen")):
+        shown = watch.shown(what)
+        start = max(since, history.first)
+        if shown and (shown.first - start > _ROUTE_SILENCE or watch.clock - shown.last > _ROUTE_SILENCE):
+            period = f"from {format_time(shown.first)} to {format_time(shown.last)}"
+            yield caveat(code, f"The audit log of {name} shows {what} only {period}; its route may have been off.")

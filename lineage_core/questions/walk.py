@@ -1,0 +1,209 @@
+"""Walks up or down from nodes, along routes and columns where they are known, and through doubts where they are not."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lineage_core.graph.model import Edge, Node, Pool
+from lineage_core.graph.view import View
+from lineage_core.graph.wiring import Wiring
+from lineage_core.questions.fields import carry
+
+_NESTING_LIMIT = 12
+"""A cycle that wraps its columns would otherwise make ever longer names."""
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    node: Node
+    before: "Step | None" = None
+    edge: Edge | None = None
+    distance: int = 0
+    doubt: str | None = None
+    """The first on the way here."""
+    column: str | None = None
+    """None where the whole node is meant. At a process, it is the column of the node before."""
+
+    def path(self, most: int) -> list[Node]:
+        nodes: list[Node] = []
+        step: Step | None = self
+        while step and len(nodes) < most:
+            nodes.append(step.node)
+            step = step.before
+        return nodes[::-1]
+
+
+@dataclass(slots=True)
+class Reach:
+    steps: dict[Node, Step] = field(default_factory=dict)
+    """The shortest certain way to each node, or else the shortest."""
+    columns: dict[Node, set[str]] = field(default_factory=dict)
+    edges: set[Edge] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Walk:
+    view: View
+    upstream: bool = False
+    depth: int | None = None
+    values_only: bool = False
+    """Follow a column's values and not its influence: a reader receives them, and a filter passes none on."""
+
+    def reach(self, starts: list[Step], doubtful: bool = True) -> Reach:
+        """Twice where there is doubt, as the shortest way to a node need not be the certain one."""
+        certain = _Search(self, follow_doubts=False)
+        reach = certain.run(starts)
+        if doubtful and certain.met_doubt:
+            wider = _Search(self, follow_doubts=True).run(starts)
+            reach.steps = wider.steps | reach.steps
+            reach.columns = wider.columns | reach.columns
+        return reach
+
+    def picture(self, starts: list[Step]) -> Reach:
+        """Along drawn edges alone, with each edge that was taken."""
+        return _Search(self, follow_doubts=False, drawing=True).run(starts)
+
+
+class _Search:
+    def __init__(self, walk: Walk, follow_doubts: bool, drawing: bool = False) -> None:
+        self.walk = walk
+        self.view = walk.view
+        self.follow_doubts = follow_doubts
+        self.drawing = drawing
+        self.met_doubt = False
+        self._whole: set[Node] = set()
+        """Nodes whose every way onward has been taken."""
+        self._partly: set[tuple[Node, Node | None, str | None]] = set()
+        self._pools: set[Pool] = set()
+        self._edges_of = self.view.estate.inputs if walk.upstream else self.view.estate.outputs
+
+    def run(self, starts: list[Step]) -> Reach:
+        reach = Reach()
+        queue = deque(start for start in starts if self._is_new(start))
+        while queue:
+            step = queue.popleft()
+            reach.steps.setdefault(step.node, step)
+            if step.column:
+                reach.columns.setdefault(step.node, set()).add(step.column)
+            if step.distance == self.walk.depth or (step.node.plumbing and step.before):
+                continue
+            for onward in self._onward(step):
+                if onward.doubt and not self.follow_doubts and not self.drawing:
+                    self.met_doubt = True
+                    continue
+                if self.drawing and onward.edge:
+                    reach.edges.add(onward.edge)
+                if self._is_new(onward):
+                    queue.append(onward)
+        return reach
+
+    def _is_new(self, step: Step) -> bool:
+        node = step.node
+        if node in self._whole:
+            return False
+        entry = step.before.node if step.before and node.definitions and self.view.wiring(node).is_known else None
+        if entry is None and step.column is None:
+            self._whole.add(node)
+            return True
+        state = (node, entry, step.column and step.column.casefold())
+        if state in self._partly:
+            return False
+        self._partly.add(state)
+        return True
+
+    def _onward(self, step: Step) -> Iterator[Step]:
+        upstream, node = self.walk.upstream, step.node
+        wiring = self.view.wiring(node) if node.definitions and step.before else None
+        for edge in self._edges_of(node):
+            other = edge.source if upstream else edge.target
+            if other in self._whole and not self.drawing:
+                continue
+            passable, doubt = self._passage(edge, other)
+            if not passable:
+                continue
+            onward = Step(other, step, edge, step.distance + 1, step.doubt or doubt, step.column)
+            if not node.holds_data:
+                yield from self._leave(step, onward, wiring)
+            elif step.column is None or other.holds_data or self._enter(step, onward):
+                yield onward
+        if node.pools and not self.drawing:
+            yield from self._pooled(step)
+
+    def _passage(self, edge: Edge, other: Node) -> tuple[bool, str | None]:
+        view = self.view
+        if self.drawing:
+            return view.shows(other) and view.has(edge), None
+        if not view.admits(other):
+            return False, None
+        if view.flows(edge):
+            return True, None
+        if edge.doubts and (doubt := view.doubt(edge)):
+            return view.node(other) is not None, doubt
+        status = view.edge(edge)
+        return (True, f"The flow is only {' and '.join(status.evidence)}.") if status else (False, None)
+
+    def _enter(self, step: Step, onward: Step) -> bool:
+        """Whether a column matters to the process that `onward` comes to. Marks it uncertain where that is not known."""
+        process = onward.node
+        if self.walk.values_only:
+            return True
+        wiring = self.view.wiring(process)
+        ends = [
+            edge.source if self.walk.upstream else edge.target
+            for edge in self._edges_of(process)
+            if self.view.flows(edge)
+        ]
+        # Its own changelog and dead letters say nothing of whether it uses the column.
+        pairs = [self._pair(step.node, end) for end in ends if not end.internal]
+        pairs = [pair for pair in pairs if wiring.feeds(*pair) is not False]
+        if any(self._carried(wiring, pair, step.column or "") for pair in pairs):
+            return True
+        onward.doubt = onward.doubt or _opaque(process)
+        return not pairs or any(target not in wiring.columns_known for _, target in pairs)
+
+    def _leave(self, step: Step, onward: Step, wiring: Wiring | None) -> Iterator[Step]:
+        if step.before is None or wiring is None or not (step.before.node.holds_data and onward.node.holds_data):
+            if step.column:
+                onward.column, onward.doubt = None, onward.doubt or _opaque(step.node)
+            yield onward
+            return
+        pair = self._pair(step.before.node, onward.node)
+        feeds = wiring.feeds(*pair)
+        if feeds is False:
+            return
+        if feeds is None:
+            onward.doubt = onward.doubt or f"{step.node.name} may or may not send {pair[0].name} to {pair[1].name}."
+        if step.column is None:
+            yield onward
+            return
+        for column in self._carried(wiring, pair, step.column):
+            yield Step(onward.node, step, onward.edge, onward.distance, onward.doubt, column)
+        if pair[1] not in wiring.columns_known:
+            onward.column, onward.doubt = None, onward.doubt or _opaque(step.node)
+            yield onward
+
+    def _pair(self, entry: Node, way_out: Node) -> tuple[Node, Node]:
+        return (way_out, entry) if self.walk.upstream else (entry, way_out)
+
+    def _carried(self, wiring: Wiring, pair: tuple[Node, Node], column: str) -> list[str]:
+        links = (link for link in wiring.links.get(pair, ()) if link.kind == "direct" or not self.walk.values_only)
+        found = {carried for link in links if (carried := carry(link, column, self.walk.upstream))}
+        return sorted({".".join(name.split(".")[:_NESTING_LIMIT]) for name in found})
+
+    def _pooled(self, step: Step) -> Iterator[Step]:
+        for pool in step.node.pools:
+            near, far = (pool.writers, pool.readers) if self.walk.upstream else (pool.readers, pool.writers)
+            # Data that came through one doubt was not read by this node, so it does not go on through another.
+            arrived = step.before is None or step.edge is not None
+            if pool not in self._pools and arrived and step.node in near:
+                self._pools.add(pool)
+                for other in far:
+                    if other is not step.node and self.view.admits(other) and self._is_in_use(other):
+                        yield Step(other, step, None, step.distance + 1, step.doubt or pool.reason)
+
+    def _is_in_use(self, node: Node) -> bool:
+        return any(self.view.flows(edge) or self.view.doubt(edge) for edge in self._edges_of(node))
+
+
+def _opaque(process: Node) -> str:
+    return f"It is not known what {process.name} does with each column."
