@@ -98,6 +98,10 @@ class Broker:
     def running(self) -> bool:
         return self.process is not None and self.process.running
 
+    @property
+    def ready(self) -> bool:
+        return "Kafka Server started" in self.output()
+
     def output(self) -> str:
         return self.process.output() if self.process else ""
 
@@ -105,9 +109,7 @@ class Broker:
         """Start it, or start it again on the same ports and data. Returns once it serves clients."""
         if not self.running:
             self.launch()
-            wait_until_ready(
-                "Kafka", lambda: "Kafka Server started" in self.output(), lambda: self.running, self.output
-            )
+            wait_until_ready("Kafka", lambda: self.ready, lambda: self.running, self.output)
         return self
 
     def launch(self) -> None:

@@ -1,0 +1,64 @@
+"""Runs start.sh and stop.sh on free ports, in a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+
+import httpx
+from confluent_kafka import Consumer
+
+from demo import scenario
+from demo.clients import sign_in
+from demo.local.process import LOOPBACK, ROOT, free_port
+
+
+class LocalDemo:
+    def __init__(self, folder):
+        self.folder = folder / "local"
+        self.ports = {service: free_port() for service in ("kafka", "connect", "page", "flink")}
+        self.url = f"http://{LOOPBACK}:{self.ports['page']}"
+        self.bootstrap = f"{LOOPBACK}:{self.ports['kafka']}"
+        self._variables = {f"DEMO_{service.upper()}_PORT": str(port) for service, port in self.ports.items()}
+        self._variables |= {"DEMO_RUN_DIR": str(folder), "DEMO_PYTHON": sys.executable}
+
+    def run(self, script, *options, **variables):
+        environment = os.environ | self._variables | variables
+        return subprocess.run([ROOT / script, *options], env=environment, capture_output=True, text=True, check=False)
+
+    def start(self, *options):
+        done = self.run("start.sh", "--local", *options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def __enter__(self):
+        self.progress = self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.run("stop.sh")
+
+    def pids(self):
+        return {
+            entry["name"]: entry["pid"]
+            for entry in json.loads((self.folder / "processes.json").read_text())["processes"]
+        }
+
+    def graph(self, **parameters):
+        return httpx.get(f"{self.url}/api/v1/graph", params=parameters, timeout=60).raise_for_status().json()
+
+    def delete_connector(self, name):
+        httpx.delete(self._connector(name), timeout=60).raise_for_status()
+
+    def put_connector(self, name, config):
+        httpx.put(f"{self._connector(name)}/config", json=config, timeout=60).raise_for_status()
+
+    def _connector(self, name):
+        return f"http://{LOOPBACK}:{self.ports['connect']}/connectors/{name}"
+
+    def newcomer(self, group):
+        """A consumer of the trades, in a group whose name starts with the visitor's. Close it."""
+        consumer = Consumer(sign_in(self.bootstrap, scenario.VISITOR) | {"group.id": group, "client.id": group})
+        consumer.subscribe([scenario.TRADES])
+        consumer.poll(0)
+        return consumer
