@@ -1,6 +1,7 @@
 """The `kafka-lineage` command. A subcommand's module is imported only to run it, so that help comes at once."""
 
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -25,6 +26,7 @@ COMMANDS = {
     "forwarder": "Run the forwarder alone.",
     "aggregator": "Run the aggregator alone.",
     "api": "Run the API alone, following the aggregator.",
+    "dead-letters": "List or replay the input that could not be understood.",
     "spline": "Turn OpenLineage events into Spline's.",
 }
 
@@ -89,5 +91,5 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(NO_ANSWER)
     except Exception:
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        traceback.print_exc()
         sys.exit(NO_ANSWER)

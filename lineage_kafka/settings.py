@@ -44,7 +44,8 @@ def _split(value: object) -> object:
 
 
 def _duration(value: object) -> object:
-    if not isinstance(value, str):
+    # pydantic reads ISO 8601 (P2D, PT30S) itself.
+    if not isinstance(value, str) or value.startswith("P"):
         return value
     match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*(ms|s|m|h|d)?", value.strip())
     if not match:
@@ -134,6 +135,20 @@ class Settings(BaseSettings):
     stall_timeout: Duration = timedelta(minutes=2)
     metrics_port: int | None = Field(None, ge=1, le=65534)
     log_format: Literal["text", "json"] = "text"
+
+    openlineage_publish_url: Url | None = Field(None, repr=False)
+    spline_topic: Topic = "spline-lineage-topic"
+    spline_url: Url | None = Field(None, repr=False)
+    spline_api_version: Literal["1.1", "1.2"] = "1.1"
+    spline_application_id: Topic = "spline-open-lineage-aggregator"
+    spline_inactivity_gap: Duration = timedelta(days=2)
+    spline_failures: bool = True
+
+    trace_folder: Path | None = None
+    trace_topic: Topic = "data-lineage-flink-traces"
+    trace_retention: Duration = timedelta(days=7)
+    trace_max_events: int = Field(10_000_000, ge=1)
+    records_token: SecretStr | None = None
 
     exclude_topic: Pattern | None = None
     connect_naming_convention: Pattern | None = None

@@ -11,7 +11,7 @@ import msgspec
 
 from lineage_core.errors import BadInput
 from lineage_core.facts import Json
-from lineage_core.formats.files.streams import Truncated, as_text, raw_blocks, text_blocks
+from lineage_core.formats.files.streams import Truncated, as_text, open_source, raw_blocks, text_blocks
 
 SIZE_LIMIT = 32 * 2**20
 """Of one JSON object, or one line that is not JSON. An array may be of any size, on one line or many."""
@@ -239,7 +239,7 @@ def parse_object(data: bytes) -> dict[str, Json]:
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Json] | BadInput]]:
     """Each JSON object in a file, or why a line holds none, with its line number."""
     try:
-        with path.open("rb") as file:
+        with open_source(path) as file:
             for found in Scanner(bulk=False).scan(text_blocks(raw_blocks(file, lambda _: None))):
                 try:
                     if not isinstance(found, Document) or not found.data.startswith(b"{"):

@@ -3,10 +3,9 @@
 import multiprocessing
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,9 +16,8 @@ from lineage_core.formats.files import parts, registry
 from lineage_core.formats.files.documents import Flaw
 from lineage_core.formats.files.reader import FLAWS_KEPT, FileReader, Outcome
 from lineage_core.formats.files.recogniser import FileContext, SetAside
-from lineage_core.formats.files.streams import raw_blocks, text_blocks
+from lineage_core.formats.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
 
-STANDARD_INPUT = Path("-")
 # In a folder these are passed over in silence. Any other file that cannot be read may be lost evidence.
 _BYSTANDERS = {".md", ".rst", ".toml", ".py", ".pyc", ".sh", ".png", ".jpg", ".svg", ".pdf", ".html", ".ini", ".db"}
 
@@ -120,8 +118,7 @@ class _Loader:
 
     def _read_here(self, path: Path) -> Outcome:
         facts = self._loaded.facts
-        with ExitStack() as stack:
-            file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        with open_source(path) as file:
             reader = FileReader(FileContext(str(path), self._now, facts), facts.add_all)
             return reader.read(text_blocks(raw_blocks(file, self._progress)))
 

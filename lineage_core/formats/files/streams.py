@@ -1,13 +1,17 @@
 """From a file's bytes to blocks of UTF-8, whatever its compression and encoding."""
 
 import codecs
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO
 
 from lineage_core.errors import BadInput
 
+STANDARD_INPUT = Path("-")
 BLOCK = 2**20
 _GZIP = b"\x1f\x8b"
 _GZIP_LAYERS = 3
@@ -22,6 +26,10 @@ _PACKED = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz",
 
 class Truncated(BadInput):
     """The rest of the file cannot be read. What came before it stands."""
+
+
+def open_source(path: Path) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
 
 
 def raw_blocks(file: BinaryIO, progress: Callable[[int], None], length: int | None = None) -> Iterator[bytes]:

@@ -1,0 +1,52 @@
+"""When each source last spoke."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from lineage_core.facts import Action, FactSet
+from lineage_core.facts.polls import HEALTH
+from lineage_core.formats.cluster import ADMIN_DIALECT
+from lineage_core.times import MINUTE, SECOND, format_time
+
+COLLECTOR_SILENCE = 2 * MINUTE
+
+
+class SourceStatus(TypedDict):
+    name: str
+    kind: Literal["audit", "collector", "openlineage"]
+    state: Literal["ok", "silent", "failing"]
+    last_seen: str
+    age_seconds: float
+    error: str | None
+
+
+def source_statuses(
+    facts: FactSet, failures: list[tuple[str, str]], now: int, window: int, live: bool
+) -> list[SourceStatus]:
+    """Saved files are never silent, and nor is OpenLineage, whose jobs may run but once a month."""
+
+    def status(
+        name: str, kind: Literal["audit", "collector", "openlineage"], last: int, patience: float, error: str | None
+    ) -> SourceStatus:
+        return SourceStatus(
+            name=name,
+            kind=kind,
+            state="failing" if error else "silent" if live and now - last > patience else "ok",
+            last_seen=format_time(last),
+            age_seconds=max(0, now - last) / SECOND,
+            error=error,
+        )
+
+    feeds: dict[str, int] = {}
+    for activity in facts.activities(Action.FEED, Action.HEARTBEAT):
+        if (activity.key.action, activity.key.resource) != (Action.FEED, ADMIN_DIALECT):
+            name = f"audit:{activity.key.cluster}"
+            feeds[name] = max(activity.history.last, feeds.get(name, 0))
+    found = [status(name, "audit", last, window, None) for name, last in feeds.items()]
+    for reading in facts.readings(HEALTH):
+        found.append(status(reading.key.source, "collector", reading.time, COLLECTOR_SILENCE, reading.value["error"]))
+    found += [status(source, "collector", now, 0, error) for source, error in failures]
+    if runs := facts.activities(Action.JOB_RUN):
+        found.append(status("openlineage", "openlineage", max(run.history.last for run in runs), float("inf"), None))
+    return sorted(found, key=lambda source: source["name"])

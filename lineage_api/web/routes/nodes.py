@@ -1,0 +1,50 @@
+"""Finding a node, its details, and the labels that people put on it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from lineage_api.web.routes.asking import NAME_LIMIT, AskingDep, Pattern
+from lineage_core.answers import Details, Found
+
+router = APIRouter(prefix="/api/v1/nodes", tags=["Nodes"])
+
+NodeId = Annotated[str, Path(max_length=NAME_LIMIT, description="An id, or any other way to name a node.")]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+
+
+class Labels(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    owner: Word | None = None
+    tags: list[Word] = Field(default_factory=list, max_length=50)
+    description: Annotated[str, StringConstraints(max_length=4000)] | None = None
+
+
+@router.get("", response_model=Found)
+async def search(asking: AskingDep, q: Pattern = "", limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Response:
+    """By name, client id, group, principal, field, owner or tag, across all of history; the best match first."""
+    return await asking.answer(lambda lineage, scope: lineage.search(scope, q, limit))
+
+
+@router.get("/{id}", response_model=Details)
+async def details(asking: AskingDep, id: NodeId) -> Response:
+    """All that is known of one node."""
+    return await asking.answer(lambda lineage, scope: lineage.details(scope, id))
+
+
+@router.put("/{id}/labels", response_model=Details)
+async def set_labels(asking: AskingDep, request: Request, id: NodeId, labels: Labels) -> Response:
+    """Replaces the owner, tags and description that were set here before. Those from `lineage.toml` stay."""
+    service = asking.service
+    tags = list(dict.fromkeys(filter(None, labels.tags)))
+    lineage = await service.lineage()
+    values = request.state.caller.name, labels.owner or None, tags, labels.description or None
+    statement = lineage.label(id, service.clock(), *values)
+    # The newest holds, so this must be dated after the last one, even if another server's clock runs ahead.
+    known = service.store.facts.statement(*statement.key)
+    if known and known.versions[-1].time >= statement.versions[-1].time:
+        statement = lineage.label(id, known.versions[-1].time + 1, *values)
+    await service.store.publish([statement])
+    return await asking.answer(lambda lineage, scope: lineage.details(scope, id), fresh=True)

@@ -1,0 +1,87 @@
+"""For whoever runs the server."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
+from typing_extensions import TypedDict
+
+from lineage_api.web.freshness import SourceStatus
+from lineage_api.web.problems import Problem
+from lineage_api.web.routes.asking import json_response
+from lineage_api.web.service import ServiceDep
+from lineage_core.answers import Caveat
+from lineage_core.times import SECOND, format_time
+
+router = APIRouter(tags=["Operations"])
+
+
+class Status(TypedDict):
+    version: str
+    now: str
+    store: str
+    live: bool
+    """False where saved files are served."""
+    ready: bool
+    replayed: int
+    remaining: int
+    backlog: dict[str, int]
+    dead_letters: int | None
+    facts: int
+    window_seconds: float
+    sources: list[SourceStatus]
+    warnings: list[Caveat]
+    user: str
+    may_write: bool
+
+
+class Probe(TypedDict):
+    status: str
+
+
+@router.get("/api/v1/status", response_model=Status)
+async def status(service: ServiceDep, request: Request) -> Response:
+    """How far replay has come, when each source last spoke, and what the caller may do."""
+    store = service.store.status()
+    return json_response(
+        Status(
+            version=request.app.version,
+            now=format_time(service.clock()),
+            store=service.store.kind,
+            live=service.live,
+            ready=service.ready,
+            replayed=store.replayed,
+            remaining=store.remaining,
+            backlog=dict(store.backlog),
+            dead_letters=store.dead_letters,
+            facts=len(service.store.facts),
+            window_seconds=service.tuning.window / SECOND,
+            sources=service.sources(),
+            warnings=list(service.warnings()),
+            user=request.state.caller.name,
+            may_write=request.state.caller.may_write,
+        )
+    )
+
+
+@router.get("/healthz")
+async def health(service: ServiceDep) -> Probe:
+    """503 once only a restart can help. Needs no token."""
+    if not service.store.status().alive or "graph" in service.failing_jobs:
+        raise Problem(503, "the graph no longer follows its facts; the log says why")
+    return Probe(status="ok")
+
+
+@router.get("/readyz")
+async def readiness(service: ServiceDep) -> Probe:
+    """503 until replay has caught up. Needs no token."""
+    if not service.ready:
+        raise Problem(503, f"still reading stored facts; {service.store.status().remaining:,} records remain")
+    return Probe(status="ready")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(request: Request) -> Response:
+    """For Prometheus."""
+    return Response(
+        generate_latest(request.app.state.metrics) + generate_latest(REGISTRY), media_type=CONTENT_TYPE_PLAIN_0_0_4
+    )

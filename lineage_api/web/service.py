@@ -1,0 +1,93 @@
+"""All that one API process holds, as routes and background jobs see it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+
+from lineage_api.collectors.base import Collector
+from lineage_api.collectors.runner import Runner
+from lineage_api.stores.base import Store
+from lineage_api.tuning import config_of, tuning_of, wall_clock
+from lineage_api.web.freshness import SourceStatus, source_statuses
+from lineage_api.web.view import View
+from lineage_core.answers import Caveat
+from lineage_core.config import Config
+from lineage_core.lineage import Lineage
+from lineage_core.questions.scope import Scope
+from lineage_kafka.settings import Settings
+
+
+class Service:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        config: Config | None = None,
+        *,
+        live: bool = True,
+        collectors: Sequence[Collector] = (),
+        warnings: Sequence[Caveat] = (),
+        set_aside: Mapping[str, list[Path]] | None = None,
+        clock: Callable[[], int] = wall_clock,
+    ) -> None:
+        """`live` is false where saved files are served: then `at` defaults to their newest event, and none expire."""
+        self.store = store
+        self.settings = settings
+        self.config = config_of(settings) if config is None else config
+        self.live = live
+        self.clock = clock
+        self.set_aside = set_aside or {}
+        """Files that hold no facts, by kind."""
+        self.extras: dict[str, Any] = {}
+        """For the state of a router or a job."""
+        self.runners = [Runner(collector, store, clock) for collector in collectors]
+        self.tuning = tuning_of(settings)
+        self.view = View(store, self.config, self.tuning, live)
+        self.failing_jobs: set[str] = set()
+        self.input_warnings = tuple(warnings)
+
+    @property
+    def ready(self) -> bool:
+        return self.view.complete and self.store.status().ready
+
+    async def lineage(self, fresh: bool = False) -> Lineage:
+        return await self.view.lineage(fresh)
+
+    def scope(self, at: str | None = None, since: str | None = None, include: str = "") -> Scope:
+        """Take it just after `lineage()`, so that its warnings speak of that graph."""
+        return Scope(now=self.clock(), live=self.live, at=at, since=since, include=include, warnings=self.warnings())
+
+    def sources(self) -> list[SourceStatus]:
+        failures = self._unrecorded_failures()
+        return source_statuses(self.store.facts, failures, self.clock(), self.tuning.window, self.live)
+
+    def warnings(self) -> tuple[Caveat, ...]:
+        """What the facts themselves cannot tell."""
+        found = [*self.input_warnings, *self.store.status().warnings]
+        if not self.ready:
+            found.append(Caveat(code="not-ready", message="The server is still reading its stored facts."))
+        elif not all(runner.polled for runner in self.runners):
+            found.append(Caveat(code="not-ready", message="A collector has not finished its first poll."))
+        for source, error in self._unrecorded_failures():
+            found.append(Caveat(code="collector-down", message=f"{source} has never answered: {error}"))
+        for job in sorted(self.failing_jobs):
+            found.append(Caveat(code="server-fault", message=f"The server's job {job} is failing; see its log."))
+        return tuple(found)
+
+    def _unrecorded_failures(self) -> list[tuple[str, str]]:
+        return [(each.name, each.error) for each in self.runners if each.error and not each.on_record]
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _service(request: Request) -> Service:
+    # FastAPI would run a plain function in a thread.
+    return service_of(request)
+
+
+ServiceDep = Annotated[Service, Depends(_service)]

@@ -1,0 +1,43 @@
+"""`kafka-lineage api`."""
+
+from lineage_cli import options
+
+
+def api(
+    bootstrap_server: options.BootstrapServer = None,
+    command_config: options.CommandConfig = None,
+    config: options.ConfigFile = None,
+    host: options.Host = None,
+    port: options.Port = None,
+    window: options.Window = None,
+    connect: options.Connect = None,
+    ksqldb: options.Ksqldb = None,
+    schema_registry: options.SchemaRegistry = None,
+    flink: options.Flink = None,
+) -> None:
+    """Run the API, the page and the collectors, following the aggregator's changelog. Any number may run."""
+    from lineage_api.stores.changelog import ChangelogStore
+    from lineage_api.tuning import config_of
+    from lineage_api.web.server import run_server
+    from lineage_api.web.service import Service
+    from lineage_cli.gathering import collectors_for
+    from lineage_kafka.logs import configure_logs
+    from lineage_kafka.settings import Settings
+
+    settings = Settings.load(
+        bootstrap_server=bootstrap_server,
+        command_config=command_config,
+        config=config,
+        host=host,
+        port=port,
+        window=window,
+        connect=connect,
+        ksqldb=ksqldb,
+        schema_registry=schema_registry,
+        flink=flink,
+    )
+    configure_logs(settings, "api")
+    known = config_of(settings)
+    addresses = [settings.connection().bootstrap_servers, *(",".join(each.brokers) for each in known.clusters)]
+    collectors = collectors_for([address for address in addresses if address], settings, known)
+    run_server(Service(ChangelogStore(settings), settings, known, collectors=collectors))

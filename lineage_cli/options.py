@@ -1,0 +1,39 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+SourceList = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[SOURCE]...",
+        help="A file, a folder, -, kafka://HOST:PORT, or a server's URL (by default LINEAGE_URL, or localhost:8080).",
+        show_default=False,
+    ),
+]
+Demo = Annotated[bool, Option("--demo", help="Use the embedded example as a source.")]
+ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="A lineage.toml: rules, owners and tags.")]
+CommandConfig = Annotated[Path | None, Option(metavar="FILE", help="Java client properties for Kafka.")]
+BootstrapServer = Annotated[str | None, Option(metavar="HOST:PORT", help="The cluster that holds our topics.")]
+DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where to keep facts between runs.")]
+Host = Annotated[str | None, Option(metavar="ADDRESS", help="Where to listen. By default, on loopback.")]
+Port = Annotated[int | None, Option(metavar="N", help="By default, 8080.")]
+Window = Annotated[str | None, Option(metavar="DURATION", help="How long a silent flow stays active. By default, 10m.")]
+
+Connect = Annotated[list[str] | None, Option(metavar="URL", help="A Kafka Connect cluster to poll.")]
+Ksqldb = Annotated[list[str] | None, Option(metavar="URL", help="A ksqlDB server to poll.")]
+SchemaRegistry = Annotated[list[str] | None, Option(metavar="URL", help="A Schema Registry to poll.")]
+Flink = Annotated[list[str] | None, Option(metavar="URL", help="A Flink cluster to poll.")]
+
+At = Annotated[
+    str | None,
+    Option(metavar="TIME", help="A time, or how long ago (7d). By default now, and for files their newest event."),
+]
+Since = Annotated[str | None, Option(metavar="TIME", help="Drop what was last seen before this.")]
+Include = Annotated[
+    list[str] | None, Option(metavar="A,B", help="Also show any of: internal, removed, denied, permitted, columns.")
+]
+Depth = Annotated[int | None, Option(min=0, metavar="N", help="How many edges to follow.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="The most to list.")]

@@ -1,0 +1,80 @@
+"""Wording that tables, Markdown and pictures share."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+
+from lineage_core.answers import Change, Coverage, Gate, Impact, Node
+from lineage_core.times import SECOND, describe_duration, to_millis
+
+
+def printable(text: str) -> str:
+    """Control characters are spelled out, so that a name cannot break a line or steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
+
+
+def ago(time: str | None, at: str) -> str:
+    """Such as `3 h ago`, counted back from the moment of the answer."""
+    if not time:
+        return "never"
+    age = to_millis(datetime.fromisoformat(at)) - to_millis(datetime.fromisoformat(time))
+    return "just now" if age < 10 * SECOND else f"{describe_duration(age)} ago"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def display_names(nodes: Iterable[Node]) -> dict[str, str]:
+    """By id. Where two of one type share a name, their namespaces tell them apart."""
+    unique = {node["id"]: node for node in nodes}.values()
+    places = Counter(key[:2] for key in {(node["type"], node["name"], node["namespace"]) for node in unique})
+    return {
+        node["id"]: f"{node['name']}@{node['namespace']}" if places[node["type"], node["name"]] > 1 else node["name"]
+        for node in unique
+    }
+
+
+def describe_coverage(coverage: Coverage) -> str:
+    cluster = coverage["alias"] or coverage["cluster"] or "The cluster"
+    if not coverage["from"]:
+        return f"{cluster}: no traffic has been observed."
+    readers = {"all": "all readers", "groups": "only readers in groups", "none": "no readers"}[coverage["readers"]]
+    writers = "all writers" if coverage["writers"] == "all" else "no writers"
+    gaps = f", with {plural(len(coverage['gaps']), 'gap')}" if coverage["gaps"] else ""
+    period = f"from {short_time(coverage['from'])} to {short_time(coverage['to'] or coverage['from'])} UTC"
+    return f"{cluster}: watched {period}{gaps}; {readers} and {writers} could be seen."
+
+
+def short_time(time: str) -> str:
+    return time[:16].replace("T", " ")
+
+
+def describe_verdict(impact: Impact, gate: Gate) -> str:
+    name = impact["node"]["name"]
+    return {
+        "used": f"In use: {name} has {plural(len(gate['users']), 'user')}.",
+        "unknown": f"Not known: no user of {name} was found, but one could have been missed.",
+        "unused": f"Unused: nothing uses {name}, and the whole period was watched.",
+    }[gate["verdict"]]
+
+
+def describe_change(change: Change) -> str:
+    before, after = change["before"], change["after"]
+    if change["what"] in ("stopped", "resumed"):
+        return ""
+    if isinstance(before, dict) and isinstance(after, dict):
+        differing = [key for key in before | after if before.get(key) != after.get(key)]
+        return "; ".join(f"{key}: {_plain(before.get(key))} -> {_plain(after.get(key))}" for key in differing)
+    return _plain(after) if before is None else f"{_plain(before)} -> {_plain(after)}"
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_plain(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return ",".join(map(_plain, value)) or "none"
+    return "none" if value is None else str(value)

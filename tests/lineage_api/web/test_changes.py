@@ -1,0 +1,66 @@
+import asyncio
+from itertools import islice
+
+from demo.local.process import wait_for
+from lineage_api.stores.memory import MemoryStore
+from lineage_api.web import view
+from lineage_api.web.routes import changes
+from lineage_core.config import Config, Tuning
+from lineage_core.times import MINUTE
+from tests.support.traffic import START, facts_of, flows, read, shop, sightings
+
+
+def events(response):
+    return (line for line in response.iter_lines() if line == "event: change")
+
+
+def test_a_change_comes_at_once_then_for_a_new_client_then_for_a_repeat(served, monkeypatch):
+    monkeypatch.setattr(view, "REPEAT_SIGNAL", 0.1)
+    monkeypatch.setattr(view, "LONGEST_QUIET", 3600)
+    store = MemoryStore(facts_of(shop()))
+    client = served(store=store, window="1d")
+    with client.stream("GET", "/api/v1/changes") as response:
+        signals = events(response)
+        next(signals)
+        store.facts.add_all(sightings([read("newcomer", "orders")]))
+        next(signals)
+        assert ("orders", "newcomer") in flows(client.get("/api/v1/graph").json())
+    with client.stream("GET", "/api/v1/changes") as response:
+        signals = events(response)
+        next(signals)
+        shape = store.facts.shape
+        store.facts.add_all(sightings([read("newcomer", "orders", START + MINUTE)], "later"))
+        next(signals)
+        assert store.facts.shape == shape
+
+
+def test_time_alone_brings_changes_and_keep_alives(served, monkeypatch):
+    monkeypatch.setattr(changes, "KEEP_ALIVE_SECONDS", 0.05)
+    with served(window="1s").stream("GET", "/api/v1/changes") as response:
+        lines = response.iter_lines()
+        assert next(line for line in lines if line.startswith(":")).startswith(": ping")
+        assert next(line for line in lines if line.startswith("event")) == "event: change"
+
+
+def test_streams_are_limited_and_a_closed_one_frees_its_place(served, monkeypatch):
+    monkeypatch.setattr(changes, "STREAM_LIMIT", 1)
+    client = served()
+    with client.stream("GET", "/api/v1/changes") as response:
+        signals = events(response)
+        assert list(islice(signals, 1))
+        assert client.get("/api/v1/changes").status_code == 503
+    wait_for(lambda: "lineage_event_streams 0.0" in client.get("/metrics").text, "the stream's end")
+
+
+def test_nothing_piles_up_behind_a_stalled_reader():
+    async def stall():
+        store = MemoryStore()
+        watched = view.View(store, Config(), Tuning(), live=False)
+        stream = watched.changes()
+        await anext(stream)
+        for number in range(20):
+            store.facts.add_all(sightings([read(f"app{number}", "orders")]))
+            await watched.lineage(fresh=True)
+        return await anext(stream)
+
+    assert asyncio.run(stall()) == 20
