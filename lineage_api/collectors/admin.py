@@ -18,10 +18,10 @@ from lineage_kafka.security.remedies import explain
 
 
 class AdminCollector:
-    """`source` holds the brokers' address until the first poll has learned the cluster's id."""
+    """`source` is empty until the first poll has learned the cluster's id."""
 
     def __init__(self, connection: Connection, interval: float = 10) -> None:
-        self.source = SOURCE_PREFIX + connection.bootstrap_servers
+        self.source = ""
         self.interval = interval
         self._connection = connection
         self._reader: ClusterReader | None = None

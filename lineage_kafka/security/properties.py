@@ -1,11 +1,11 @@
-"""Java's properties format, as Kafka's own tools read a `--command-config` file."""
+"""A `--command-config` file, read as Kafka's own tools read it."""
 
 import codecs
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
+from lineage_core.formats.properties import parse_properties
 from lineage_kafka.security.errors import SetupError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -19,6 +19,7 @@ CLIENT_PROPERTIES = (
     "basic.auth.user.info",
     "sasl.jaas.config",
     "sasl.kerberos.service.name",
+    "sasl.login.callback.handler.class",
     "sasl.mechanism",
     "sasl.mechanisms",
     "sasl.oauthbearer.client.credentials.client.id",
@@ -43,9 +44,6 @@ CLIENT_PROPERTIES = (
     "ssl.truststore.password",
 )
 
-_ENTRY = re.compile(r"((?:\\.|[^\\=:\s])*)\s*[=:]?\s*(.*)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "f": "\f"}
 _PLACEHOLDER = re.compile(r"\$\{(\w+):(?:([^}]*):)?([^}:]+)\}")
 
 
@@ -74,12 +72,6 @@ def read_properties(path: Path) -> dict[str, str]:
     return {key: _PLACEHOLDER.sub(fill, value) for key, value in properties.items()}
 
 
-def parse_properties(text: str) -> dict[str, str]:
-    entries = (_ENTRY.fullmatch(line) for line in _logical_lines(text))
-    # Kafka trims values, so a space left at the end of a line does no harm.
-    return {_unescape(entry[1]): _unescape(entry[2]).strip() for entry in entries if entry}
-
-
 def _read(path: Path) -> dict[str, str]:
     text = _decode(read_file(path, "the client properties"))
     if "\0" in text or re.match(r"\s*(-----BEGIN|[{\[<]|\w+\s*\{)", text):
@@ -93,28 +85,6 @@ def _decode(content: bytes) -> str:
         return content.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError:
         return content.decode("latin-1")
-
-
-def _logical_lines(text: str) -> Iterator[str]:
-    parts: list[str] = []
-    for raw in re.split(r"\r\n|\r|\n", text):
-        line = raw.lstrip()
-        if not parts and (not line or line[0] in "#!"):
-            continue
-        trimmed = line.rstrip()
-        if (len(trimmed) - len(trimmed.rstrip("\\"))) % 2:
-            parts.append(trimmed[:-1])
-        else:
-            yield "".join(parts) + line
-            parts = []
-    if parts:
-        yield "".join(parts)
-
-
-def _unescape(text: str) -> str:
-    plain = _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else _ESCAPES.get(match[2], match[2]), text)
-    # Java writes a character beyond the basic plane as two escapes.
-    return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _provide(provider: str, path: str, key: str) -> str:

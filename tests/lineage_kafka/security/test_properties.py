@@ -1,8 +1,9 @@
 import pytest
 
+from lineage_core.formats.properties import parse_properties
 from lineage_kafka.security import Connection, SetupError
 from lineage_kafka.security.jaas import parse_jaas
-from lineage_kafka.security.properties import MAX_FILE_BYTES, parse_properties, read_properties
+from lineage_kafka.security.properties import MAX_FILE_BYTES, read_properties
 
 FILE = """# Our cluster
 security.protocol=SASL_PLAINTEXT
