@@ -1,0 +1,11 @@
+"""The checks of `kafka-lineage doctor`. None changes anything."""
+
+from typing import Literal, NamedTuple
+
+
+class Finding(NamedTuple):
+    """With a warning the services run, but their answers lack something."""
+
+    status: Literal["ok", "warning", "failed"]
+    subject: str
+    message: str
