@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 
 from lineage_api.collectors.base import Collector
 from lineage_api.collectors.connect import ConnectCollector
+from lineage_api.collectors.ksqldb import KsqldbCollector
+from lineage_api.collectors.schema_registry import SchemaRegistryCollector
 from lineage_core.config import Config
 from lineage_kafka.settings import Settings
 
@@ -13,6 +15,8 @@ poll interval that the user asked for, in seconds."""
 
 FACTORIES: Mapping[str, Factory] = {
     "connect": ConnectCollector,
+    "ksqldb": KsqldbCollector,
+    "schema_registry": SchemaRegistryCollector,
 }
 """By the field of `Settings`, and of a cluster in `lineage.toml`, that lists their URLs."""
 

@@ -3,8 +3,12 @@
 from lineage_core.definitions import Interpreter
 from lineage_core.formats import cluster
 from lineage_core.formats.connect import interpreter as connect
+from lineage_core.formats.ksql import interpreter as ksql
+from lineage_core.formats.schemas import interpreter as schemas
 
 INTERPRETERS: tuple[Interpreter, ...] = (
     cluster.interpret,
+    schemas.interpret,
+    ksql.interpret,
     connect.interpret,
 )

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lineage_core.definitions import Anchor, Ref, Surroundings
-from lineage_core.facts import Json
 from lineage_core.formats import datasets
 from lineage_core.formats.connect.fields import UNCHANGED, FieldMap
 from lineage_core.formats.secrets import MASK
@@ -33,8 +32,6 @@ class Connector:
     world: Surroundings
     known_topics: Callable[[str], Collection[str]]
     """Those of a cluster, with the ones that other connectors name."""
-    groups: Collection[tuple[str, str]] = ()
-    """Every consumer group that has offsets, with its cluster."""
     active_topics: Collection[str] = ()
     notes: dict[str, None] = field(default_factory=dict)
 
@@ -106,7 +103,6 @@ class Source:
     cluster: str | None = None
     """Where it writes, if not to the worker's cluster."""
     doubtful_reads: Sequence[Ref] = ()
-    details: Mapping[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from lineage_core.definitions import Anchor, ColumnLink, Definition, Flow, Ref
-from lineage_core.facts import Json
 from lineage_core.formats.connect import java
 from lineage_core.formats.connect.family import ANY, Connector, Family, Sink, Source, Stream, family_of, is_unresolved
 from lineage_core.formats.connect.fields import UNCHANGED, FieldMap
@@ -22,7 +21,6 @@ class _Flows:
     columns: dict[ColumnLink, None] = field(default_factory=dict)
     opaque: set[Ref] = field(default_factory=set)
     claims: list[Anchor] = field(default_factory=list)
-    details: dict[str, Json] = field(default_factory=dict)
 
     def topic(self, name: str) -> Ref:
         return Ref("topic", self.cluster, name)
@@ -76,7 +74,7 @@ def define(connector: Connector, kind: str, written_by_connectors: Collection[Re
         columns_known=frozenset(routed - flows.opaque),
         claims=tuple(flows.claims),
         settings=connector.settings,
-        details={"class": connector_class, "kind": "sink" if is_sink else "source", **flows.details},
+        details={"class": connector_class, "kind": "sink" if is_sink else "source"},
         notes=tuple(connector.notes),
     )
 
@@ -157,7 +155,6 @@ def _add_source(connector: Connector, family: Family | None, flows: _Flows, take
     source = family.source(connector) if family and family.source else Source()
     flows.cluster = flows.cluster if source.cluster is None else source.cluster
     flows.claims += source.claims
-    flows.details |= source.details
     chain = Chain(connector)
     plumbing = _plumbing(connector, source, chain)
     observed = connector.world.observed(flows.cluster, Anchor("connector", connector.name))[1]

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from lineage_core.definitions import Definition, Finding, Ref, Surroundings
 from lineage_core.facts import FactSet, Json, Statement
-from lineage_core.formats.cluster import cluster_of
 from lineage_core.formats.connect.family import Connector
 from lineage_core.formats.connect.flows import define
 from lineage_core.formats.connect.mirrors import configured_mirrors, workers_cluster
@@ -64,7 +63,6 @@ class _Topics:
 def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
     periods = list(_live(facts))
     periods += _saved(facts, periods)
-    groups = [(cluster_of(statement.key.source), statement.key.subject) for statement in facts.statements("group")]
     homes = {
         system: workers_cluster([p.config["settings"] for p in periods if p.system == system], world)
         for system in {period.system for period in periods}
@@ -82,7 +80,6 @@ def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
                 cluster=period.config["cluster"] or homes[period.system],
                 world=world,
                 known_topics=topics,
-                groups=groups,
                 active_topics=period.active_topics,
                 notes=dict.fromkeys(period.notes),
             )

@@ -55,6 +55,6 @@ def workers_cluster(connectors: Collection[Mapping[str, str]], world: Surroundin
         if "MirrorSource" in settings.get("connector.class", "")
         and "producer.override.bootstrap.servers" not in settings
     }
-    if len(targets) != 1 or world.cluster("") or world.topics(""):
+    if len(targets) != 1 or world.topics(""):
         return ""
     return f"kafka://{target}" if (target := targets.pop()) and not is_unresolved(target) else ""

@@ -3,11 +3,20 @@
 from lineage_core.facts import Json
 from lineage_core.formats.connect import files as connect
 from lineage_core.formats.files.recogniser import Recogniser
+from lineage_core.formats.ksql import files as ksql
+from lineage_core.formats.schemas import statements as schemas
 
-JSON_FORMATS: tuple[Recogniser[dict[str, Json]], ...] = (connect.JSON,)
+JSON_FORMATS: tuple[Recogniser[dict[str, Json]], ...] = (
+    connect.JSON,
+    ksql.JSON,
+    schemas.JSON,
+)
 """Offered each JSON object in a file. An outermost array is taken apart first."""
 
-TEXT_FORMATS: tuple[Recogniser[str], ...] = (connect.PROPERTIES,)
+TEXT_FORMATS: tuple[Recogniser[str], ...] = (
+    ksql.SQL,
+    connect.PROPERTIES,
+)
 """Offered the whole of a small file, decoded, with `\\n` line ends, before any JSON is looked for in it.
 
 A file that starts with a JSON object or array is not offered.

@@ -7,7 +7,6 @@ from lineage_core.formats.connect import java
 from lineage_core.formats.connect.family import ANY, Connector, Family, Source, Stream
 
 _EXCLUDED_TOPICS = r"mm2.*\.internal, .*\.replica, __.*"
-_EXCLUDED_GROUPS = "console-consumer-.*, connect-.*, __.*"
 
 
 class _Link:
@@ -37,7 +36,9 @@ class _Link:
             override = connector.brokers("producer.override.bootstrap.servers")
             return named if override == connector.brokers("target.cluster.bootstrap.servers") else override
         home = connector.world.cluster(connector.cluster)
-        has_home = bool(home or connector.world.topics(home)) and home != connector.world.cluster(self.source)
+        has_home = bool(connector.cluster or connector.world.topics(home)) and home != connector.world.cluster(
+            self.source
+        )
         return connector.cluster if has_home and not self.is_known(named) else named
 
     def plumbing(self) -> dict[str, bool]:
@@ -48,9 +49,9 @@ class _Link:
         )
 
 
-def _filter(connector: Connector, what: str, excluded_by_default: str) -> Callable[[str], bool]:
-    included = connector.items(what, default=".*")
-    excluded = connector.items(f"{what}.exclude", f"{what}.blacklist", default=excluded_by_default)
+def _filter(connector: Connector) -> Callable[[str], bool]:
+    included = connector.items("topics", default=".*")
+    excluded = connector.items("topics.exclude", "topics.blacklist", default=_EXCLUDED_TOPICS)
     return lambda name: (
         java.pattern("|".join(included)).matches(name) and not java.pattern("|".join(excluded)).matches(name)
     )
@@ -63,7 +64,7 @@ def source(connector: Connector) -> Source:
     prefix = prefixes.get(policy)
     if prefix is None:
         connector.note(f"The replication policy {policy} is not known, so neither are the names of the copies.")
-    wanted = _filter(connector, "topics", _EXCLUDED_TOPICS)
+    wanted = _filter(connector)
 
     def is_copied(topic: str) -> bool:
         hops = topic.split(link.separator)
@@ -100,7 +101,7 @@ def _possible_originals(link: _Link, is_copied: Callable[[str], bool]) -> list[R
     connector, world = link.connector, link.connector.world
     home = world.cluster("")
     has_written = connector.active_topics or world.observed(home, Anchor("connector", connector.name))[1]
-    if not home or connector.cluster or has_written or link.is_known(link.source):
+    if connector.cluster or has_written or link.is_known(link.source):
         return []
     if link.target and link.is_known(link.target):
         return []
@@ -113,13 +114,8 @@ def _possible_originals(link: _Link, is_copied: Callable[[str], bool]) -> list[R
 
 def checkpoints(connector: Connector) -> Source:
     link = _Link(connector)
-    details = {}
-    if connector.flag("sync.group.offsets.enabled"):
-        wanted, resolve = _filter(connector, "groups", _EXCLUDED_GROUPS), connector.world.cluster
-        on_target = (group for cluster, group in connector.groups if resolve(cluster) == resolve(link.target))
-        details["copies_offsets"] = sorted(filter(wanted, on_target))
     own = f"{link.source_alias}{link.separator}checkpoints{link.separator}internal"
-    return Source(plumbing=link.plumbing() | {own: True}, cluster=link.target, details=details)
+    return Source(plumbing=link.plumbing() | {own: True}, cluster=link.target)
 
 
 def heartbeats(connector: Connector) -> Source:

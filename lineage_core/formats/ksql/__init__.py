@@ -1,0 +1,1 @@
+"""ksqlDB: its queries, and the columns that flow through them."""

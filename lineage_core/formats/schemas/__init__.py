@@ -1,0 +1,1 @@
+"""Schema Registry: the fields and versions of each topic."""
