@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lineage_cli.kafka_options import BootstrapServer, CommandConfig
+from lineage_cli.options import BootstrapServer, CommandConfig
 from lineage_core.times import format_time
 
 if TYPE_CHECKING:

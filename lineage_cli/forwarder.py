@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from lineage_cli.kafka_options import BootstrapServer, CommandConfig, MetricsPort
+from lineage_cli.options import BootstrapServer, CommandConfig, MetricsPort
 
 
 def forwarder(

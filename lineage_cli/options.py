@@ -20,6 +20,7 @@ BootstrapServer = Annotated[str | None, Option(metavar="HOST:PORT", help="The cl
 DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where to keep facts between runs.")]
 Host = Annotated[str | None, Option(metavar="ADDRESS", help="Where to listen. By default, on loopback.")]
 Port = Annotated[int | None, Option(metavar="N", help="By default, 8080.")]
+MetricsPort = Annotated[int | None, Option(metavar="N", help="Serve /healthz, /readyz and /metrics on this port.")]
 Window = Annotated[str | None, Option(metavar="DURATION", help="How long a silent flow stays active. By default, 10m.")]
 
 Connect = Annotated[list[str] | None, Option(metavar="URL", help="A Kafka Connect cluster to poll.")]
