@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from lineage_api.collectors.base import Collector
 from lineage_api.collectors.connect import ConnectCollector
+from lineage_api.collectors.flink import FlinkCollector
 from lineage_api.collectors.ksqldb import KsqldbCollector
 from lineage_api.collectors.schema_registry import SchemaRegistryCollector
 from lineage_core.config import Config
@@ -15,6 +16,7 @@ poll interval that the user asked for, in seconds."""
 
 FACTORIES: Mapping[str, Factory] = {
     "connect": ConnectCollector,
+    "flink": FlinkCollector,
     "ksqldb": KsqldbCollector,
     "schema_registry": SchemaRegistryCollector,
 }

@@ -4,6 +4,10 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter
 
+from lineage_api.openlineage import routes as openlineage
+from lineage_api.openlineage.publisher import publish_openlineage
+from lineage_api.traces import routes as traces
+from lineage_api.traces.service import index_traces
 from lineage_api.web.routes import changes, nodes, operations, original, questions
 from lineage_api.web.service import Service
 
@@ -13,7 +17,9 @@ ROUTERS: tuple[APIRouter, ...] = (
     changes.router,
     operations.router,
     original.router,
+    openlineage.router,
+    traces.router,
 )
 
-JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = ()
+JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = (index_traces, publish_openlineage)
 """Started with the app, cancelled at its end, and started again if they raise. One with nothing to do returns."""

@@ -3,13 +3,17 @@
 from lineage_core.facts import Json
 from lineage_core.formats.connect import files as connect
 from lineage_core.formats.files.recogniser import Recogniser
+from lineage_core.formats.flink.files import FLINK_FILES
 from lineage_core.formats.ksql import files as ksql
+from lineage_core.formats.openlineage.files import OPENLINEAGE_EVENTS
 from lineage_core.formats.schemas import statements as schemas
 
 JSON_FORMATS: tuple[Recogniser[dict[str, Json]], ...] = (
     connect.JSON,
     ksql.JSON,
     schemas.JSON,
+    OPENLINEAGE_EVENTS,
+    FLINK_FILES,
 )
 """Offered each JSON object in a file. An outermost array is taken apart first."""
 

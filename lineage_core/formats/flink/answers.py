@@ -32,6 +32,8 @@ class FlinkJob(TypedDict):
 
 class FlinkJobs(TypedDict):
     jobs: list[FlinkJob]
+    warnings: list[str]
+    """Why newer traces may be missing."""
 
 
 class FlinkOperator(TypedDict):
@@ -62,7 +64,7 @@ class FlinkEdge(TypedDict):
     label: str | None
     """How records are shipped between chains, such as HASH, or a side output's tag."""
     note: str | None
-    """Why `records` is unknown."""
+    """Why `records` is unknown, or why `source` may be another operator of its chain."""
 
 
 class OperatorGraph(TypedDict):

@@ -10,7 +10,7 @@ import msgspec
 from lineage_core.errors import BadInput
 from lineage_core.times import FUTURE_LIMIT
 
-EVENT_LIMIT = 8 * 2**20
+EVENT_LIMIT = 7 * 2**20
 NAME_LIMIT = 2000
 DATASET_LIMIT = 10_000
 
@@ -111,11 +111,6 @@ def parse_event(data: bytes, now: int | None = None, *, strict: bool = False) ->
     if strict and event.run and not _UUID.fullmatch(event.run.run_id):
         raise BadInput("`run.runId` is not a UUID")
     return event
-
-
-def looks_like_openlineage(data: bytes) -> bool:
-    """Whether this is the start of an event, or of a list of them."""
-    return b'"eventTime"' in data and any(key in data for key in (b'"job"', b'"run"', b'"dataset"', b'"inputs"'))
 
 
 def _check_time(event: Event, now: int | None) -> None:

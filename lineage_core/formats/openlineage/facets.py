@@ -9,12 +9,12 @@ from typing import Any
 from lineage_core.facts import Json
 from lineage_core.formats.openlineage.events import NAME_LIMIT, Dataset, Event, Facets
 from lineage_core.formats.openlineage.secrets import bare_address, bare_name, scrub
+from lineage_core.formats.secrets import LINE_LIMIT, first_line
 
 FIELD_LIMIT = 5000
 DEPTH_LIMIT = 20
 SQL_LIMIT = 20_000
 TEXT_LIMIT = 2000
-ERROR_LIMIT = 500
 LIST_LIMIT = 100
 
 _Reader = Callable[[Facets], Json]
@@ -37,7 +37,7 @@ def of_job(event: Event) -> dict[str, Json]:
 def error_of(event: Event) -> str:
     facets = (event.run.facets if event.run else None) or {}
     messages = (_text(_object(facets.get(name)), "message") for name in ("errorMessage", "spark.exception"))
-    return scrub(next(filter(None, messages), ""), ERROR_LIMIT)
+    return scrub(first_line(message), LINE_LIMIT) if (message := next(filter(None, messages), "")) else ""
 
 
 def statistics_of(dataset: Dataset) -> dict[str, int]:
@@ -146,7 +146,7 @@ def _debezium(facet: Facets) -> Json:
     """The facet lists every setting, passwords too."""
     lines = facet.get("configs")
     pairs = (line.partition("=") for line in lines if isinstance(line, str)) if isinstance(lines, list) else ()
-    return {key: value[:NAME_LIMIT] for key, _, value in pairs if key in ("name", "topic.prefix")}
+    return {key: value[:NAME_LIMIT] for key, _, value in pairs if key in ("name", "topic.prefix", "database.dbname")}
 
 
 def _words(*keys: str) -> _Reader:

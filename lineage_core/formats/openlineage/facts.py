@@ -18,12 +18,24 @@ from hashlib import blake2b
 
 import msgspec
 
-from lineage_core.facts import Action, Activity, ActivityKey, Fact, History, Json, Reading, ReadingKey, Statement
+from lineage_core.facts import (
+    Action,
+    Activity,
+    ActivityKey,
+    Fact,
+    FactSet,
+    History,
+    Json,
+    Reading,
+    ReadingKey,
+    Statement,
+)
 from lineage_core.formats.openlineage import facets
 from lineage_core.formats.openlineage.events import ENDS, STAGES, Dataset, Event, Job
 from lineage_core.formats.openlineage.secrets import bare_address
 
 SOURCE_PREFIX = "openlineage:"
+JOB_ACTIONS = (Action.JOB_RUN, Action.JOB_READ, Action.JOB_WRITE)
 VALUE_LIMIT = 700_000
 """Bytes of one facet as we keep it, so that every fact fits a Kafka message."""
 TOO_LARGE = {"too_large": True}
@@ -42,6 +54,15 @@ def facts_of(event: Event) -> list[Fact]:
     for dataset in event.outputs or ():
         facts += _dataset_facts(dataset, stamp, job, exists=event.stage == "COMPLETE")
     return [*facts, *(_run_facts(event, job, stamp) if event.run else _declaration(event, job, stamp))]
+
+
+def without_openlineage(facts: FactSet) -> FactSet:
+    """What was learned in every other way."""
+    return FactSet(
+        fact
+        for fact in facts
+        if not (fact.key.action in JOB_ACTIONS if isinstance(fact, Activity) else fact.key[0].startswith(SOURCE_PREFIX))
+    )
 
 
 def content_subject(aspect: str, digest: str, subject: str) -> str:

@@ -1,8 +1,8 @@
-"""Takes credentials out of the free text that we keep: addresses, SQL, descriptions and error messages."""
+"""Takes credentials out of the free text that we keep: addresses, SQL and descriptions."""
 
 import re
 
-MASK = "***"
+from lineage_core.formats.secrets import MASK, strip_url
 
 _USER_IN_URL = re.compile(r"(?<=:/)(/?)[^/\s'\"]{1,500}@")
 _ORACLE_LOGIN = re.compile(r"(?i)(oracle:(?:thin|oci8?):)[^@\s]{1,500}@")
@@ -15,7 +15,6 @@ _ASSIGNED = re.compile(
     rf"(?i)((?:{_SECRET_WORD}|\bsig)['\"]?\s{{0,8}}(?:=>|[=:])\s{{0,8}})(?:{_QUOTED}|(?:bearer |basic )?[^\s;&,)]+)"
 )
 _FOLLOWING = re.compile(rf"(?i)((?:{_SECRET_WORD}['\"]?|identified\s+by)\s{{1,8}})(?:{_QUOTED})")
-_PARAMETERS = re.compile(r"\?.*|;[^;=]*=.*", re.DOTALL)
 _AZURE_CONTAINER = re.compile(r"(?i)(?:abfss?|wasbs?)://[a-z0-9$-]+@[^@]*")
 
 
@@ -29,16 +28,13 @@ def scrub(text: str, limit: int) -> str:
 
 def bare_address(address: str) -> str:
     """A namespace with no login and no parameters."""
-    if _AZURE_CONTAINER.fullmatch(address) or ":" not in address:
-        return address
-    address = _ORACLE_LOGIN.sub(r"\1@", address)
-    address = re.sub(r"(?<=:/)(/?)[^=]*@", r"\1", address)
-    return _USER_IN_URL.sub(r"\1", _PARAMETERS.sub("", address))
+    may_hold_secret = ":" in address and re.search("[@?=]", address) and not _AZURE_CONTAINER.fullmatch(address)
+    return strip_url(address) if may_hold_secret else address
 
 
 def bare_name(name: str) -> str:
     """A dataset's name, which some producers fill with a URL. Paths such as `token=7/part-0` stay as they are."""
-    return scrub(name, len(name) + 100) if "://" in name or "?" in name or ";" in name else name
+    return scrub(name, len(name) + 100) if re.search("://|[?;@]", name) else name
 
 
 def _without_login(match: re.Match[str]) -> str:

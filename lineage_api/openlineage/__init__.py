@@ -1,0 +1,1 @@
+"""OpenLineage over HTTP: taking events in, and sending ours out."""

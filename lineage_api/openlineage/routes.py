@@ -1,0 +1,129 @@
+"""`POST /api/v1/lineage`, as the official clients call it."""
+
+import codecs
+import zlib
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from typing_extensions import TypedDict
+
+from lineage_api.openlineage.intake import Intake, Posted
+from lineage_api.stores.base import StoreUnavailable
+from lineage_api.web.problems import Problem
+from lineage_api.web.service import Service, service_of
+from lineage_core.errors import BadInput
+from lineage_core.formats.openlineage import EVENT_LIMIT, parse_event
+
+BATCH_LIMIT = 16 * 2**20
+BATCH_EVENTS = 5000
+
+router = APIRouter(prefix="/api/v1/lineage", tags=["OpenLineage"])
+
+
+class BatchSummary(TypedDict):
+    received: int
+    successful: int
+    failed: int
+    retriable: int
+    non_retriable: int
+
+
+class FailedEvent(TypedDict):
+    index: int
+    reason: str
+    retriable: bool
+
+
+class BatchReply(TypedDict):
+    status: Literal["success", "partial_success"]
+    summary: BatchSummary
+    failed_events: list[FailedEvent]
+
+
+def _takes(kind: str) -> dict[str, object]:
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": {"type": kind}}}}}
+
+
+@router.post("", openapi_extra=_takes("object"))
+async def post_event(request: Request) -> Response:
+    """One run, job or dataset event, plain or gzipped. The reply comes once the event is durable."""
+    service = service_of(request)
+    body = await _body(request, EVENT_LIMIT)
+    await _accept(service, [(body, parse_event(body, service.clock(), strict=True))])
+    return Response(b"{}", media_type="application/json")
+
+
+@router.post("/batch", openapi_extra=_takes("array"))
+async def post_batch(request: Request) -> BatchReply:
+    """An array of events. The sound ones are kept and the others listed; if none is sound, the reply is 400."""
+    service = service_of(request)
+    bodies = _split(await _body(request, BATCH_LIMIT))
+    sound: list[Posted] = []
+    failed: list[FailedEvent] = []
+    for index, body in enumerate(bodies):
+        try:
+            sound.append((body, parse_event(body, service.clock(), strict=True)))
+        except BadInput as error:
+            failed.append(FailedEvent(index=index, reason=str(error), retriable=False))
+    if failed and not sound:
+        raise BadInput(f"no event of the batch is sound; the first: {failed[0]['reason']}")
+    # In parts, so that other requests are served in between.
+    for start in range(0, len(sound), 500):
+        await _accept(service, sound[start : start + 500])
+    summary = BatchSummary(
+        received=len(bodies), successful=len(sound), failed=len(failed), retriable=0, non_retriable=len(failed)
+    )
+    return BatchReply(status="partial_success" if failed else "success", summary=summary, failed_events=failed)
+
+
+async def _accept(service: Service, events: Sequence[Posted]) -> None:
+    topic = service.settings.openlineage_topic
+    if "intake" not in service.extras:
+        service.extras["intake"] = Intake(service.store, topic)
+    try:
+        await service.extras["intake"].accept(events)
+    except StoreUnavailable as error:
+        if "too large" in str(error):
+            raise Problem(413, f"the event is too large for {topic}; raise the topic's max.message.bytes") from None
+        raise
+
+
+def _split(body: bytes) -> list[bytes]:
+    try:
+        parts = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=list[msgspec.Raw])
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"a batch is a JSON array of events: {error}") from None
+    if len(parts) > BATCH_EVENTS:
+        raise Problem(413, f"a batch may hold {BATCH_EVENTS:,} events")
+    return [bytes(part) for part in parts]
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = await request.body()
+    encoding = request.headers.get("content-encoding", "").strip().lower()
+    if encoding in ("gzip", "x-gzip"):
+        body = _inflated(body, limit)
+    elif encoding not in ("", "identity"):
+        raise Problem(415, "Content-Encoding must be gzip, or absent", {"Accept-Encoding": "gzip"})
+    if len(body) > limit:
+        raise Problem(413, f"the body is larger than {limit // 2**20} MB{' once unpacked' if encoding else ''}")
+    return body
+
+
+def _inflated(packed: bytes, limit: int, members: int = 100) -> bytes:
+    """Stops one byte past the limit."""
+    body = b""
+    for _ in range(members):
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        try:
+            body += inflater.decompress(packed, limit + 1 - len(body))
+        except zlib.error:
+            break
+        packed = inflater.unused_data
+        if len(body) > limit or (inflater.eof and not packed):
+            return body
+        if not inflater.eof:
+            break
+    raise BadInput("Content-Encoding says gzip, but the body is not gzip, or is cut short")

@@ -1,0 +1,1 @@
+"""The index of Flink traces, and the questions that it answers."""

@@ -1,0 +1,113 @@
+"""Reads back what `facts_of` stored."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from lineage_core.facts import Action, Activity, FactSet, Json, Statement
+from lineage_core.formats.openlineage.events import ENDS, STAGES
+from lineage_core.formats.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, TOO_LARGE, content_subject
+from lineage_core.times import NEVER
+
+Name = tuple[str, str]
+"""A namespace and a name."""
+
+
+@dataclass(slots=True)
+class RunSummary:
+    id: str
+    first: int
+    started: int | None = None
+    ended: int | None = None
+    state: str = "RUNNING"
+    error: str | None = None
+
+
+@dataclass(slots=True)
+class StoredJob:
+    namespace: str
+    name: str
+    first: int = NEVER
+    seen: Activity | None = None
+    reads: dict[Name, Activity] = field(default_factory=dict)
+    writes: dict[Name, Activity] = field(default_factory=dict)
+    facets: dict[str, Json] = field(default_factory=dict)
+    columns: dict[Name, Json] = field(default_factory=dict)
+    declarations: list[tuple[int, int, Json]] = field(default_factory=list)
+    steps: list[tuple[int, Json]] = field(default_factory=list)
+
+    def runs(self) -> list[RunSummary]:
+        """Oldest first. An end outranks whatever else its run said, before or after."""
+        runs: dict[str, RunSummary] = {}
+        for time, step in sorted(self.steps, key=lambda pair: pair[0]):
+            run, stage = runs.setdefault(step["run"], RunSummary(step["run"], time)), step["stage"]
+            if stage == "START" and run.started is None:
+                run.started = time
+            if stage in ENDS and STAGES[stage] >= STAGES[run.state]:
+                run.state, run.ended = stage, time
+            run.error = step.get("error", run.error)
+        return list(runs.values())
+
+
+def stored_jobs(facts: FactSet) -> list[StoredJob]:
+    jobs: dict[Name, StoredJob] = {}
+
+    def job(source: str, name: str, time: int) -> StoredJob:
+        key = (source.removeprefix(SOURCE_PREFIX), name)
+        found = jobs.get(key) or jobs.setdefault(key, StoredJob(*key))
+        found.first = min(found.first, time)
+        return found
+
+    for activity in facts.activities(*JOB_ACTIONS):
+        key = activity.key
+        owner = job(SOURCE_PREFIX + key.cluster, key.stem, activity.history.first)
+        if key.action == Action.JOB_RUN:
+            owner.seen = activity
+        else:
+            (owner.reads if key.action == Action.JOB_READ else owner.writes)[key.group, key.resource] = activity
+    for statement in facts.statements("ol-runs"):
+        owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
+        owner.steps += [(version.time, version.value["value"]) for version in statement.versions]
+    for statement in facts.statements("ol-declared"):
+        owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
+        owner.declarations = [(since, until, value) for since, until, _, value in contents(facts, statement)]
+    for reading in facts.readings("ol-progress"):
+        job(reading.key.source, reading.key.subject, reading.time).steps.append((reading.time, reading.value["value"]))
+    for reading in facts.readings("ol-job"):
+        facet, _, subject = reading.key.subject.partition(" ")
+        if facet == "columns":
+            subject, namespace, name = msgspec.json.decode(subject)
+            job(reading.key.source, subject, reading.time).columns[namespace, name] = reading.value["value"]
+        elif (value := reading.value["value"]) is not None:
+            job(reading.key.source, subject, reading.time).facets[facet] = value
+    return [jobs[key] for key in sorted(jobs)]
+
+
+def dataset_facets(facts: FactSet) -> dict[Name, dict[str, Json]]:
+    found: dict[Name, dict[str, Json]] = defaultdict(dict)
+    for reading in facts.readings("ol-dataset"):
+        facet, _, name = reading.key.subject.partition(" ")
+        if (value := reading.value["value"]) and value != TOO_LARGE:
+            found[reading.key.source.removeprefix(SOURCE_PREFIX), name][facet] = value
+    return dict(sorted(found.items()))
+
+
+def periods(statement: Statement) -> Iterator[tuple[int, int, Json]]:
+    """As `Statement.periods`, less the order within a millisecond, and with None for what was deleted."""
+    changes: list[tuple[int, Json]] = []
+    for time, value in {version.time: version.value["value"] for version in statement.versions}.items():
+        if not changes or changes[-1][1] != value:
+            changes.append((time, value))
+    ends = [*(time for time, _ in changes[1:]), NEVER]
+    return ((since, until, value) for (since, value), until in zip(changes, ends, strict=True))
+
+
+def contents(facts: FactSet, statement: Statement) -> Iterator[tuple[int, int, str, Json]]:
+    """Each period's digest and content. The content is None where a later one took its place."""
+    source, subject, aspect = statement.key
+    for since, until, digest in periods(statement):
+        if digest:
+            kept = facts.reading(source, content_subject(aspect, digest, subject), "ol-content")
+            yield since, until, digest, kept.value["value"] if kept and kept.value["digest"] == digest else None
