@@ -53,7 +53,8 @@ def stem_of(client_id: str) -> str:
         return _shorten(re.sub(r"-\d+$", "-#", client_id))
     stem = group_stem(client_id)
     for pattern, replacement in _CLIENT_COUNTERS:
-        stem = pattern.sub(replacement, stem)
+        if pattern.search(stem):  # Far quicker than a `sub` that finds nothing.
+            stem = pattern.sub(replacement, stem)
     return stem
 
 

@@ -77,7 +77,7 @@ def search(asking: Asking, index: Index, text: str, limit: int) -> Found:
     # Some of the best may not have existed at `at`, so twice as many are ranked as are wanted.
     ranked = nsmallest(2 * limit, found, key=lambda n: (n.internal, found[n][:2], len(n.name), n.name, n.id))
     present = [node for node in ranked if asking.view.node(node)]
-    present.sort(key=lambda n: (n.internal, found[n][:2], not asking.view.stands_alone(n), len(n.name), order(n)))
+    present.sort(key=lambda n: (n.internal, found[n][:2], bool(asking.view.removed_at(n)), len(n.name), order(n)))
     return {
         "nodes": [asking.node(node) for node in present[:limit]],
         "matches": [f"{_KINDS[found[node][1]]} {found[node][2]}" for node in present[:limit]],

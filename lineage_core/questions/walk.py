@@ -143,7 +143,7 @@ class _Search:
         return (True, f"The flow is only {' and '.join(status.evidence)}.") if status else (False, None)
 
     def _enter(self, step: Step, onward: Step) -> bool:
-        """Whether a column matters to the process that `onward` comes to. Marks it uncertain where that is not known."""
+        """Whether a column matters to the process that `onward` comes to. Marks it uncertain if unknown."""
         process = onward.node
         if self.walk.values_only:
             return True
