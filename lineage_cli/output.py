@@ -17,7 +17,7 @@ _NARROWEST = 16
 _WIDEST_PADDED = 60
 _COLOURS = {
     "active": "32", "unused": "32", "added": "32", "resumed": "32",
-    "idle": "2", "never": "2",
+    "idle": "2", "not seen": "2",
     "removed": "31", "stopped": "31", "refused": "31", "denied": "31", "FAILED": "31",
     "uncertain": "33", "may carry": "33", "gap": "33",
 }  # fmt: skip

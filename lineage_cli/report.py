@@ -1,7 +1,6 @@
 """`kafka-lineage report`."""
 
-import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -9,10 +8,7 @@ from lineage_cli.asking import Asking, with_shared_options
 from lineage_cli.output import print_json, print_table, say, write
 from lineage_core.answers import Report, ReportName
 from lineage_core.render.sheets import report_csv
-from lineage_core.render.text import ago
-
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z")
-_TIME_HEADINGS = re.compile(r"since|until|at|(first|last)(_\w+)?")
+from lineage_core.render.text import ago, plural
 
 
 @with_shared_options
@@ -46,24 +42,39 @@ def report(
 
 
 def _print_rows(answer: Report) -> None:
+    rows = answer["rows"]
+    if answer["name"] == "grants":
+        # What calls for action comes first, and what calls for none is only counted.
+        rows = sorted((row for row in rows if not _is_settled(row)), key=lambda row: row["finding"] == "needed")
     # Commands are too long for a column, and must not be wrapped if they are to be copied.
-    headings = [heading for heading in answer["headings"] if heading != "command"]
-    rows = [[_for_people(heading, row.get(heading), answer["at"]) for heading in headings] for row in answer["rows"]]
-    print_table([heading.replace("_", " ") for heading in headings], rows)
+    keys = [key for key in answer["headings"] if key != "command"]
+    headings = ["from" if key == "path" else key.replace("_", " ") for key in keys]
+    print_table(headings, ([_for_people(key, row, answer["at"]) for key in keys] for row in rows))
     if not rows:
         say("Nothing to report.")
-    if commands := [row["command"] for row in answer["rows"] if row.get("command")]:
-        say()
-        for command in dict.fromkeys(commands):
-            say(command)
-    if answer["unexamined"]:
-        say()
-        say("Not examined:")
-        for caveat in answer["unexamined"]:
-            say(f"  {caveat['message']}")
+    if settled := len(answer["rows"]) - len(rows):
+        say(f"{plural(settled, 'right')} in use and granted exactly; --format csv lists those too.")
+    _print_section("Commands:", [row["command"] for row in rows if row.get("command")])
+    _print_section("Not examined:", [caveat["message"] for caveat in answer["unexamined"]])
 
 
-def _for_people(heading: str, value: object, at: str) -> object:
-    if _TIME_HEADINGS.fullmatch(heading) and isinstance(value, str) and _TIME.fullmatch(value):
+def _print_section(title: str, lines: list[str]) -> None:
+    if lines:
+        say()
+        say(title)
+        for line in dict.fromkeys(lines):
+            say(f"  {line}")
+
+
+def _is_settled(row: dict[str, Any]) -> bool:
+    return bool(row["finding"] == "needed" and row["note"] == "Already granted.")
+
+
+def _for_people(key: str, row: dict[str, Any], at: str) -> object:
+    value = row.get(key)
+    if key in ("first_seen", "last_seen"):
         return ago(value, at)
-    return " -> ".join(map(str, value)) if heading == "path" and isinstance(value, list) else value
+    if key == "path":
+        # The step before has a row of its own, so a path can be followed up the table.
+        return row["path"][-2:-1]
+    return f"{value} (prefix)" if key == "resource" and row.get("pattern_type") == "prefixed" else value

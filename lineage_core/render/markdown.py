@@ -75,6 +75,11 @@ def _code(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Our sentences quote names, so any word with more than plain punctuation in it goes in a code span."""
-    plain = r"\(?[^\W_]+(?:[-'][^\W_]+|(?<=\d)[:.,]\d+)*\)?[.,;:]?|"
-    words = printable(text).replace("`", "").split(" ")
-    return " ".join(word if re.fullmatch(plain, word) else _code(word).replace("|", "\\|") for word in words)
+    return " ".join(map(_word, printable(text).replace("`", "").split()))
+
+
+def _word(word: str) -> str:
+    core = word.rstrip(".,;:")
+    if re.fullmatch(r"\(?[^\W_]+(?:[-'][^\W_]+|(?<=\d)[:.,]\d+)*\)?|", core):
+        return word
+    return _code(core).replace("|", "\\|") + word[len(core) :]

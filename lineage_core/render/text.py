@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 def ago(time: str | None, at: str) -> str:
     """Such as `3 h ago`, counted back from the moment of the answer."""
     if not time:
-        return "never"
+        return "not seen"
     age = to_millis(datetime.fromisoformat(at)) - to_millis(datetime.fromisoformat(time))
     return "just now" if age < 10 * SECOND else f"{describe_duration(age)} ago"
 
@@ -29,13 +29,21 @@ def plural(count: int, noun: str) -> str:
 
 
 def display_names(nodes: Iterable[Node]) -> dict[str, str]:
-    """By id. Where two of one type share a name, their namespaces tell them apart."""
+    """By id. A dataset's names its kind of system; where two of one type share a name, their namespaces part them."""
     unique = {node["id"]: node for node in nodes}.values()
-    places = Counter(key[:2] for key in {(node["type"], node["name"], node["namespace"]) for node in unique})
-    return {
-        node["id"]: f"{node['name']}@{node['namespace']}" if places[node["type"], node["name"]] > 1 else node["name"]
+    plain = {node["id"]: _with_system(node) for node in unique}
+    places = Counter(key[:2] for key in {(node["type"], plain[node["id"]], node["namespace"]) for node in unique})
+    return plain | {
+        node["id"]: f"{node['name']}@{node['namespace']}"
         for node in unique
+        if places[node["type"], plain[node["id"]]] > 1
     }
+
+
+def _with_system(node: Node) -> str:
+    """A table and the topic that copies it often have one name."""
+    system = node["namespace"].partition(":")[0] if node["type"] == "dataset" else ""
+    return f"{node['name']} ({system})" if system else node["name"]
 
 
 def describe_coverage(coverage: Coverage) -> str:
@@ -66,10 +74,20 @@ def describe_change(change: Change) -> str:
     before, after = change["before"], change["after"]
     if change["what"] in ("stopped", "resumed"):
         return ""
+    if change["what"] == "gap":
+        return f"nothing was heard until {short_time(after)}"
     if isinstance(before, dict) and isinstance(after, dict):
         differing = [key for key in before | after if before.get(key) != after.get(key)]
-        return "; ".join(f"{key}: {_plain(before.get(key))} -> {_plain(after.get(key))}" for key in differing)
+        return "; ".join(f"{key}: {_difference(before.get(key), after.get(key))}" for key in differing)
     return _plain(after) if before is None else f"{_plain(before)} -> {_plain(after)}"
+
+
+def _difference(before: object, after: object) -> str:
+    if isinstance(before, list) and isinstance(after, list):
+        lost, gained = [x for x in before if x not in after], [x for x in after if x not in before]
+        if lost or gained:
+            return ", ".join([*(f"-{_plain(each)}" for each in lost), *(f"+{_plain(each)}" for each in gained)])
+    return f"{_plain(before)} -> {_plain(after)}"
 
 
 def _plain(value: object) -> str:

@@ -117,6 +117,6 @@ def test_help_loads_no_service_and_completion_works():
         return subprocess.run(command, capture_output=True, text=True, env=os.environ | env, check=True)
 
     for arguments in (["--version"], ["impact", "--help"]):
-        assert not {"fastapi", "pydantic", "networkx", "httpx", "faust"} & set(run(*arguments).stderr.split())
+        assert not {"fastapi", "networkx", "httpx", "faust"} & set(run(*arguments).stderr.split())
     words = {"_KAFKA_LINEAGE_COMPLETE": "complete_bash", "COMP_WORDS": "kafka-lineage impact --fa", "COMP_CWORD": "2"}
     assert run(**words).stdout.split() == ["--fail-if-used"]

@@ -38,13 +38,9 @@ async def details(asking: AskingDep, id: NodeId) -> Response:
 async def set_labels(asking: AskingDep, request: Request, id: NodeId, labels: Labels) -> Response:
     """Replaces the owner, tags and description that were set here before. Those from `lineage.toml` stay."""
     service = asking.service
-    tags = list(dict.fromkeys(filter(None, labels.tags)))
-    lineage = await service.lineage()
-    values = request.state.caller.name, labels.owner or None, tags, labels.description or None
-    statement = lineage.label(id, service.clock(), *values)
-    # The newest holds, so this must be dated after the last one, even if another server's clock runs ahead.
-    known = service.store.facts.statement(*statement.key)
-    if known and known.versions[-1].time >= statement.versions[-1].time:
-        statement = lineage.label(id, known.versions[-1].time + 1, *values)
+    tags = list(filter(None, labels.tags))
+    lineage = await service.lineage(fresh=True)
+    by = request.state.caller.name
+    statement = lineage.label(id, service.clock(), by, labels.owner, tags, labels.description)
     await service.store.publish([statement])
     return await asking.answer(lambda lineage, scope: lineage.details(scope, id), fresh=True)

@@ -6,18 +6,12 @@ from fastapi import APIRouter, Response
 from typing_extensions import TypedDict
 
 from lineage_api.web.routes.asking import AskingDep
-from lineage_core.answers import Graph, Node
+from lineage_core.answers import Graph, Node, TopicClients
 from lineage_core.render.layout import arrange
 
 COLUMN_WIDTH, ROW_HEIGHT = 300, 100
 
 router = APIRouter(prefix="/lineage", tags=["Original"])
-
-
-class TopicClients(TypedDict):
-    topic: str
-    consumers: list[str]
-    producers: list[str]
 
 
 class PlacedNode(TypedDict):
