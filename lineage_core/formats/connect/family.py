@@ -16,12 +16,10 @@ from lineage_core.formats.secrets import MASK
 ANY = "*"
 """In a name, a part that depends on each record. No topic's name can hold it."""
 
-_PLACEHOLDER = re.compile(r"\$\{(?:[\w.-]+:[^}]*|[A-Z0-9_]*)\}")
-
 
 def is_unresolved(value: str) -> bool:
     """Whether a config provider or a template fills part of it in, out of our sight."""
-    return MASK in value or bool(_PLACEHOLDER.search(value))
+    return any(mark in value for mark in (MASK, "${", "{{"))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -97,6 +95,8 @@ class Source:
     """The streams that might lie behind a topic. Each is then checked by sending it through the transforms."""
     is_complete: bool = True
     """False if the settings do not list every table, so that only `discover` can find the rest."""
+    prefix: str = ""
+    """What its topics' names start with, before any transform."""
     plumbing: Mapping[str, bool] = field(default_factory=dict)
     """Its own topics, and whether the settings say that they are used."""
     claims: Sequence[Anchor] = ()

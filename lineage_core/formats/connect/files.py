@@ -71,7 +71,7 @@ def _name(context: FileContext, *documents: Mapping[str, Json]) -> str:
 
 
 def _read_properties(text: str, context: FileContext) -> list[Statement] | None:
-    if not re.search(r"^[ \t]*(connector\.class[ \t=:]|clusters[ \t]*[=:])", text, re.M):
+    if not re.search(r"^[ \t]*(connector\.class[ \t=:]|clusters[ \t]*[=:])", text[:100_000], re.M):
         return None
     properties = parse_properties(text)
     if "connector.class" in properties:

@@ -35,7 +35,7 @@ class _Flows:
 
     def write(self, flow: Flow) -> None:
         known = self.writes.get(flow.ref, flow)
-        self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal, f.by_pattern))
+        self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal))
 
 
 def define(connector: Connector, kind: str, written_by_connectors: Collection[Ref]) -> Definition:
@@ -91,8 +91,10 @@ def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldM
 def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> None:
     flows.claims.append(Anchor("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
     side_keys = ("errors.deadletterqueue.topic.name", "reporter.error.topic.name", "reporter.result.topic.name")
-    side_topics = [connector.required(key) for key in side_keys if connector.get(key)]
-    side_topics = [topic.replace("${connector}", connector.name) for topic in side_topics if topic]
+    named = (connector.get(key).replace("${connector}", connector.name) for key in side_keys)
+    side_topics = [topic for topic in named if topic and not is_unresolved(topic)]
+    if connector.get(side_keys[0]):
+        connector.required(side_keys[0])
     flows.reads = {flow.ref: flow for flow in _subscribed(connector, flows, side_topics)}
     for topic in side_topics:
         target = Flow(
@@ -122,11 +124,7 @@ def _land(connector: Connector, sink: Sink, flows: _Flows, source: Ref, record: 
         else:
             if ANY in target.name:
                 connector.note(f"In the names of its datasets, {ANY} stands for a part that depends on each record.")
-            flows.route(
-                source,
-                Flow(target, by_pattern=flows.reads[source].by_pattern),
-                record.fields and sink.fields(record.fields),
-            )
+            flows.route(source, Flow(target), record.fields and sink.fields(record.fields))
 
 
 def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> list[Flow]:
@@ -223,7 +221,7 @@ def _add_stream(
             named = f" ({shape})" if shape.strip(ANY) else ""
             connector.note(f"Its settings do not give its topics' names{named}; each is shown once it is seen written.")
         for topic in topics:
-            flow = Flow(flows.topic(topic), by_pattern=stream.by_pattern, certain=certain)
+            flow = Flow(flows.topic(topic), by_pattern=not certain, certain=certain)
             if origin:
                 flows.route(origin, flow, record.fields)
             else:
@@ -246,12 +244,8 @@ def _add_possible(connector: Connector, source: Source, chain: Chain, flows: _Fl
     """Until it is seen to write, a topic that is named as its own would be may be its own, or someone else's."""
     connector.note("Its settings do not list every table; each is shown once its topic is seen written.")
     home = connector.world.cluster(flows.cluster)
-    for topic in sorted(connector.known_topics(flows.cluster)):
+    known = connector.known_topics(flows.cluster) if source.prefix else ()
+    for topic in sorted(topic for topic in known if topic.startswith(source.prefix)):
         for stream in source.discover(topic) if source.discover else ():
-            if stream.topic == topic and _is_prefixed(stream) and Ref("topic", home, topic) not in taken:
+            if stream.topic == topic and Ref("topic", home, topic) not in taken:
                 _add_stream(connector, chain, flows, stream._replace(by_pattern=True), (), certain=False)
-
-
-def _is_prefixed(stream: Stream) -> bool:
-    """Without a prefix, every topic would look like some table's."""
-    return stream.origin is not None and stream.topic != stream.origin.name.rpartition(".")[2]

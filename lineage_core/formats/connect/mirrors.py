@@ -15,7 +15,9 @@ def configured_mirrors(world: Surroundings, topics: Callable[[str], Collection[s
         named = {pattern for pattern in patterns if not set(pattern) & set("*?[")}
         for topic in sorted(named | _matching(mirror, world, topics)):
             copy = Ref("topic", mirror.target, mirror.prefix + topic)
-            routes[Ref("topic", mirror.source, topic), copy] = topic not in named
+            routes[Ref("topic", mirror.source, topic), copy] = (
+                topic in world.topics(mirror.source) and topic not in named
+            )
     for (source, target), routes in pairs.items():
         yield Definition(
             type="connector",
@@ -23,7 +25,7 @@ def configured_mirrors(world: Surroundings, topics: Callable[[str], Collection[s
             system="lineage.toml",
             cluster=target,
             reads=tuple(Flow(original, by_pattern=matched) for (original, _), matched in routes.items()),
-            writes=tuple(Flow(copy, by_pattern=matched) for (_, copy), matched in routes.items()),
+            writes=tuple(Flow(copy) for _, copy in routes),
             routes=tuple(routes),
             columns=tuple(ColumnLink(original, "*", copy, "*") for original, copy in routes),
             columns_known=frozenset(copy for _, copy in routes),

@@ -11,12 +11,17 @@ from lineage_core.formats.connect.fields import FieldMap
 
 BRANCH_LIMIT = 64
 
+# In a replacement, `${name}` is a group, and only `${provider:key}` a placeholder.
+_PROVIDED = re.compile(r"\$\{[\w.-]+:")
+
 
 class Record(NamedTuple):
     topic: str
     fields: FieldMap | None
     source_fields: tuple[str, ...] = ()
     """The names of the fields that it started with, where known."""
+    key: FieldMap = FieldMap(frozenset())
+    """Fields that were copied to the key, where they outlast what is done to the value."""
     is_data: bool = True
     """False for a heartbeat and the like, which Debezium's own transforms let pass."""
 
@@ -53,7 +58,7 @@ class Chain:
             records = list(dict.fromkeys(out for record in records for out in _branches(step, record)))
             if len(records) > BRANCH_LIMIT:
                 records = [record._replace(topic=ANY, fields=None)]
-        return records
+        return [record._replace(fields=record.fields and record.fields | record.key) for record in records]
 
     def could_make(self, topic: str) -> bool:
         """Whether a router might have given a record this name."""
@@ -118,7 +123,7 @@ def _sounds_like_router(step: _Step) -> bool:
 
 def _regex_and_replacement(step: _Step) -> tuple[java.Pattern, str]:
     regex, replacement = step.own.get("regex", "topic.regex"), step.own.get("replacement", "topic.replacement")
-    if is_unresolved(regex + replacement):
+    if _PROVIDED.search(regex + replacement):
         return java.pattern("(.*)"), ANY
     return java.pattern(regex), replacement
 
@@ -152,7 +157,7 @@ def _route_outbox(step: _Step, record: Record) -> Sequence[Record]:
     pattern = java.pattern(step.own.get("route.topic.regex", default="(?<routedByValue>.*)"))
     replacement = step.own.get("route.topic.replacement", default="outbox.event.${routedByValue}")
     # A value that the pattern does not match is taken as the topic's name as it is.
-    takes_all = re.fullmatch(r"\^?\((\?<\w+>)?\.[*+]\)\$?|\.[*+]", pattern.text) and not is_unresolved(replacement)
+    takes_all = re.fullmatch(r"\^?\((\?<\w+>)?\.[*+]\)\$?|\.[*+]", pattern.text) and not _PROVIDED.search(replacement)
     return [record._replace(topic=_shape(pattern, replacement) if takes_all else ANY, fields=None)]
 
 
@@ -187,6 +192,10 @@ def _flatten(step: _Step, record: Record) -> Sequence[Record]:
     return [record._replace(fields=fields)]
 
 
+def _copy_to_key(step: _Step, record: Record) -> Sequence[Record]:
+    return [record._replace(key=record.fields.keep(step.own.items("fields"))) if record.fields else record]
+
+
 _Transform = Callable[[_Step, Record], Sequence[Record] | Iterator[Record]]
 
 
@@ -212,6 +221,7 @@ _TRANSFORMS: dict[str, tuple[str, _Transform]] = {
     "MaskField": ("fields", _on_fields(lambda own, fields: fields.mask(own.items("fields")))),
     "ExtractField": ("field", _on_fields(lambda own, fields: fields.extract(own.get("field")))),
     "HoistField": ("field", _on_fields(lambda own, fields: fields.wrap(own.get("field")))),
+    "ValueToKey": ("fields", _copy_to_key),
     "Flatten": ("delimiter", _flatten),
 }
 
@@ -231,5 +241,4 @@ _WITHOUT_EFFECT = {
     "TimestampConverter",
     "TimezoneConverter",
     "TombstoneHandler",
-    "ValueToKey",
 }

@@ -48,8 +48,8 @@ class Catalog:
 
     def find(self, name: str) -> Source:
         source = self.sources.get(name) or self.elsewhere(name) or Source(name)
-        values = [f for f in self.registered(source.topic) if not f.type.endswith(KEY_MARK)] if source.topic else []
-        if not (source.is_open and values):
+        registered = self.registered(source.topic) if source.topic and source.is_open else ()
+        if not (values := [each for each in registered if not each.type.endswith(KEY_MARK)]):
             return source
         declared = {column.name for column in source.columns}
         inferred = (column for column in _nest(values) if column.name not in declared)

@@ -47,7 +47,7 @@ def _read_json(document: dict[str, Json], context: FileContext) -> list[Statemen
 
 def _read_sql(text: str, context: FileContext) -> list[Statement] | None:
     """Another dialect's `CREATE TABLE … AS` makes no topic, so a file must show that it is ksqlDB's or follow one."""
-    if not _LOOKS_LIKE_SQL.search(text):
+    if not _LOOKS_LIKE_SQL.search(text, 0, 100_000):
         return None
     if not (_ONLY_IN_KSQL.search(text) or context.known.statements(SCRIPT, SOURCE)):
         return None

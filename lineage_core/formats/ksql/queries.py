@@ -1,13 +1,14 @@
 """A query, however it was learned of, as a definition."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lineage_core.definitions import Anchor, ColumnLink, Definition, Flow, Ref, Surroundings
 from lineage_core.facts import Json
 from lineage_core.formats.ksql.catalog import Effect
-from lineage_core.formats.ksql.expressions import Source
-from lineage_core.formats.ksql.query import Analysis
+from lineage_core.formats.ksql.expressions import Origin, Source, Value
+from lineage_core.formats.ksql.query import Analysis, Output
 
 
 @dataclass(slots=True, kw_only=True)
@@ -57,7 +58,7 @@ def define(query: Query, world: Surroundings) -> Definition:
     is_traced = bool(effect.analysis and effect.analysis.is_traced and not unplaced)
     if effect.analysis and writes and writes[0].certain:
         columns = tuple(_links(effect.analysis, query.cluster, writes[0].ref))
-        if not effect.analysis.is_traced:
+        if effect.analysis.is_open:
             notes.append(
                 "Not every column behind its * is known; add Schema Registry or the ksqlDB server as a source."
             )
@@ -83,11 +84,7 @@ def define(query: Query, world: Surroundings) -> Definition:
 
 def _links(analysis: Analysis, cluster: str, sink: Ref) -> Iterator[ColumnLink]:
     """A column that both fills another and filters its rows is linked once, directly."""
-    found = [
-        (origin, origin.path, (output.name, *origin.into))
-        for output in analysis.outputs
-        for origin in output.value.origins
-    ]
+    found = [(origin, *_ends(output, origin)) for output in analysis.outputs for origin in output.value.origins]
     found += [(o, (*o.path, "*") if o.is_copy else o.path, (*o.into, "*")) for o in analysis.passed_through]
     targets = [(output.name,) for output in analysis.outputs] + [("*",)] * analysis.is_open
     found += [(origin, origin.path, target) for origin in dict.fromkeys(analysis.conditions) for target in targets]
@@ -97,3 +94,10 @@ def _links(analysis: Analysis, cluster: str, sink: Ref) -> Iterator[ColumnLink]:
             source, column, target = Ref("topic", cluster, name), ".".join(source_path), ".".join(target_path)
             links.setdefault((source, column, target), ColumnLink(source, column, sink, target, origin.kind))
     yield from links.values()
+
+
+def _ends(output: Output, origin: Origin) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A struct that is copied is linked field by field, so that one of its fields leads to no other."""
+    filled = functools.reduce(Value.member, origin.into, output.value)
+    inside = ("*",) if origin.is_copy and filled.type.members else ()
+    return (*origin.path, *inside), (output.name, *origin.into, *inside)

@@ -156,6 +156,7 @@ def source(connector: Connector, kind: str) -> Source:
         list(capture.listed()),
         discover=capture.behind,
         is_complete=bool(is_listed),
+        prefix=capture.prefix,
         plumbing=capture.plumbing(),
         claims=[Anchor(by, name) for name in history for by in _HISTORY_ANCHORS],
     )

@@ -67,7 +67,7 @@ def source(connector: Connector) -> Source:
 
     streams = [stream(name) for names in spelled for name in names or ()]
     is_complete = bool(spelled) and None not in spelled
-    return Source(streams, None if is_complete else discover, is_complete)
+    return Source(streams, None if is_complete else discover, is_complete, prefix)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -76,7 +76,7 @@ def source(connector: Connector) -> Source:
 
     def stream(topic: str) -> Stream:
         copy = f"{ANY}{topic}{ANY}" if prefix is None else prefix + topic
-        return Stream(Ref("topic", link.source, topic), copy, by_pattern=topic not in named)
+        return Stream(Ref("topic", link.source, topic), copy, by_pattern=topic in listed and topic not in named)
 
     def discover(copy: str) -> Iterator[Stream]:
         if prefix is not None and copy.startswith(prefix) and is_copied(topic := copy.removeprefix(prefix)):
@@ -84,6 +84,7 @@ def source(connector: Connector) -> Source:
 
     spelled = [java.spelled_out(pattern) for pattern in connector.items("topics", default=".*")]
     named = {name for names in spelled for name in names or ()}
+    listed = connector.world.topics(link.source)
     originals = named.union(connector.known_topics(link.source))
     if prefix:
         originals |= {

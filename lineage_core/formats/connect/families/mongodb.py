@@ -39,7 +39,7 @@ def source(connector: Connector) -> Source:
         return Source([stream(database, collection)], plumbing=plumbing)
     named = (key.partition(".") for key in mapped if not key.startswith("/"))
     streams = [stream(db, coll) for db, _, coll in named if coll and database in ("", db)]
-    return Source(streams, discover, is_complete=False, plumbing=plumbing)
+    return Source(streams, discover, is_complete=False, prefix=prefix or database, plumbing=plumbing)
 
 
 def _mapped_name(mapped: dict[str, str], db: str, coll: str, separator: str) -> str:

@@ -90,6 +90,10 @@ def links(made):
         ([(UNWRAP, {}), ("ReplaceField$Value", {"include": "a"})], {("after.a", "a", "direct")}),
         ([("ReplaceField$Key", {"include": "a"}), ("Cast$Value", {})], {("*", "*", "direct")}),
         ([("MaskField$Value", {"fields": "a"})], {("*", "*", "direct", "a"), ("a", "a", "indirect")}),
+        (
+            [("ValueToKey", {"fields": "a"}), ("ReplaceField$Value", {"exclude": "a"})],
+            {("*", "*", "direct", "a"), ("a", "a", "direct")},
+        ),
         ([("HoistField$Value", {"field": "row"})], {("*", "row.*", "direct")}),
         ([("Flatten$Value", {"delimiter": "_"})], {("after.a", "after_a", "direct"), ("op", "op", "direct")}),
     ],
