@@ -38,6 +38,7 @@ class Action(StrEnum):
     JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `stem` its name
     JOB_READ = "job-read"  # dataset name, with its namespace in `group`
     JOB_WRITE = "job-write"  # the same
+    SCHEMA = "schema"  # which of its schemas an event gave the dataset `stem`, whose namespace is `cluster`
 
 
 class ActivityKey(NamedTuple):

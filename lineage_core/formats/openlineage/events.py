@@ -3,6 +3,7 @@
 import codecs
 import re
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
@@ -49,7 +50,7 @@ class Run(msgspec.Struct, rename="camel"):
 Datasets = Annotated[list[Dataset], msgspec.Meta(max_length=DATASET_LIMIT)]
 
 
-class Event(msgspec.Struct, rename="camel"):
+class Event(msgspec.Struct, rename="camel", dict=True):
     """A run event has `run` and `job`, a job event only `job`, and a dataset event only `dataset`."""
 
     event_time: str
@@ -61,7 +62,7 @@ class Event(msgspec.Struct, rename="camel"):
     inputs: Datasets | None = None
     outputs: Datasets | None = None
 
-    @property
+    @cached_property
     def micros(self) -> int:
         moment = datetime.fromisoformat(self.event_time.upper())
         return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND

@@ -40,6 +40,11 @@ def error_of(event: Event) -> str:
     return scrub(first_line(message), LINE_LIMIT) if (message := next(filter(None, messages), "")) else ""
 
 
+def is_dropped(dataset: Dataset) -> bool:
+    facet = _object((dataset.facets or {}).get("lifecycleStateChange"))
+    return _text(facet, "lifecycleStateChange").upper() == "DROP"
+
+
 def statistics_of(dataset: Dataset) -> dict[str, int]:
     facet = _object((dataset.output_facets or {}).get("outputStatistics"))
     counts = {name: facet.get(name) for name in ("rowCount", "size", "fileCount")}

@@ -3,14 +3,15 @@
 The source is `openlineage:<namespace>` and the subject a job's or dataset's name, both as sent, less any login.
 
     Activities   JOB_RUN, JOB_READ and JOB_WRITE, from run events
+                 SCHEMA: when a dataset was given the schema in one slot
     Statements   `ol-runs`: the starts and ends of a job's last runs
-                 `ol-declared`, `ol-schema`: the digests of a job event's datasets, and of a dataset's fields
-                 `ol-lifecycle`: whether a dataset exists
+                 `ol-declared`: the digest of a job event's datasets
+                 `ol-lifecycle`: that a dataset was announced, or dropped
     Readings     `ol-progress`: a job's newest event that is neither a start nor an end
                  `ol-job`, `ol-dataset`: the newest value of one facet, whose name comes before the subject
-                 `ol-content`: what a digest stands for
+                 `ol-content`: the schema or the declaration in one slot
 
-A statement keeps every repeat, so what is large is kept once, in a reading.
+A statement keeps every repeat, so what is large, or comes with every run, is kept once, in a reading.
 """
 
 from collections.abc import Iterator
@@ -36,6 +37,7 @@ from lineage_core.formats.openlineage.secrets import bare_address
 
 SOURCE_PREFIX = "openlineage:"
 JOB_ACTIONS = (Action.JOB_RUN, Action.JOB_READ, Action.JOB_WRITE)
+_OURS = (*JOB_ACTIONS, Action.SCHEMA)
 VALUE_LIMIT = 700_000
 """Bytes of one facet as we keep it, so that every fact fits a Kafka message."""
 TOO_LARGE = {"too_large": True}
@@ -45,14 +47,16 @@ def facts_of(event: Event) -> list[Fact]:
     """Gives the same stored state whatever the order of events, and however often one is repeated."""
     stamp = _Stamp(event)
     if event.job is None:
-        return list(_dataset_facts(event.dataset, stamp, None, exists=True)) if event.dataset else []
+        return [*_dataset_facts(event.dataset, stamp, None), _lifecycle(event.dataset, stamp)] if event.dataset else []
     job = Job(bare_address(event.job.namespace), event.job.name)
     source = SOURCE_PREFIX + job.namespace
     facts: list[Fact] = [stamp.facet(source, job.name, "ol-job", *facet) for facet in facets.of_job(event).items()]
     for dataset in event.inputs or ():
-        facts += _dataset_facts(dataset, stamp, None, exists=False)
+        facts += _dataset_facts(dataset, stamp, None)
     for dataset in event.outputs or ():
-        facts += _dataset_facts(dataset, stamp, job, exists=event.stage == "COMPLETE")
+        facts += _dataset_facts(dataset, stamp, job)
+        if event.stage == "COMPLETE" and facets.is_dropped(dataset):
+            facts.append(_lifecycle(dataset, stamp))
     return [*facts, *(_run_facts(event, job, stamp) if event.run else _declaration(event, job, stamp))]
 
 
@@ -61,13 +65,13 @@ def without_openlineage(facts: FactSet) -> FactSet:
     return FactSet(
         fact
         for fact in facts
-        if not (fact.key.action in JOB_ACTIONS if isinstance(fact, Activity) else fact.key[0].startswith(SOURCE_PREFIX))
+        if not (fact.key.action in _OURS if isinstance(fact, Activity) else fact.key[0].startswith(SOURCE_PREFIX))
     )
 
 
-def content_subject(aspect: str, digest: str, subject: str) -> str:
-    """One of 256 places, so that a schema that changes with every run takes bounded room."""
-    return f"{aspect}-{digest[:2]} {subject}"
+def slot_of(kind: str, digest: str) -> str:
+    """One of 256, so that a schema that changes with every run takes bounded room."""
+    return f"{kind}-{digest[:2]}"
 
 
 class _Stamp:
@@ -75,6 +79,7 @@ class _Stamp:
 
     def __init__(self, event: Event) -> None:
         self.time, rest = divmod(event.micros, 1000)
+        self.when = History(self.time, self.time)
         self.order = f"{rest:03}{STAGES[event.stage]}"
 
     def facet(self, source: str, subject: str, measure: str, name: str, value: Json) -> Reading:
@@ -84,12 +89,10 @@ class _Stamp:
     def statement(self, source: str, subject: str, aspect: str, value: Json) -> Statement:
         return Statement.of(source, subject, aspect, self.time, {"order": self.order, "value": value})
 
-    def versioned(self, source: str, subject: str, aspect: str, value: Json) -> Iterator[Fact]:
-        digest = None if value is None else blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
-        if digest:
-            key = ReadingKey(source, content_subject(aspect, digest, subject), "ol-content")
-            yield Reading(key, self.time, {"digest": digest, "value": _bounded(value)})
-        yield self.statement(source, subject, aspect, digest)
+    def content(self, source: str, subject: str, kind: str, value: Json) -> Reading:
+        digest = blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
+        key = ReadingKey(source, f"{slot_of(kind, digest)} {subject}", "ol-content")
+        return Reading(key, self.time, {"order": self.order, "signature": digest, "value": _bounded(value)})
 
 
 def _bounded(value: Json) -> Json:
@@ -97,7 +100,7 @@ def _bounded(value: Json) -> Json:
 
 
 def _run_facts(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
-    source, when = SOURCE_PREFIX + job.namespace, History(stamp.time, stamp.time)
+    source, when = SOURCE_PREFIX + job.namespace, stamp.when
     yield Activity(ActivityKey(job.namespace, "", job.name, Action.JOB_RUN), when)
     for action, datasets in ((Action.JOB_READ, event.inputs), (Action.JOB_WRITE, event.outputs)):
         for namespace, name in map(facets.identity, datasets or ()):
@@ -117,20 +120,26 @@ def _declaration(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
     yield stamp.facet(source, job.name, "ol-job", "declared", True)
     if event.inputs or event.outputs:
         sides = [sorted({facets.identity(d) for d in side or ()}) for side in (event.inputs, event.outputs)]
-        yield from stamp.versioned(source, job.name, "ol-declared", [[list(pair) for pair in side] for side in sides])
+        content = stamp.content(source, job.name, "declared", [[list(pair) for pair in side] for side in sides])
+        yield from (content, stamp.statement(source, job.name, "ol-declared", content.value["signature"]))
 
 
-def _dataset_facts(dataset: Dataset, stamp: _Stamp, writer: Job | None, *, exists: bool) -> Iterator[Fact]:
+def _lifecycle(dataset: Dataset, stamp: _Stamp) -> Statement:
+    namespace, name = facets.identity(dataset)
+    return stamp.statement(SOURCE_PREFIX + namespace, name, "ol-lifecycle", not facets.is_dropped(dataset))
+
+
+def _dataset_facts(dataset: Dataset, stamp: _Stamp, writer: Job | None) -> Iterator[Fact]:
     namespace, name = facets.identity(dataset)
     source, kept = SOURCE_PREFIX + namespace, facets.of_dataset(dataset)
     if "schema" in kept:
-        yield from stamp.versioned(source, name, "ol-schema", kept.pop("schema"))
+        content = stamp.content(source, name, "schema", kept.pop("schema"))
+        slot = slot_of("schema", content.value["signature"])
+        yield from (content, Activity(ActivityKey(namespace, "", name, Action.SCHEMA, slot), stamp.when))
     if "columns" in kept and writer:
         # Two jobs may fill one table in different ways, so column lineage belongs to the job.
         output = msgspec.json.encode([writer.name, namespace, name]).decode()
         yield stamp.facet(SOURCE_PREFIX + writer.namespace, output, "ol-job", "columns", kept["columns"])
-    if exists:
-        yield stamp.statement(source, name, "ol-lifecycle", kept.get("lifecycle") != "DROP")
     if statistics := facets.statistics_of(dataset):
         kept["statistics"] = statistics
     for facet in kept.keys() - {"columns", "lifecycle"}:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from lineage_core.definitions import Alias, Description, Field, Finding, Ref, Surroundings
-from lineage_core.facts import Action, FactSet, Json, Statement
+from lineage_core.facts import Action, FactSet, History, Json, Statement
 from lineage_core.formats.openlineage import jobs, stored
 from lineage_core.formats.openlineage.facts import SOURCE_PREFIX, TOO_LARGE
 from lineage_core.formats.openlineage.names import ref_of
@@ -26,20 +26,22 @@ def interpret(facts: FactSet, around: Surroundings) -> Iterator[Finding]:
     facets = stored.dataset_facets(facts)
     findings += _aliases(facets)
     findings += (_described(ref(pair), kept) for pair, kept in facets.items())
-    for pair, statement in _by_dataset(facts, "ol-schema"):
-        findings += _schemas(facts, statement, ref(pair), facets.get(pair, {}))
-    last_read: dict[Ref, int] = defaultdict(int)
-    for activity in facts.activities(Action.JOB_READ):
-        read = ref((activity.key.group, activity.key.resource))
-        last_read[read] = max(last_read[read], activity.history.last)
-    for pair, statement in _by_dataset(facts, "ol-lifecycle"):
-        findings += _lifetimes(statement, ref(pair), last_read[ref(pair)], around)
+    for pair, since, until, digest, listed in stored.schemas(facts):
+        if listed == TOO_LARGE:
+            notes = ("Its schema was too large to keep.",)
+            findings.append(Description(ref=ref(pair), since=since, until=until, notes=notes))
+        elif listed:
+            fields = _fields(listed, facets.get(pair, {}))
+            findings.append(
+                Description(ref=ref(pair), since=since, until=until, fields=fields, schema_version=digest[:8])
+            )
+    uses: dict[Ref, list[History]] = defaultdict(list)
+    for activity in facts.activities(Action.JOB_READ, Action.JOB_WRITE):
+        uses[ref((activity.key.group, activity.key.resource))].append(activity.history)
+    for statement in sorted(facts.statements("ol-lifecycle"), key=lambda statement: statement.key):
+        dataset = ref((statement.key.source.removeprefix(SOURCE_PREFIX), statement.key.subject))
+        findings += _lifetimes(statement, dataset, uses[dataset], around)
     return iter(findings)
-
-
-def _by_dataset(facts: FactSet, aspect: str) -> Iterator[tuple[stored.Name, Statement]]:
-    for statement in sorted(facts.statements(aspect), key=lambda statement: statement.key):
-        yield (statement.key.source.removeprefix(SOURCE_PREFIX), statement.key.subject), statement
 
 
 def _aliases(facets: Mapping[stored.Name, Mapping[str, Json]]) -> Iterator[Alias]:
@@ -70,27 +72,24 @@ def _described(ref: Ref, facets: Mapping[str, Json]) -> Description:
     )
 
 
-def _schemas(facts: FactSet, statement: Statement, ref: Ref, facets: Mapping[str, Json]) -> Iterator[Description]:
+def _fields(listed: list[list[str]], facets: Mapping[str, Json]) -> tuple[Field, ...]:
     tags: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for tag, column in facets.get("tags", ()):
         tags[column] += (tag,)
-    for since, until, digest, listed in stored.contents(facts, statement):
-        if listed == TOO_LARGE:
-            yield Description(ref=ref, since=since, until=until, notes=("Its schema was too large to keep.",))
-        elif listed != []:
-            fields = tuple(Field(name, kind, tags[name]) for name, kind in listed or ())
-            yield Description(ref=ref, since=since, until=until, fields=fields, schema_version=digest[:8])
+    return tuple(Field(name, kind, tags[name]) for name, kind in listed)
 
 
-def _lifetimes(statement: Statement, ref: Ref, last_read: int, around: Surroundings) -> Iterator[Description]:
-    """Kafka itself says whether a topic exists. A dataset that is read after it was dropped is there again."""
+def _lifetimes(statement: Statement, ref: Ref, uses: list[History], around: Surroundings) -> Iterator[Description]:
+    """Kafka itself says whether a topic exists. A dataset that is used after its last drop is there again."""
     if ref.type == "topic" and ref.name in around.topics(around.cluster(ref.namespace)):
         return
+    dropped = statement.versions[-1].time
     for index, (since, until, exists) in enumerate(stored.periods(statement)):
         if exists:
             yield Description(ref=ref, since=since, until=until, exists=True)
             continue
         if index == 0:
             yield Description(ref=ref, since=ALWAYS, until=since, exists=True)
-        if until == NEVER and last_read > since:
-            yield Description(ref=ref, since=last_read, exists=True)
+        later = [max(start, dropped + 1) for use in uses for start, end in use.spans() if end > dropped]
+        if until == NEVER and later:
+            yield Description(ref=ref, since=min(later), exists=True)

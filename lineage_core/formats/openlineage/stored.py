@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from lineage_core.facts import Action, Activity, FactSet, Json, Statement
+from lineage_core.facts import Action, Activity, FactSet, History, Json, Reading, Statement
 from lineage_core.formats.openlineage.events import ENDS, STAGES
-from lineage_core.formats.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, TOO_LARGE, content_subject
+from lineage_core.formats.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, TOO_LARGE, slot_of
 from lineage_core.times import NEVER
 
 Name = tuple[str, str]
@@ -72,7 +72,7 @@ def stored_jobs(facts: FactSet) -> list[StoredJob]:
         owner.steps += [(version.time, version.value["value"]) for version in statement.versions]
     for statement in facts.statements("ol-declared"):
         owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
-        owner.declarations = [(since, until, value) for since, until, _, value in contents(facts, statement)]
+        owner.declarations = list(_declarations(facts, statement))
     for reading in facts.readings("ol-progress"):
         job(reading.key.source, reading.key.subject, reading.time).steps.append((reading.time, reading.value["value"]))
     for reading in facts.readings("ol-job"):
@@ -95,7 +95,7 @@ def dataset_facets(facts: FactSet) -> dict[Name, dict[str, Json]]:
 
 
 def periods(statement: Statement) -> Iterator[tuple[int, int, Json]]:
-    """As `Statement.periods`, less the order within a millisecond, and with None for what was deleted."""
+    """As `Statement.periods`, less the order within a millisecond."""
     changes: list[tuple[int, Json]] = []
     for time, value in {version.time: version.value["value"] for version in statement.versions}.items():
         if not changes or changes[-1][1] != value:
@@ -104,10 +104,32 @@ def periods(statement: Statement) -> Iterator[tuple[int, int, Json]]:
     return ((since, until, value) for (since, value), until in zip(changes, ends, strict=True))
 
 
-def contents(facts: FactSet, statement: Statement) -> Iterator[tuple[int, int, str, Json]]:
-    """Each period's digest and content. The content is None where a later one took its place."""
-    source, subject, aspect = statement.key
+def schemas(facts: FactSet) -> Iterator[tuple[Name, int, int, str, Json]]:
+    """Each dataset's schemas, with since when and until when, and their digests.
+
+    One holds until a new one first comes, and the one given last holds now. So two jobs that spell one table's types
+    differently do not make a change with every run.
+    """
+    given: dict[Name, list[tuple[History, Reading]]] = defaultdict(list)
+    for activity in facts.activities(Action.SCHEMA):
+        key = activity.key
+        if content := facts.reading(SOURCE_PREFIX + key.cluster, f"{key.resource} {key.stem}", "ol-content"):
+            given[key.cluster, key.stem].append((activity.history, content))
+    for name, listed in sorted(given.items()):
+        listed.sort(key=lambda pair: (pair[1].time, pair[1].value["order"], pair[1].key))
+        changes = sorted(((when.first, content) for when, content in listed), key=lambda change: change[0])
+        when, newest = listed[-1]
+        if changes[-1][1] is not newest:
+            back = next((start for start, _ in when.spans() if start > listed[-2][1].time), when.last)
+            changes.append((back, newest))
+        for (since, content), until in zip(changes, [*(time for time, _ in changes[1:]), NEVER], strict=True):
+            if since < until:
+                yield name, since, until, content.value["signature"], content.value["value"]
+
+
+def _declarations(facts: FactSet, statement: Statement) -> Iterator[tuple[int, int, Json]]:
+    """None for one whose slot a later one took."""
+    source, name, _ = statement.key
     for since, until, digest in periods(statement):
-        if digest:
-            kept = facts.reading(source, content_subject(aspect, digest, subject), "ol-content")
-            yield since, until, digest, kept.value["value"] if kept and kept.value["digest"] == digest else None
+        kept = facts.reading(source, f"{slot_of('declared', digest)} {name}", "ol-content")
+        yield since, until, kept.value["value"] if kept and kept.value["signature"] == digest else None
