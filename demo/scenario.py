@@ -85,6 +85,7 @@ GRANTS = (
     Grant(CONNECT_USER, "READ", "TOPIC", LARGE_TRADES),
     Grant(LINEAGE_USER, "READ", "TOPIC", AUDIT_TOPIC),
     Grant(LINEAGE_USER, "ALL", "TOPIC", "data-lineage", prefixed=True),
+    Grant(LINEAGE_USER, "ALL", "TOPIC", "open-lineage-topic"),
     Grant(LINEAGE_USER, "READ", "GROUP", "data-lineage", prefixed=True),
     Grant(LINEAGE_USER, "DESCRIBE", "TOPIC", "*"),
     Grant(LINEAGE_USER, "DESCRIBE", "GROUP", "*"),

@@ -1,10 +1,12 @@
 """Builds the Maven modules when their sources have changed, and makes Java command lines."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
+import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from demo.local.process import ROOT, LaunchError, last_lines
@@ -25,38 +27,36 @@ def digest(paths: Sequence[Path]) -> str:
     return total.hexdigest()
 
 
-def build(module: str) -> Path:
-    """Package `jvm/<module>` without its tests, unless that is done already. Returns its target folder."""
-    folder = JVM / module
-    target = folder / "target"
+@contextlib.contextmanager
+def _locked_target(module: str) -> Iterator[Path]:
+    target = JVM / module / "target"
     target.mkdir(exist_ok=True)
-    stamp = target / "sources.sha256"
-    sources = digest([JVM / "pom.xml", folder / "pom.xml", folder / "src/main"])
     with (target / "build.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield target
+
+
+def build(module: str) -> Path:
+    """Package `jvm/<module>` without its tests, unless that is done already. Returns its target folder."""
+    sources = digest([JVM / "pom.xml", JVM / module / "pom.xml", JVM / module / "src/main"])
+    with _locked_target(module) as target:
+        stamp = target / "sources.sha256"
         if not stamp.exists() or stamp.read_text() != sources:
-            _remove_outdated_libraries(target, stamp)
-            maven(module, "package", "-Dmaven.test.skip")
+            # Maven only adds to this folder, so an upgrade would leave two Kafkas on the class path.
+            shutil.rmtree(target / "libs", ignore_errors=True)
+            stamp.unlink(missing_ok=True)
+            _maven(module, "package", "-Dmaven.test.skip")
             stamp.write_text(sources)
     return target
 
 
-def _remove_outdated_libraries(target: Path, stamp: Path) -> None:
-    # Maven adds to this folder and never removes, so an upgrade would leave two Kafkas on the class path.
-    poms = digest([target.parent / "pom.xml"]) + kafka_version()
-    marker = stamp.with_name("libraries.sha256")
-    if marker.exists() and marker.read_text() != poms:
-        for library in target.glob("libs/*.jar"):
-            library.unlink()
-    marker.write_text(poms)
-
-
-def kafka_version() -> str:
-    return (JVM / "pom.xml").read_text().partition("<kafka.version>")[2].partition("<")[0]
-
-
 def maven(module: str, *arguments: str) -> str:
     """Run Maven on one module, and return what it printed."""
+    with _locked_target(module):
+        return _maven(module, *arguments)
+
+
+def _maven(module: str, *arguments: str) -> str:
     done = subprocess.run(
         ["mvn", "--batch-mode", "--no-transfer-progress", "--file", JVM / module / "pom.xml", *arguments],
         env={"MAVEN_OPTS": " ".join(QUICK_START), **os.environ},
