@@ -32,7 +32,7 @@ class KsqldbCollector:
     async def poll(self, known: FactSet, now: int) -> Poll:
         poll = Poll(complete={QUERY, STATE, SOURCE})
         try:
-            poll.listing["", SERVER] = {**read_info(await self._endpoint.get("/info")), "cluster": self._cluster}
+            poll.listing["", SERVER] = {**await self._info(), "cluster": self._cluster}
             # Queries first, so that every stream that one names is in the lists that follow.
             for subject, aspect, value in await self._show("QUERIES"):
                 poll.listing[subject, aspect] = value
@@ -46,6 +46,15 @@ class KsqldbCollector:
 
     async def close(self) -> None:
         await self._endpoint.close()
+
+    async def _info(self) -> Json:
+        """A proxy may pass on `/ksql` alone."""
+        try:
+            return read_info(await self._endpoint.get("/info"))
+        except Refused as error:
+            if error.status not in (403, 404):
+                raise
+            return {}
 
     async def _show(self, what: str) -> list[Said]:
         try:

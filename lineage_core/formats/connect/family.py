@@ -28,8 +28,8 @@ class Connector:
     settings: Mapping[str, str]
     cluster: str
     world: Surroundings
-    known_topics: Callable[[str], Collection[str]]
-    """Those of a cluster, with the ones that other connectors name."""
+    known_topics: Callable[[str, str], Collection[str]]
+    """Those of a cluster that start with some text, with the ones that other connectors name."""
     active_topics: Collection[str] = ()
     notes: dict[str, None] = field(default_factory=dict)
 

@@ -77,6 +77,8 @@ def _read_properties(text: str, context: FileContext) -> list[Statement] | None:
     if "connector.class" in properties:
         if "spec" in properties or "config" in properties:
             raise BadInput("this looks like YAML; give the connector's settings as JSON or Java properties")
+        if properties["connector.class"].startswith(("'", '"')):
+            raise BadInput("Java properties take no quotes round their values")
         return saved(_name(context, properties), {"config": properties})
     if not any(key.endswith(".bootstrap.servers") for key in properties):
         return None

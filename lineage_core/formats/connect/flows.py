@@ -119,7 +119,7 @@ def _land(connector: Connector, sink: Sink, flows: _Flows, source: Ref, record: 
     for target in sink.targets(record.topic):
         if is_unresolved(target.name):
             connector.note("A config provider fills in part of the name of where it writes, so that is not shown.")
-        elif ANY in target.name and not record.topic.strip(ANY):
+        elif ANY in target.name and (not record.topic.strip(ANY) or ANY not in record.topic):
             connector.note("Where it writes depends on each record, so that is not shown.")
         else:
             if ANY in target.name:
@@ -137,9 +137,10 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
         return [Flow(flows.topic(topic)) for topic in sorted({*named, *used})]
     if key == "topics":
         return [Flow(flows.topic(topic)) for topic in connector.items(key)]
-    known = {*connector.known_topics(flows.cluster), *used}.difference(_KAFKAS_OWN, own_topics)
     try:
-        matched = sorted(filter(java.pattern(connector.get(key)).matches, known))
+        pattern = java.pattern(connector.get(key))
+        known = {*connector.known_topics(flows.cluster, pattern.start), *used}.difference(_KAFKAS_OWN, own_topics)
+        matched = sorted(filter(pattern.matches, known))
     except java.BadPattern as error:
         connector.note(f"Only the topics that it has used are shown: {error}.")
         matched = sorted(used)
@@ -244,8 +245,7 @@ def _add_possible(connector: Connector, source: Source, chain: Chain, flows: _Fl
     """Until it is seen to write, a topic that is named as its own would be may be its own, or someone else's."""
     connector.note("Its settings do not list every table; each is shown once its topic is seen written.")
     home = connector.world.cluster(flows.cluster)
-    known = connector.known_topics(flows.cluster) if source.prefix else ()
-    for topic in sorted(topic for topic in known if topic.startswith(source.prefix)):
+    for topic in connector.known_topics(flows.cluster, source.prefix) if source.prefix else ():
         for stream in source.discover(topic) if source.discover else ():
             if stream.topic == topic and Ref("topic", home, topic) not in taken:
                 _add_stream(connector, chain, flows, stream._replace(by_pattern=True), (), certain=False)

@@ -1,5 +1,6 @@
 """Connectors' statements as definitions."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -37,7 +38,7 @@ class _Topics:
     def __init__(self, world: Surroundings, definitions: Collection[Definition] = ()) -> None:
         self._world = world
         self._named: dict[str, set[str]] = defaultdict(set)
-        self._merged: dict[str, set[str]] = {}
+        self._merged: dict[str, list[str]] = {}
         self.written: set[Ref] = set()
         self.asked = False
         for definition in definitions:
@@ -49,12 +50,13 @@ class _Topics:
                         if is_write:
                             self.written.add(ref)
 
-    def __call__(self, namespace: str) -> Collection[str]:
+    def __call__(self, namespace: str, start: str = "") -> Collection[str]:
         self.asked = True
         cluster = self._world.cluster(namespace)
         if cluster not in self._merged:
-            self._merged[cluster] = {*self._world.topics(cluster), *self._named.get(cluster, ())}
-        return self._merged[cluster]
+            self._merged[cluster] = sorted({*self._world.topics(cluster), *self._named.get(cluster, ())})
+        topics = self._merged[cluster]
+        return topics[bisect_left(topics, start) : bisect_left(topics, f"{start}\U0010ffff")]
 
     def same_as(self, other: "_Topics") -> bool:
         return self._named == other._named

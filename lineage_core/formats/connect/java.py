@@ -42,6 +42,19 @@ class Pattern:
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError):
             raise BadPattern(text, "is not a valid regular expression") from None
 
+    @functools.cached_property
+    def start(self) -> str:
+        """Text that every match starts with, which spares trying the pattern on most topics."""
+        if self._compiled.flags & re.IGNORECASE or ("[" in self.text and "|" in self.text):
+            return ""
+        depth = 0
+        for token in _TOKEN.findall(self.text):
+            depth += (token == "(") - (token == ")")
+            if token == "|" and not depth:
+                return ""
+        literal = re.match(r"\^?((?:(?:[\w-]|\\[.-])(?![*?{]))*)", self.text)
+        return literal[1].replace("\\", "") if literal else ""
+
     def matches(self, name: str) -> bool:
         """The whole name, as `Matcher.matches` asks."""
         if (known := self._results.get(name)) is None:

@@ -87,17 +87,24 @@ def _tables_in(query: str, dialect: str) -> tuple[tuple[str, ...], ...]:
     return tuple(sorted({tuple(p.name if p.args.get("quoted") else fold(p.name) for p in t.parts) for t in tables}))
 
 
+def _with_source(template: str, topic: str) -> str:
+    parts = topic.split(".")
+    known = {"table": parts[-1], "schema": parts[-2]} if len(parts) > 2 else {}
+    return re.sub(r"\$\{source\.(\w+)\}", lambda field: known.get(field[1], ANY), template)
+
+
 def _sink(connector: Connector, dots: str) -> Sink:
     database = _database(connector)
     template = connector.get("collection.name.format", "table.name.format", default="${topic}")
-    template = re.sub(r"\$\{source\.\w+\}", ANY, template)
+    if "${source." in template:
+        connector.note("Each record's source names its table. That is read off the topic's name, as Debezium makes it.")
     if "Default" not in connector.get("collection.naming.strategy", "table.naming.strategy", default="Default"):
         connector.note("It names tables by a class of its own, so they are not known.")
         database = None
     renamed = connector.pairs("topics.to.tables.mapping")
 
     def targets(topic: str) -> list[Ref]:
-        name = renamed.get(topic) or template.replace("${topic}", topic.replace(".", dots))
+        name = renamed.get(topic) or _with_source(template, topic).replace("${topic}", topic.replace(".", dots))
         if connector.flag("table.name.normalize") and topic not in renamed:
             name = re.sub(r"[^a-zA-Z0-9_*]", "_", name)
         return [database.table(name)] if database else []

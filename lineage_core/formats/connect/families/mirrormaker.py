@@ -85,11 +85,9 @@ def source(connector: Connector) -> Source:
     spelled = [java.spelled_out(pattern) for pattern in connector.items("topics", default=".*")]
     named = {name for names in spelled for name in names or ()}
     listed = connector.world.topics(link.source)
-    originals = named.union(connector.known_topics(link.source))
+    originals = named.union(connector.known_topics(link.source, ""))
     if prefix:
-        originals |= {
-            copy.removeprefix(prefix) for copy in connector.known_topics(link.target) if copy.startswith(prefix)
-        }
+        originals |= {copy.removeprefix(prefix) for copy in connector.known_topics(link.target, prefix)}
     streams = [stream(topic) for topic in sorted(originals) if is_copied(topic)]
     if None in spelled and not link.is_known(link.source):
         connector.note(f"Not every topic of {link.source_alias} is known. Add that cluster to lineage.toml.")

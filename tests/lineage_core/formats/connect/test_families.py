@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from lineage_core.formats.connect.family import family_of
 from tests.support.definitions import connector, routes, transforms
 
 JDBC_SINK = "io.confluent.connect.jdbc.JdbcSinkConnector"
@@ -23,6 +26,8 @@ SINKS = [
     (JDBC_SINK, PG, "sales.orders", "postgres://db:5432 shop.sales.orders"),
     (JDBC_SINK, {"connection.url": "jdbc:postgresql://${env:HOST}/shop"}, "orders", "jdbc:unresolved:it orders"),
     ("io.debezium.connector.jdbc.JdbcSinkConnector", PG, "a.b.c", "postgres://db:5432 shop.public.a_b_c"),
+    ("io.debezium.connector.jdbc.JdbcSinkConnector", PG | {"table.name.format": "${source.table}"}, "a.b.c",
+     "postgres://db:5432 shop.public.c"),
     ("ElasticsearchSinkConnector", ES, "_Orders", "elasticsearch://es:9200 orders"),
     ("ElasticsearchSinkConnector", ES | {"topic.index.map": "a:b"}, "a", "elasticsearch://es:9200 b"),
     ("ElasticsearchSinkConnector", ES | {"data.stream.type": "LOGS", "data.stream.dataset": "web"}, "Hits",
@@ -160,3 +165,35 @@ MIRROR = {
 def test_what_mirrormaker_copies(settings, copies):
     expected = {(f"kafka://e:9092 {topic}", f"kafka://w:9092 {copy}") for topic, copy in copies.items()}
     assert routes(connector("MirrorSourceConnector", MIRROR | settings)) == expected
+
+
+ODD = [
+    "",
+    ",",
+    "*",
+    "(",
+    "\\",
+    ".",
+    ":",
+    "a:",
+    "${file:/x:y}",
+    "{{ x }}",
+    "[]",
+    '{"a": 1}',
+    '{"/(": "x"}',
+    '"',
+    "é",
+    "//",
+]
+
+
+@pytest.mark.parametrize(
+    ("connector_class", "settings"), [case[:2] for case in (*SINKS, *SOURCES)] + [("MirrorSource", MIRROR)]
+)
+def test_no_odd_value_stops_the_graph(connector_class, settings):
+    chance = random.Random(connector_class)
+    family = family_of(connector_class)
+    keys = [*settings, *family.keys.split(), *family.urls.split(), "topics", "topics.regex", "transforms"]
+    for _ in range(25):
+        odd = {key: chance.choice(ODD) for key in chance.sample(keys, 3)}
+        assert connector(connector_class, {"topics": "a"} | settings | odd, written=("cdc.a.b", "a")).name == "it"

@@ -212,7 +212,9 @@ def test_a_file_names_a_connector_that_has_no_name(tmp_path):
     assert Saved(tmp_path, {"out.json": CONSOLE | {"topics": "a"}}).flows() == {("a", "out")}
 
 
-def test_yaml_is_refused_by_name(saved):
+def test_what_only_looks_like_properties_is_refused_with_the_cause(saved):
+    with pytest.raises(BadInput, match="no quotes"):
+        saved('connector.class="FileStreamSink"')
     with pytest.raises(BadInput, match="YAML"):
         saved("name: out\nconfig:\n  connector.class: FileStreamSink\n")
 
