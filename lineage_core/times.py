@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from lineage_core.errors import BadQuestion
 
@@ -32,7 +33,13 @@ def to_datetime(time: int) -> datetime:
 
 
 def format_time(time: int) -> str:
-    return to_datetime(time).isoformat(timespec="milliseconds" if time % SECOND else "seconds")[:-6] + "Z"
+    minute, seconds, millis = _format_minute(time // MINUTE), time % MINUTE // SECOND, time % SECOND
+    return f"{minute}:{seconds:02}.{millis:03}Z" if millis else f"{minute}:{seconds:02}Z"
+
+
+@lru_cache(maxsize=4096)
+def _format_minute(minute: int) -> str:
+    return to_datetime(minute * MINUTE).isoformat()[:16]
 
 
 def format_known(time: int | None) -> str | None:

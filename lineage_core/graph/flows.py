@@ -135,9 +135,9 @@ def _may_be_copied(estate: Estate, edge: Edge, group: ListedGroup) -> bool:
     topic = edge.source
     return any(
         origin.source.type == "topic" and origin.source.namespace != topic.namespace
-        for written in estate.inputs(topic)
+        for written in topic.inputs
         if written.source.type == "connector"
-        for origin in estate.inputs(written.source)
+        for origin in written.source.inputs
     )
 
 

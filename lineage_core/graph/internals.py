@@ -10,7 +10,7 @@ from lineage_core.naming.party import Party
 _PLUMBING = re.compile(
     r"__.*|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
     r"|data-lineage-((fetch|produce|dlq)-requests|facts|.*-changelog)|.*-__assignor-__leader"
-    r"|(open|spline)-lineage-topic"
+    r"|(open|spline)-lineage-topic|spline-open-lineage-aggregator-runs(-facts-changelog)?|data-lineage-flink-traces"
     r"|(.*[-_.])?connect[-_](configs?|offsets?|status(es)?)"
     r"|mm2-.*\.internal|.*\.checkpoints\.internal"
 )
@@ -36,7 +36,7 @@ def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
     for node, party in processes:
         if node.definitions:
             continue
-        stores = [e.source if e.target is node else e.target for e in estate.edges_of(node)]
+        stores = [e.other(node) for e in node.edges]
         if all(store.internal for store in stores) and (not stores or Kind.INFRASTRUCTURE in party.kinds):
             node.internal = True
             if not stores and not party.groups:
@@ -45,7 +45,7 @@ def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
 
 def _mark_worker_topics(estate: Estate, worker: Node) -> None:
     """They can have any name, and each store's client reads its topic back."""
-    for edge in estate.inputs(worker):
+    for edge in worker.inputs:
         if any(fact.key.stem.endswith(_WORKER_STORES) for fact in edge.traffic):
             edge.source.internal = edge.source.plumbing = True
 
@@ -53,10 +53,8 @@ def _mark_worker_topics(estate: Estate, worker: Node) -> None:
 def _fold_streams_topics(estate: Estate, node: Node, party: Party) -> None:
     prefixes = tuple(f"{group}-" for group in party.groups)
     both_ways = party.topics(Action.READ) & party.topics(Action.WRITE)
-    for edge in estate.edges_of(node):
-        topic = edge.source if edge.target is node else edge.target
+    for edge in node.edges:
+        topic = edge.other(node)
         if _STREAMS_OWN.fullmatch(topic.name) and (topic.name.startswith(prefixes) or topic.name in both_ways):
-            users = {
-                e.source if e.target is topic else e.target for e in estate.edges_of(topic) if e.seen or e.declared
-            }
+            users = {e.other(topic) for e in topic.edges if e.seen or e.declared}
             topic.internal |= users <= {node}

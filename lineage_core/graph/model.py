@@ -28,6 +28,9 @@ class Node:
     internal: bool = False
     plumbing: bool = False
     """A topic that unrelated things share, such as Connect's offsets. No path leads through it."""
+    inputs: list["Edge"] = field(default_factory=list)
+    outputs: list["Edge"] = field(default_factory=list)
+    """The graph's edges again, as walking through networkx's views takes several times as long."""
     party: Party | None = None
     definitions: list[Definition] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
@@ -43,6 +46,10 @@ class Node:
     @property
     def holds_data(self) -> bool:
         return self.type in DATA_TYPES
+
+    @property
+    def edges(self) -> list["Edge"]:
+        return self.inputs + self.outputs
 
     def __repr__(self) -> str:
         return f"{self.type}:{self.name}"
@@ -82,6 +89,9 @@ class Edge:
     @property
     def id(self) -> str:
         return make_id("edge", self.source.id, self.target.id)
+
+    def other(self, end: Node) -> Node:
+        return self.source if self.target is end else self.target
 
     @property
     def seen(self) -> tuple[Activity, ...]:
@@ -144,6 +154,8 @@ class Estate:
         data = self.graph.get_edge_data(source, target)
         if data is None:
             self.graph.add_edge(source, target, edge=(edge := Edge(source, target)))
+            source.outputs.append(edge)
+            target.inputs.append(edge)
             return edge
         found: Edge = data["edge"]
         return found
@@ -151,14 +163,5 @@ class Estate:
     def flow(self, process: Node, store: Node, writes: bool) -> Edge:
         return self.edge(process, store) if writes else self.edge(store, process)
 
-    def inputs(self, node: Node) -> list[Edge]:
-        return [data["edge"] for data in self.graph.pred[node].values()]
-
-    def outputs(self, node: Node) -> list[Edge]:
-        return [data["edge"] for data in self.graph.succ[node].values()]
-
-    def edges_of(self, node: Node) -> list[Edge]:
-        return self.inputs(node) + self.outputs(node)
-
     def edges(self) -> list[Edge]:
-        return [edge for node in self.graph for edge in self.outputs(node)]
+        return [edge for node in self.graph for edge in node.outputs]

@@ -169,7 +169,7 @@ class View:
 
     def _node(self, node: Node) -> Status | None:
         first, last, active = NEVER, 0, False
-        edges = self.estate.edges_of(node)
+        edges = node.edges
         for edge in edges:
             began, ended = self.span(edge.seen)
             if began and ended:
@@ -190,7 +190,7 @@ class View:
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
         return Status(state, first if last else None, last or None)
 
-    def _evidenced(self, node: Node) -> bool:
+    def _evidenced(self, node: Node, by_declaration: bool = True) -> bool:
         """Whether anything but a refusal, an ACL or a pattern had shown it by then."""
         at = self.at
         return (
@@ -199,8 +199,8 @@ class View:
             or any(fact.history.first <= at for fact in (*node.creations, *node.deletions, *node.signs))
             or any(
                 any(fact.history.first <= at for fact in edge.seen)
-                or any(period.since <= at and not period.by_pattern for period in edge.declared)
-                for edge in self.estate.edges_of(node)
+                or (by_declaration and any(period.since <= at and not period.by_pattern for period in edge.declared))
+                for edge in node.edges
             )
         )
 
@@ -210,9 +210,9 @@ class View:
         if status is None or not self.shows(node):
             return False
         if node.party and not node.definitions:
-            flows = (e for e in self.estate.edges_of(node) if e.seen and not (e.source.internal or e.target.internal))
+            flows = (e for e in node.edges if e.seen and not (e.source.internal or e.target.internal))
             return self.is_recent(status.last) and (node.internal or any(self.span(e.seen)[1] for e in flows))
-        if not self._evidenced(node):
+        if not self._evidenced(node, by_declaration=False):
             return False
         current = any(d.since <= self.at < d.until and d.seen is None for d in node.definitions)
         current |= any(d.exists and d.since <= self.at < d.until for d in node.descriptions)
@@ -238,8 +238,8 @@ class View:
         ended = deleted if listed else max(deleted, *(until for _, until in lives), 0)
         if not ended or any(fact.history.surely_after(ended, self.at) for fact in node.creations):
             return None
-        traffic = [fact for edge in self.estate.edges_of(node) for fact in edge.traffic]
-        runs = [fact for edge in self.estate.edges_of(node) for fact in edge.signs if fact.key.action in _RUN_EVENTS]
+        traffic = [fact for edge in node.edges for fact in edge.traffic]
+        runs = [fact for edge in node.edges for fact in edge.signs if fact.key.action in _RUN_EVENTS]
         return None if self._revived([*traffic, *runs], ended) else ended
 
     def _revived(self, facts: list[Activity] | tuple[Activity, ...], ended: int) -> bool:

@@ -107,8 +107,7 @@ class Asking:
     def _grows_unexplained(self, node: Node) -> bool:
         growing = any(sign.key.action is Action.GROW and sign.history.first <= self.view.at for sign in node.signs)
         return growing and not any(
-            (status := self.view.edge(edge)) and {"seen", "declared"} & {*status.evidence}
-            for edge in self.estate.inputs(node)
+            (status := self.view.edge(edge)) and {"seen", "declared"} & {*status.evidence} for edge in node.inputs
         )
 
     @cached_property
@@ -135,9 +134,7 @@ class Asking:
         topic = edge.source if edge.source.type == "topic" else edge.target
         if topic is edge.target:
             # Offsets cannot tell one writer's messages from another's.
-            writers = [
-                e for e in self.estate.inputs(topic) if (s := self.view.edge(e)) and s.state == "active" and e.seen
-            ]
+            writers = [e for e in topic.inputs if (s := self.view.edge(e)) and s.state == "active" and e.seen]
             return self._rate(topic) if writers == [edge] else None, None
         groups = self.catalogue.group_ids.get(edge.target, ())
         entries = [entry for g in groups if (entry := (self.reading(topic.namespace, g, "lag") or {}).get(topic.name))]

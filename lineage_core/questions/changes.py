@@ -72,7 +72,7 @@ class Changes:
         )
         for time, what in whole:
             yield _pause(time, node.name, node.id, what)
-        flows = [edge for edge in self.view.estate.edges_of(node) if edge.seen]
+        flows = [edge for edge in node.edges if edge.seen]
         for edge in flows if len(flows) > 1 else ():
             if edge in edges:
                 own = self.view.edge(edge)

@@ -23,7 +23,7 @@ def runs(view: View, facts: Iterable[Activity]) -> list[Span]:
 
 
 def signs_of_life(view: View, node: Node) -> list[Activity]:
-    return [*node.signs, *(fact for edge in view.estate.edges_of(node) for fact in edge.seen)]
+    return [*node.signs, *(fact for edge in node.edges for fact in edge.seen)]
 
 
 def details(asking: Asking, node: Node) -> Details:
@@ -34,8 +34,7 @@ def details(asking: Asking, node: Node) -> Details:
     stated = asking.stated(node)
     definitions = [entry for entry in stated if isinstance(entry, Definition)]
     inputs, outputs = (
-        {edge: status for edge in edges if (status := view.drawn(edge))}
-        for edges in (asking.estate.inputs(node), asking.estate.outputs(node))
+        {edge: status for edge in edges if (status := view.drawn(edge))} for edges in (node.inputs, node.outputs)
     )
     own_runs = runs(view, signs_of_life(view, node))
     activities = node.party.activities if node.party else []

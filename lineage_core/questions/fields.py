@@ -26,7 +26,7 @@ def fields_of(view: View, node: Node) -> tuple[Field, ...]:
 
 def _linked_columns(view: View, node: Node) -> list[str]:
     names: list[str] = []
-    for edge in view.estate.edges_of(node) if node.holds_data else ():
+    for edge in node.edges if node.holds_data else ():
         for link in (
             link
             for wiring in (view.wiring(edge.source), view.wiring(edge.target))

@@ -38,8 +38,8 @@ def _users(asking: Asking, node: Node) -> set[Node]:
     pending, visited = [node], {node}
     while pending:
         current = pending.pop()
-        for edge in asking.estate.edges_of(current):
-            other = edge.source if edge.target is current else edge.target
+        for edge in current.edges:
+            other = edge.other(current)
             if other in visited or view.removed_at(other) or not (view.flows(edge) or view.doubt(edge)):
                 continue
             visited.add(other)

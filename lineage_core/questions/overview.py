@@ -68,8 +68,8 @@ def active_clients(asking: Asking) -> list[TopicClients]:
     rows = [
         TopicClients(
             topic=node.name,
-            consumers=clients(asking.estate.outputs(node)),
-            producers=clients(asking.estate.inputs(node)),
+            consumers=clients(node.outputs),
+            producers=clients(node.inputs),
         )
         for node in sorted(asking.estate.graph, key=order)
         if node.type == "topic"

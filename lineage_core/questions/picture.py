@@ -116,8 +116,8 @@ def _grown(nodes: set[Node], edges: set[Edge]) -> list[Node]:
 def _beyond(view: View, kept: set[Node]) -> dict[str, Beyond]:
     beyond = {}
     for node in sorted(kept, key=order):
-        inputs = sum(e.source not in kept and view.shows(e.source) and view.has(e) for e in view.estate.inputs(node))
-        outputs = sum(e.target not in kept and view.shows(e.target) and view.has(e) for e in view.estate.outputs(node))
+        inputs = sum(e.source not in kept and view.shows(e.source) and view.has(e) for e in node.inputs)
+        outputs = sum(e.target not in kept and view.shows(e.target) and view.has(e) for e in node.outputs)
         if inputs or outputs:
             beyond[node.id] = Beyond(inputs=inputs, outputs=outputs)
     return beyond

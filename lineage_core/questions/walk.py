@@ -1,8 +1,9 @@
 """Walks up or down from nodes, along routes and columns where they are known, and through doubts where they are not."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from lineage_core.graph.model import Edge, Node, Pool
 from lineage_core.graph.view import View
@@ -75,7 +76,7 @@ class _Search:
         """Nodes whose every way onward has been taken."""
         self._partly: set[tuple[Node, Node | None, str | None]] = set()
         self._pools: set[Pool] = set()
-        self._edges_of = self.view.estate.inputs if walk.upstream else self.view.estate.outputs
+        self._edges_of: Callable[[Node], list[Edge]] = attrgetter("inputs" if walk.upstream else "outputs")
 
     def run(self, starts: list[Step]) -> Reach:
         reach = Reach()
@@ -117,6 +118,9 @@ class _Search:
         for edge in self._edges_of(node):
             other = edge.source if upstream else edge.target
             if other in self._whole and not self.drawing:
+                continue
+            # Back from its own changelog or repartition topic, a process has nothing that it did not have already.
+            if node.internal and node.holds_data and step.before and other is step.before.node and not self.drawing:
                 continue
             passable, doubt = self._passage(edge, other)
             if not passable:

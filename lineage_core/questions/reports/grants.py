@@ -98,7 +98,7 @@ class _Review:
                 if covering
                 else None
             )
-            yield self._row("needed", need, "--add", note) | {"granted": bool(covering)}
+            yield self._row("needed", need, "--add", note) | {"granted": bool(covering), "exact": exact}
         since = self.asking.view.since or 0
         for acl in sorted(unused):
             note, removable = None, self.may_remove

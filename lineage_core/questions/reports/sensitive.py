@@ -67,7 +67,7 @@ def _unexamined(
     ]
     if column and unknown:
         yield caveat("no-schema", f"No schema is known, so the column may also be in: {_listed(unknown)}.")
-    sinks = [n for n in reached if n.type == "connector" and not any(view.flows(e) for e in asking.estate.outputs(n))]
+    sinks = [n for n in reached if n.type == "connector" and not any(view.flows(e) for e in n.outputs)]
     if sinks:
         yield caveat("unknown-destination", f"It is not known where these connectors send it: {_listed(sinks)}.")
     if ends := [n for n in reached if not n.holds_data and n.type != "connector" and not n.definitions]:

@@ -39,16 +39,12 @@ def unread(asking: Asking) -> Table:
     view, estate = asking.view, asking.estate
 
     def users(edges: list[Edge], node: Node) -> list[Node]:
-        ends = (
-            edge.source if edge.target is node else edge.target
-            for edge in edges
-            if view.flows(edge) or view.doubt(edge)
-        )
+        ends = (edge.other(node) for edge in edges if view.flows(edge) or view.doubt(edge))
         return [end for end in ends if view.admits(end) and not asking.catalogue.labels[end].tool]
 
     rows: list[Row] = []
     for topic in sorted((node for node in estate.graph if node.type == "topic" and view.shows(node)), key=order):
-        writers, readers = users(estate.inputs(topic), topic), users(estate.outputs(topic), topic)
+        writers, readers = users(topic.inputs, topic), users(topic.outputs, topic)
         written = bool(writers) or view.is_recent(view.span(topic.signs)[1])
         if (written and readers) or not (written or readers) or not (status := view.node(topic)):
             continue

@@ -105,6 +105,18 @@ def test_impact_follows_a_column_until_a_step_is_opaque(columns):
     assert hits[-1]["columns"] == ["ADDRESS", "EMAIL"]
 
 
+def test_a_querys_own_repartition_topic_does_not_blur_its_columns(columns):
+    columns.client("connect", "connector-consumer-strip-0").reads("_confluent-ksql-x-repartition")
+    columns.client("connect", "connector-producer-strip-0").writes("_confluent-ksql-x-repartition")
+    assert "safe" not in columns.ask().affected("users", column="email")
+
+
+def test_a_table_leaves_with_the_only_connector_that_named_it(log, findings):
+    findings.append(process("sink", ["a"], [Ref("dataset", "s3://b", "a")], until=START + HOUR))
+    log.client("app").writes("a")
+    assert sorted(node["type"] for node in log.ask().graph()["nodes"]) == ["application", "topic"]
+
+
 def test_a_mistyped_column_is_an_error(columns):
     with pytest.raises(BadQuestion, match="it has id, email"):
         columns.ask().affected("users", column="emial")
