@@ -46,7 +46,8 @@ class Changes:
     def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[Event]:
         events = [*self._feed_gaps(), *self._acls(nodes, everywhere)]
         for node in nodes:
-            events += self._definitions(node)
+            events += self._states(node)
+            events += self._settings(node)
             events += self._schemas(node)
             events += self._labels(node)
             if not node.holds_data:
@@ -94,7 +95,7 @@ class Changes:
                 continue
             if not (schedule and schedule.allows(self._watched(cluster, (began, resumed)))):
                 if ended + self.window > self.start:
-                    yield ended, "stopped"
+                    yield max(ended, self.start), "stopped"
                 yield resumed, "resumed"
         if spans and is_idle:
             began, ended = spans[-1]
@@ -102,22 +103,29 @@ class Changes:
             if ended + self.window > self.start and not (
                 schedule and schedule.allows(self._watched(cluster, (began, now)))
             ):
-                yield ended, "stopped"
+                yield max(ended, self.start), "stopped"
 
     def _watched(self, cluster: str, span: Span) -> int:
         start, end = span
         return end - start - sum(max(0, min(end, to) - max(start, since)) for since, to in self._gaps.get(cluster, ()))
 
-    def _definitions(self, node: Node) -> Iterator[Event]:
+    def _states(self, node: Node) -> Iterator[Event]:
+        """That a job runs is routine, so only its outcomes are compared."""
+        before = None
+        for time in sorted({d.since for d in node.definitions if d.since <= self.view.at}):
+            status = next((d.status for d in node.definitions if d.status and d.since <= time < d.until), None)
+            if status and not (node.type == "job" and status == "RUNNING"):
+                if before and status != before and self._within(time):
+                    yield Event(time, node.name, node.id, "state", before, status)
+                before = status
+
+    def _settings(self, node: Node) -> Iterator[Event]:
         for time in sorted({d.since for d in node.definitions if self._within(d.since)}):
             before, after = (
                 [d for d in node.definitions if d.since <= moment < d.until] for moment in (time - 1, time)
             )
             if not before:
                 continue
-            old_status, new_status = (next((d.status for d in side if d.status), None) for side in (before, after))
-            if old_status and new_status and old_status != new_status:
-                yield Event(time, node.name, node.id, "state", old_status, new_status)
             old, new = (
                 {**side[0].settings, **({"sql": side[0].sql} if side[0].sql else {})} for side in (before, after)
             )

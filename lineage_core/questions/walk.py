@@ -197,9 +197,7 @@ class _Search:
     def _pooled(self, step: Step) -> Iterator[Step]:
         for pool in step.node.pools:
             near, far = (pool.writers, pool.readers) if self.walk.upstream else (pool.readers, pool.writers)
-            # Data that came through one doubt was not read by this node, so it does not go on through another.
-            arrived = step.before is None or step.edge is not None
-            if pool not in self._pools and arrived and step.node in near:
+            if pool not in self._pools and step.node in near:
                 self._pools.add(pool)
                 for other in far:
                     if other is not step.node and self.view.admits(other) and self._is_in_use(other):

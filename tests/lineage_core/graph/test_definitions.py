@@ -149,6 +149,14 @@ def test_sensitive_includes_a_removed_sink(columns, findings):
     assert "archive" in states
 
 
+def test_diff_lists_a_jobs_change_of_outcome_and_not_each_run(log, findings):
+    for minute, status in enumerate(["RUNNING", "COMPLETE", "RUNNING", "COMPLETE", "RUNNING", "FAIL"], 1):
+        since = START + minute * 60 * SECOND
+        findings.append(process("etl", ["a"], [], "job", since=since, until=since + 60 * SECOND, status=status))
+    changed = log.ask().lineage.diff(scope(), "3h")["changed"]
+    assert [(change["before"], change["after"]) for change in changed] == [("COMPLETE", "FAIL")]
+
+
 def test_diff_lists_settings_state_and_schema_in_time_order(log, findings):
     one, two = START + HOUR, START + 2 * HOUR
     findings += [
