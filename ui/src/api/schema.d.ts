@@ -3,6 +3,18 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        BatchReply: {
+            status: "success" | "partial_success";
+            summary: components["schemas"]["BatchSummary"];
+            failed_events: components["schemas"]["FailedEvent"][];
+        };
+        BatchSummary: {
+            received: number;
+            successful: number;
+            failed: number;
+            retriable: number;
+            non_retriable: number;
+        };
         Beyond: {
             inputs: number;
             outputs: number;
@@ -33,6 +45,7 @@ export interface components {
         Coverage: {
             cluster: string;
             alias: string | null;
+            brokers: string[];
             from: string | null;
             to: string | null;
             gaps: components["schemas"]["Period"][];
@@ -92,6 +105,9 @@ export interface components {
             added: components["schemas"]["Subgraph"];
             removed: components["schemas"]["Subgraph"];
             changed: components["schemas"]["Change"][];
+            names: {
+                [key: string]: string;
+            };
             omitted: number;
         };
         Edge: {
@@ -105,6 +121,11 @@ export interface components {
             requests: number;
             rate: number | null;
             lag: number | null;
+        };
+        FailedEvent: {
+            index: number;
+            reason: string;
+            retriable: boolean;
         };
         FieldDetail: {
             name: string;

@@ -3,6 +3,7 @@ import { LayoutGrid, Maximize, Minus, Plus } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Scene, Spotlight } from "../model/scene";
+import { Loading } from "../widgets/states";
 import { Arrivals } from "./Arrivals";
 import { CardView, ExpandContext, LineView } from "./elements";
 import { ExportMenu } from "./ExportMenu";
@@ -148,6 +149,7 @@ function Board({
           )}
         </ReactFlow>
       </ExpandContext>
+      {!drawing && <Loading />}
       <Arrivals cards={drawing?.arrivals} onShow={(id) => onChoose("card", id)} />
       {hovered && <HoverCard at={hovered.rect}>{rest.describe(hovered.id)}</HoverCard>}
     </section>

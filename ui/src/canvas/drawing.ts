@@ -33,7 +33,7 @@ export function shapeOf({ cards, lines }: Scene): Shape {
   return {
     nodes: named.map((card) => ({ id: card.id, ...sizeOf(card) })),
     edges: lines.map(({ id, source, target }) => ({ id, source, target })),
-    columnGap: lines.some((line) => line.label) ? 84 : 48,
+    columnGap: lines.some((line) => line.label) ? 76 : 44,
   };
 }
 

@@ -16,7 +16,7 @@ function Stub({ id, side, hidden }: { id: string; side: "inputs" | "outputs"; hi
   return (
     <button
       className={`stub ${side}`}
-      aria-label={label}
+      aria-label={`+${count(hidden)}: ${label}`}
       title={label}
       onClick={(event) => {
         event.stopPropagation();
@@ -32,24 +32,20 @@ export const CardView = memo(function CardView({ data: { card, caption } }: Node
   const [first, second] = titleLines(card.title);
   return (
     <div className={card.stacked ? "card stacked" : "card"}>
-      <Icon kind={card.kind} />
-      <div className="card-text">
-        <div className="card-title">
-          <span>{first}</span>
-          {second && <span>{second}</span>}
-        </div>
-        {caption ? (
-          <div className="card-line caption">{caption}</div>
-        ) : (
-          <div className="card-line">{card.subtitle}</div>
-        )}
-        {card.lines?.map((line, index) => (
-          <div className="card-line" key={index}>
-            {line}
-          </div>
-        ))}
+      <div className="card-head">
+        <Icon kind={card.kind} small />
+        <span className={caption ? "card-line caption" : "card-line"}>{caption || card.subtitle}</span>
+        <i className={`dot ${card.state}`} />
       </div>
-      <i className={`dot ${card.state}`} />
+      <div className="card-title">
+        <span>{first}</span>
+        {second && <span>{second}</span>}
+      </div>
+      {card.lines?.map((line, index) => (
+        <div className="card-line" key={index}>
+          {line}
+        </div>
+      ))}
       {card.noted && <TriangleAlert className="card-noted" size={18} aria-hidden />}
       {card.mark && <span className="card-mark">{`${MARKS[card.mark]} ${card.mark}`}</span>}
       <Stub id={card.id} side="inputs" hidden={card.beyond?.inputs} />

@@ -11,7 +11,7 @@ const MARGIN = 48;
 /** Browsers refuse larger canvases. */
 const MOST_PIXELS = 16_000_000;
 const LONGEST_SIDE = 16_000;
-const TONES = { added: "good", removed: "bad", changed: "warn", active: "good", failed: "bad", idle: "muted" };
+const TONES = { added: "good", removed: "bad", changed: "warn" };
 
 type Palette = (name: string) => string;
 
@@ -40,7 +40,7 @@ function cardShapes(card: PlacedCard, colour: Palette) {
   const { x, y, width, height } = card.box;
   const { Glyph, colour: tint } = lookOf(card.kind);
   const title = titleLines(card.title);
-  const texts = [...title, card.subtitle, ...(card.lines ?? [])];
+  const texts = [...title, ...(card.lines ?? [])];
   const resting = card.state === "idle" || card.state === "removed";
   const outline = {
     width,
@@ -53,18 +53,21 @@ function cardShapes(card: PlacedCard, colour: Palette) {
     <g key={card.id} transform={`translate(${x} ${y})`}>
       {card.stacked && <rect {...outline} x={5} y={5} />}
       <rect {...outline} strokeDasharray={resting ? "4 3" : undefined} />
-      <rect x={10} y={height / 2 - 15} width={30} height={30} rx={8} fill={colour(tint)} opacity={0.13} />
-      <Glyph x={16.5} y={height / 2 - 8.5} size={17} color={colour(tint)} />
+      <rect x={10} y={9} width={20} height={20} rx={5} fill={colour(tint)} opacity={0.13} />
+      <Glyph x={13.5} y={12.5} size={13} color={colour(tint)} />
+      <text x={36} y={23} fontSize={12} fill={colour(card.state === "failed" ? "bad" : "muted")}>
+        {clipped(card.subtitle, width - CARD.padding - CARD.icon, ADVANCE.small)}
+      </text>
       {texts.map((text, row) => (
         <text
           key={row}
-          x={49}
-          y={height / 2 + (row - texts.length / 2) * CARD.row + 13}
+          x={10}
+          y={46 + row * CARD.row}
           fontSize={row < title.length ? 14 : 12}
           fontWeight={row < title.length ? 600 : 400}
           fill={colour(row < title.length && !resting ? "text" : "muted")}
         >
-          {clipped(text, width - CARD.text, row < title.length ? ADVANCE.title : ADVANCE.small)}
+          {clipped(text, width - CARD.padding, row < title.length ? ADVANCE.title : ADVANCE.small)}
         </text>
       ))}
       {card.mark && (

@@ -14,7 +14,15 @@ const classes = (...names: (string | false | undefined)[]) => names.filter(Boole
 
 function nodeOf(card: PlacedCard, light: string | undefined, chosen: boolean): CardNode {
   const { x, y, width, height } = card.box;
-  const label = [card.title, card.subtitle, ...(card.lines ?? []), card.mark, card.noted && "has notes", light];
+  const label = [
+    card.title,
+    card.subtitle,
+    card.state === "active" && !card.stacked && "active",
+    ...(card.lines ?? []),
+    card.mark,
+    card.noted && "has notes",
+    light,
+  ];
   return {
     id: card.id,
     type: "card",

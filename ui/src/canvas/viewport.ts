@@ -2,7 +2,7 @@ import type { Viewport } from "@xyflow/react";
 import { type Box, middleOf, type Size } from "../layout/geometry";
 
 /** Below this, names cannot be read. */
-export const READABLE_ZOOM = 0.62;
+export const READABLE_ZOOM = 0.7;
 export const LEAST_ZOOM = 0.04;
 const CLOSEST_FIT = 1.1;
 const MARGIN = { side: 24, top: 24, bottom: 60 };
@@ -15,7 +15,9 @@ function room({ width, height }: Size): Box {
 /** Shows all of `bounds` if that takes no less than `leastZoom`; else the part round `anchor`, or its start. */
 export function framing(bounds: Box, screen: Size, leastZoom: number, anchor?: Box): Viewport {
   const free = room(screen);
-  const zoom = Math.max(leastZoom, Math.min(CLOSEST_FIT, free.width / bounds.width, free.height / bounds.height));
+  const fit = Math.min(CLOSEST_FIT, free.width / bounds.width, free.height / bounds.height);
+  // Seeing all of it is worth slightly smaller text.
+  const zoom = fit >= 0.88 * leastZoom ? fit : leastZoom;
   const along = (axis: "x" | "y", size: "width" | "height") => {
     const centred = (box: Box) => middleOf(free)[axis] - middleOf(box)[axis] * zoom;
     const slack = free[size] - bounds[size] * zoom;

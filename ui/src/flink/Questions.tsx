@@ -166,7 +166,7 @@ function Events({ params, operator }: { params: Params; operator: FlinkOperator 
         )}
         <button className="button primary">Find</button>
         {operator && (
-          <Link className="chip" to={{ operator: "" }} aria-label={`Clear the operator ${operator.name}`}>
+          <Link className="chip" to={{ operator: "" }} title="Search every operator">
             At <b>{operator.name}</b> ×
           </Link>
         )}

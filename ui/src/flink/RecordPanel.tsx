@@ -13,6 +13,7 @@ import { following } from "./Questions";
 const GAPS: Record<string, string> = {
   unsampled: "a parent's key was not sampled",
   untraced: "it read state from before tracing began",
+  unsupported: "it passed an operator that the agent does not cover",
   limit: "it has too many parents to list",
   missing: "a parent was lost, or is past retention",
 };

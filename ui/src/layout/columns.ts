@@ -1,17 +1,20 @@
 /** Lays out one connected part in columns, from left to right. */
 
 import { graphlib, layout as dagre } from "@dagrejs/dagre";
+import { hash } from "../model/fold";
 import { groupBy } from "../model/groupBy";
-import { type Box, type Layout, type Point, ROW_GAP, type Shape } from "./geometry";
+import { sortedBy } from "../model/sort";
+import { type Box, type Layout, middleOf, type Point, ROW_GAP, type Shape } from "./geometry";
 
 /** Dagre's time grows fast with the columns that edges span; past this many it would take seconds. */
 const DAGRE_SPANS = 700;
+const RETRY_SPANS = 300;
 const TALLEST_COLUMN = 60;
 
 export function layOutPart(part: Shape): Layout {
   const ranks = ranksOf(part);
   const spans = part.edges.reduce((sum, edge) => sum + Math.abs(ranks.get(edge.target)! - ranks.get(edge.source)!), 0);
-  const layout = spans > 0 && spans <= DAGRE_SPANS ? careful(part, ranks) : quick(part, ranks);
+  const layout = spans > 0 && spans <= DAGRE_SPANS ? leastTangled(part, ranks, spans) : quick(part, ranks);
   return { ...layout, boxes: new Map([...layout.boxes].sort(([, a], [, b]) => a.x - b.x || a.y - b.y)) };
 }
 
@@ -45,6 +48,31 @@ function ranksOf({ nodes, edges }: Shape): Map<string, number> {
     ranks.set(id, Math.min(...outputs.get(id)!.map((edge) => ranks.get(edge.target)!)) - 1);
   }
   return ranks;
+}
+
+/** Dagre's result depends on the order of its input, so a small part that has crossings gets a few more tries. */
+function leastTangled(part: Shape, ranks: Map<string, number>, spans: number): Layout {
+  let best = { layout: careful(part, ranks), crossings: 0 };
+  best.crossings = crossingsIn(best.layout, part);
+  for (let attempt = 1; best.crossings > 0 && attempt < Math.min(8, RETRY_SPANS / spans); attempt++) {
+    const shuffled = <T extends { id: string }>(items: T[]) => sortedBy(items, (item) => hash(`${attempt} ${item.id}`));
+    const layout = careful({ ...part, nodes: shuffled(part.nodes), edges: shuffled(part.edges) }, ranks);
+    const crossings = crossingsIn(layout, part);
+    if (crossings < best.crossings) best = { layout, crossings };
+  }
+  return best.layout;
+}
+
+function crossingsIn({ boxes, bends }: Layout, { edges }: Shape): number {
+  const steps = edges.flatMap(({ id, source, target }) => {
+    const [left, right] = [boxes.get(source)!, boxes.get(target)!].sort((a, b) => a.x - b.x) as [Box, Box];
+    const points = [{ x: left.x + left.width, y: middleOf(left).y }, ...(bends.get(id) ?? []), middleOf(right)];
+    return points.slice(1).map((to, index) => ({ x: Math.round(points[index]!.x), from: points[index]!.y, to: to.y }));
+  });
+  const pairs = [...groupBy(steps, (step) => step.x).values()].flatMap((gap) =>
+    gap.map((a) => gap.filter((b) => a.from < b.from && a.to > b.to).length),
+  );
+  return pairs.reduce((sum, crossed) => sum + crossed, 0);
 }
 
 function careful(part: Shape, ranks: Map<string, number>): Layout {

@@ -24,7 +24,7 @@ export interface Layout {
   bends: Map<string, Point[]>;
 }
 
-export const ROW_GAP = 20;
+export const ROW_GAP = 22;
 
 export const middleOf = (box: Box): Point => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
 

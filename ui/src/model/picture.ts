@@ -70,20 +70,23 @@ function hiddenNeighbours(graphs: Graph[], drawn: Edge[]): Picture["beyond"] {
 
 export const hasFailed = (node: Node) => node.state !== "removed" && /fail|error|abort/i.test(node.status ?? "");
 
-/** The most telling thing about its condition, in a word or a number. */
-export function conditionOf(node: Node): string {
+/** The most telling thing about its condition, in a word or a number. Nothing, if it is simply active. */
+function conditionOf(node: Node): string {
   if (node.state === "removed") return "removed";
   if (node.status && !/^(running|start|complete|finished)/i.test(node.status)) return node.status.toLowerCase();
   if (node.rate) return rate(node.rate);
-  return node.state;
+  return node.state === "idle" ? "idle" : "";
 }
 
 function nodeCard(node: Node, picture: Picture, place: string | undefined): Card {
+  const type = node.internal && node.type === "topic" ? "Internal" : TYPES[node.type].label;
+  const condition = conditionOf(node);
   return {
     id: node.id,
     kind: node.type,
     title: node.name,
-    subtitle: `${node.internal && node.type === "topic" ? "Internal" : TYPES[node.type].label} · ${conditionOf(node)}`,
+    subtitle: condition ? `${type} · ${condition}` : type,
+    roomFor: `${type} · ${node.type === "topic" ? "00.0K/s" : condition.length > 4 ? condition : "idle"}`,
     state: hasFailed(node) ? "failed" : node.state,
     lines: place ? [place] : undefined,
     noted: node.notes.length > 0,

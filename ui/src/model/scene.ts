@@ -11,8 +11,10 @@ export interface Card {
   kind: string;
   title: string;
   subtitle: string;
+  /** A longer subtitle that it may come to have, as a card keeps its size once it is placed. */
+  roomFor?: string;
   state: "active" | "idle" | "removed" | "failed" | "plain";
-  /** Further lines of text, below the subtitle. */
+  /** Further lines of text, below the title. */
   lines?: string[];
   /** Stands for many nodes. */
   stacked?: boolean;
@@ -49,8 +51,9 @@ export interface Spotlight {
 export const widthFor = (volume: number | null | undefined) =>
   volume ? Math.round(Math.min(7, 1.5 + 1.1 * Math.log10(1 + volume)) * 2) / 2 : 1.5;
 
-export const ADVANCE = { title: 7.7, small: 6.5 };
-export const CARD = { text: 62, narrowest: 150, oneLine: 216, widest: 280, height: 52, row: 17 };
+export const ADVANCE = { title: 7.7, small: 6.2 };
+/** Cards are narrow and tall, as a pipeline runs out of width long before it runs out of height. */
+export const CARD = { padding: 22, icon: 26, narrowest: 116, oneLine: 162, widest: 260, height: 58, row: 17 };
 
 /** An estimate that errs on the wide side, so that sizes are known before anything is drawn. */
 export function textWidth(text: string, advance: number): number {
@@ -67,9 +70,9 @@ export function textWidth(text: string, advance: number): number {
 
 /** Splits after punctuation, as evenly as it can. */
 export function titleLines(title: string): string[] {
-  if (textWidth(title, ADVANCE.title) + CARD.text <= CARD.oneLine) return [title];
+  if (textWidth(title, ADVANCE.title) + CARD.padding <= CARD.oneLine) return [title];
   const letters = [...title.slice(0, 400)];
-  const middle = Math.min(Math.ceil(letters.length / 2), 26);
+  const middle = Math.min(Math.ceil(letters.length / 2), 28);
   const breaks = letters.flatMap((letter, index) => ("-_./: ".includes(letter) ? [index + 1] : []));
   const best = breaks.sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle))[0];
   const at = best !== undefined && Math.abs(best - middle) <= middle / 2 ? best : middle;
@@ -81,10 +84,11 @@ export function sizeOf(card: Card): { width: number; height: number } {
   const lines = card.lines ?? [];
   const widest = Math.max(
     ...title.map((line) => textWidth(line, ADVANCE.title)),
-    ...[card.subtitle, ...lines].map((line) => textWidth(line, ADVANCE.small)),
+    ...lines.map((line) => textWidth(line, ADVANCE.small)),
+    textWidth(card.roomFor ?? card.subtitle, ADVANCE.small) + CARD.icon,
   );
   return {
-    width: Math.min(CARD.widest, Math.max(CARD.narrowest, widest + CARD.text)),
+    width: Math.min(CARD.widest, Math.max(CARD.narrowest, widest + CARD.padding)),
     height: CARD.height + CARD.row * (title.length - 1 + lines.length),
   };
 }

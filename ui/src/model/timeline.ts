@@ -37,7 +37,7 @@ export function happeningsOf(diff: Pick<Diff, "added" | "removed" | "changed">):
     ...dated(diff.removed.nodes, "removed", "last_seen", "Last seen, and since removed"),
     ...diff.changed.map((change): Happening => ({
       at: Date.parse(change.at),
-      mark: change.what === "state" && /removed|deleted|gone/i.test(String(change.after)) ? "removed" : "changed",
+      mark: "changed",
       id: change.id,
       name: change.name,
       what: describeChange(change),
@@ -63,6 +63,6 @@ export function ticksOf(happenings: Happening[], start: number, end: number, slo
   }
   return groups.reverse().map((group) => {
     const mark = group.every((one) => one.mark === group[0]!.mark) ? group[0]!.mark : "changed";
-    return { at: group[0]!.at, mark, sign: MARKS[mark], happenings: group };
+    return { at: group[0]!.at, mark, sign: group.length > 1 ? String(group.length) : MARKS[mark], happenings: group };
   });
 }

@@ -1,5 +1,5 @@
 import type { Change, Evidence, NodeType } from "../api/types";
-import { text } from "./format";
+import { isTime, moment, text } from "./format";
 
 export const TYPES: Record<NodeType, { label: string; many: string }> = {
   topic: { label: "Topic", many: "topics" },
@@ -37,8 +37,18 @@ const CHANGES: Record<Change["what"], string> = {
   gap: "Gap in the audit feed",
 };
 
+function differences(before: unknown, after: unknown): string {
+  const shown = (value: unknown) => (isTime(value) ? moment(value) : text(value) || "none");
+  const [old, now] = [before ?? {}, after ?? {}] as Record<string, unknown>[];
+  if (typeof old !== "object" || typeof now !== "object") return `${shown(before)} → ${shown(after)}`;
+  return Object.keys({ ...old, ...now })
+    .filter((key) => text(old[key]) !== text(now[key]))
+    .map((key) => `${key} ${shown(old[key])} → ${shown(now[key])}`)
+    .join("; ");
+}
+
 export function describeChange({ what, before, after, by }: Change): string {
-  const plain = what === "stopped" || what === "resumed" || (before == null && after == null);
-  const values = plain ? "" : `: ${text(before) || "none"} → ${text(after) || "none"}`;
-  return `${CHANGES[what]}${values}${by ? `, by ${by}` : ""}`;
+  const values =
+    what === "stopped" || what === "resumed" ? "" : what === "refused" ? text(after) : differences(before, after);
+  return `${CHANGES[what]}${values && `: ${values}`}${by ? `, by ${by}` : ""}`;
 }

@@ -16,10 +16,10 @@ type Name = Report["name"];
 type Row = Report["rows"][number];
 
 const REPORTS: Record<Name, { title: string; about: string; include?: string }> = {
-  stale: { title: "Stale", about: "What has not been used for a long time." },
-  unread: { title: "Unread", about: "Topics that are written, and that nobody was seen to read." },
+  stale: { title: "Stale", about: "Readers and writers that have stopped." },
+  unread: { title: "Unread", about: "Topics that are written and never read, or read and never written." },
   denied: { title: "Refused", about: "Access that the broker refused.", include: "denied" },
-  grants: { title: "Unused grants", about: "ACLs that allow more than was used.", include: "permitted" },
+  grants: { title: "Grants", about: "ACLs that are unused or too broad, and those that are needed." },
   sensitive: { title: "Sensitive data", about: "Where a tag or a column spreads to." },
 };
 
@@ -27,9 +27,8 @@ function columnsOf({ name, headings, rows }: Report): Column<Row>[] {
   const into = (id: unknown, row: Row): View => {
     const view = currentView();
     const include = [...view.include, ...[REPORTS[name].include ?? []].flat()];
-    return focusing({ ...view, include }, { id: String(id), state: text(row.state) });
+    return focusing({ ...view, include }, { id: String(id), state: text(row.state), internal: !!row.internal });
   };
-  const naming = headings.find((key) => ["name", "client", "application", "principal"].includes(key)) ?? headings[0];
   return headings.map((key) => ({
     key,
     heading: sentence(key),
@@ -37,8 +36,10 @@ function columnsOf({ name, headings, rows }: Report): Column<Row>[] {
     numeric: rows.some((row) => typeof row[key] === "number") || undefined,
     show: (row) => {
       const value = row[key];
-      const id = (["topic", "resource"].includes(key) && row.topic_node) || (key === naming && row.node);
+      const id = (["topic", "resource"].includes(key) && row.topic_node) || (key === "name" && row.node);
       if (isTime(value)) return <span className="nowrap">{moment(value)}</span>;
+      if (key === "command" && value) return <code className="command">{text(value)}</code>;
+      if (key === "path" && Array.isArray(value)) return value.join(" → ");
       const words =
         typeof value === "number" ? count(value) : typeof value === "boolean" ? (value ? "yes" : "no") : text(value);
       return id && words ? <Link to={into(id, row)}>{words}</Link> : words;

@@ -2,6 +2,7 @@ import { Clock, Info } from "lucide-react";
 import { useStatus } from "../api/queries";
 import type { Answer } from "../api/types";
 import { plural, span } from "../model/format";
+import { Prose } from "../widgets/parts";
 
 /** What an answer cannot know. A silent or failing source comes first, as it makes everything else doubtful. */
 export function Warnings({ answer: { warnings } }: { answer: Answer }) {
@@ -25,12 +26,14 @@ export function Warnings({ answer: { warnings } }: { answer: Answer }) {
           <summary>
             <Info size={15} aria-hidden />
             <strong>{plural(warnings.length, "warning")}</strong>
-            <span className="first-warning">{warnings[0]!.message}</span>
+            <span className="first-warning">
+              <Prose>{warnings[0]!.message}</Prose>
+            </span>
           </summary>
           <ul tabIndex={0} aria-label="Warnings">
             {warnings.map(({ code, message }, index) => (
               <li key={index}>
-                {message} <code>{code}</code>
+                <Prose>{message}</Prose> <code>{code}</code>
               </li>
             ))}
           </ul>

@@ -11,11 +11,8 @@ import { Facts, NodeLink, Note, Panel, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 
 export function ChangesPanel({ diff, picture }: { diff: Diff; picture: Picture }) {
-  const names = new Map(
-    [...picture.nodes, ...diff.added.nodes, ...diff.removed.nodes].map(({ id, name }) => [id, name]),
-  );
   const edges = new Set(picture.edges.map(({ id }) => id));
-  const nameOf = (id: string) => names.get(id) ?? "a node out of view";
+  const nameOf = (id: string) => diff.names[id];
   const link = (id: string, name: string) =>
     edges.has(id) || onScreen.has(id) ? (
       <Link className="node-link" to={edges.has(id) ? { ...selecting(""), edge: id } : selecting(id)}>
@@ -52,7 +49,7 @@ export function ChangesPanel({ diff, picture }: { diff: Diff; picture: Picture }
         ]}
       />
       {diff.omitted > 0 && (
-        <Note tone="info">The oldest {count(diff.omitted)} changes are left out. Compare a shorter time.</Note>
+        <Note tone="info">{count(diff.omitted)} older changes are left out. Compare a shorter time.</Note>
       )}
       {group("added", "Added")}
       {group("removed", "Removed")}

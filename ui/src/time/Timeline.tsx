@@ -36,7 +36,7 @@ export function Timeline({ picture }: { picture: Picture }) {
   const view = useView();
   const earliest = useEarliest(picture);
   const params = { from: iso(earliest), focus: view.focus, include: scopeOf(view).include, limit: MARKED };
-  const history = useApi<Diff>("diff", params, { everyMs: 10_000, smooth: true }).data;
+  const history = useApi<Diff>("diff", params, { everyMs: 15_000, smooth: true }).data;
 
   const shown = Date.parse(picture.at);
   const end = Math.ceil(Math.max(shown, history ? Date.parse(history.to) : shown) / 1000) * 1000;
@@ -76,7 +76,7 @@ export function Timeline({ picture }: { picture: Picture }) {
               aria-label={describe(tick)}
               onClick={() => visit(tick)}
             >
-              <span>{tick.sign}</span>
+              <span data-sign={tick.sign} />
             </button>
           ))}
         </div>

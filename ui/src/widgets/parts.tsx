@@ -35,12 +35,16 @@ export function Facts({ rows }: { rows: [string, ReactNode][] }) {
   );
 }
 
+/** The server's messages put commands between backticks. */
+export const Prose = ({ children }: { children: string }) =>
+  children.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 export function Note({ tone = "warn", children }: { tone?: "warn" | "info" | "bad" | "good"; children: ReactNode }) {
   const Glyph = tone === "warn" || tone === "bad" ? TriangleAlert : Info;
   return (
     <div className={`note ${tone}`}>
       <Glyph size={15} aria-hidden />
-      <div>{children}</div>
+      <div>{typeof children === "string" ? <Prose>{children}</Prose> : children}</div>
     </div>
   );
 }

@@ -10,7 +10,7 @@ import { Link } from "./Link";
 interface MessageProps {
   icon: LucideIcon;
   title: string;
-  tone?: "bad" | "warn" | "busy" | "wide";
+  tone?: "bad" | "warn" | "wide";
   children?: ReactNode;
 }
 
@@ -26,7 +26,11 @@ export function Message({ icon: Glyph, title, tone, children }: MessageProps) {
   );
 }
 
-export const Loading = () => <Message icon={LoaderCircle} title="Loading…" tone="busy" />;
+export const Loading = () => (
+  <div className="message busy muted" role="status">
+    <LoaderCircle size={22} aria-hidden /> Loading…
+  </div>
+);
 
 export function Failure({ error }: { error: Error }) {
   const status = statusOf(error);
