@@ -38,17 +38,17 @@ def _parsed(lines: Iterable[bytes], place: str) -> Iterator[Line]:
 def load_saved(store: TraceStore, paths: Iterable[Path]) -> None:
     """Files that are complete, in any encoding, plain or gzipped."""
     for path in paths:
-        lines = _saved_lines(path)
+        lines = _parsed(_saved_lines(path), str(path))
         while part := list(islice(lines, LINES_AT_ONCE)):
             store.add(part, pinned=True)
 
 
-def _saved_lines(path: Path) -> Iterator[Line]:
+def _saved_lines(path: Path) -> Iterator[bytes]:
     for number, document in read_objects(path):
         if isinstance(document, BadInput):
             _log.warning("Skipped %s:%d: %s", path, number, document)
         else:
-            yield from _parsed([msgspec.json.encode(document)], f"{path}:{number}")
+            yield msgspec.json.encode(document)
 
 
 class FolderFeed:

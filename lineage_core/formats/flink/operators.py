@@ -3,11 +3,12 @@
 An edge's count is what its consumer took in, because an operator with several outputs miscounts what it gives out.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from lineage_core.formats.flink.answers import FlinkEdge, FlinkOperator
 from lineage_core.formats.flink.chains import metric_name
@@ -34,6 +35,10 @@ class _Chain:
         self.children: dict[int | None, list[int]] = defaultdict(list)
         for index, operator in enumerate(vertex.operators):
             self.children[operator.parent].append(index)
+        # The totals that come with the job are some seconds older than its metrics.
+        taken, given = self._whole("numRecordsIn"), self._whole("numRecordsOut")
+        self.read = round(taken.sum) if taken else vertex.read
+        self.written = round(given.sum) if given else vertex.written
 
     def id(self, index: int) -> str:
         return f"{self.vertex.id}-{index}"
@@ -45,7 +50,10 @@ class _Chain:
         return None if self.is_shared(index) else self.reported(index, side)
 
     def reported(self, index: int, side: str) -> Metric | None:
-        found = self.vertex.metrics.get(f"{self._names[index]}.numRecords{side}")
+        return self._whole(f"{self._names[index]}.numRecords{side}")
+
+    def _whole(self, name: str) -> Metric | None:
+        found = self.vertex.metrics.get(name)
         is_whole = found and abs(found.mean * self.vertex.parallelism - found.sum) <= found.sum * 1e-6
         return found if is_whole else None
 
@@ -97,11 +105,11 @@ def _count_links(incoming: dict[_Chain, list[_Link]]) -> None:
     """A chain reports one total for its inputs, and one for its outputs, which counts a broadcast record once."""
     for chain, links in incoming.items():
         if len(links) == 1:
-            links[0].records = chain.vertex.read
+            links[0].records = chain.read
     joins = {chain: links for chain, links in incoming.items() if len(links) > 1}
     sent = {link: _sent(link) for links in joins.values() for link in links}
     for chain, links in joins.items():
-        counts, read = [sent[link] for link in links], chain.vertex.read
+        counts, read = [sent[link] for link in links], chain.read
         excess = None if None in counts or read is None else abs(sum(filter(None, counts)) - read)
         for link, count in zip(links, counts, strict=True):
             adds_up = excess is not None and count is not None and excess <= count * IN_FLIGHT
@@ -110,7 +118,7 @@ def _count_links(incoming: dict[_Chain, list[_Link]]) -> None:
 
 def _sent(link: _Link) -> int | None:
     others = [other for other in link.source.links if other is not link]
-    written = link.source.vertex.written
+    written = link.source.written
     if written is None or any(other.records is None or other.label == "BROADCAST" for other in others):
         return None
     copies = link.target.vertex.parallelism if link.label == "BROADCAST" else 1
@@ -128,18 +136,23 @@ def _place_links(chain: _Chain) -> None:
     for link in sorted(chain.links, key=lambda link: (not _is_window_join(link), link.records is None)):
         others = [index for index in reversed(range(len(operators))) if index not in spent and not chain.is_sink(index)]
         choices = free or others or [len(operators) - 1]
-        fitting = [index for index in choices if link.records is not None and chain.count(index, "Out") == link.records]
-        link.origin = (fitting or choices)[0]
-        link.is_origin_sure = len(operators) == 1 or (is_one_each and (are_alike or _is_only_fit(chain, link)))
+        link.origin = min(choices, key=partial(_misfit, link))
+        link.is_origin_sure = len(operators) == 1 or (is_one_each and (are_alike or _is_only_fit(link)))
         if link.origin in free:
             free.remove(link.origin)
         if _is_window_join(link) and operators[link.origin].name == "Map":
             spent.add(link.origin)
 
 
-def _is_only_fit(chain: _Chain, link: _Link) -> bool:
-    counts = [chain.count(end, "Out") for end in chain.ends]
-    return None not in counts and counts.count(link.records) == 1 and chain.count(link.origin, "Out") == link.records
+def _misfit(link: _Link, index: int) -> float:
+    """By what share an operator's output differs from the records on a link."""
+    given = link.source.count(index, "Out")
+    return math.inf if given is None or link.records is None else abs(given - link.records) / max(given, 1)
+
+
+def _is_only_fit(link: _Link) -> bool:
+    rivals = [_misfit(link, end) for end in link.source.ends if end != link.origin]
+    return _misfit(link, link.origin) <= IN_FLIGHT and all(IN_FLIGHT < misfit < math.inf for misfit in rivals)
 
 
 def _is_window_join(link: _Link) -> bool:
@@ -147,7 +160,7 @@ def _is_window_join(link: _Link) -> bool:
 
 
 def _linking_edge(link: _Link) -> FlinkEdge:
-    unknown = _NOT_REPORTED if None in (link.target.vertex.read, link.source.vertex.written) else _MIXED
+    unknown = _NOT_REPORTED if None in (link.target.read, link.source.written) else _MIXED
     notes = [unknown if link.records is None else "", "" if link.is_origin_sure else _ORIGIN_UNSURE]
     return FlinkEdge(
         source=link.source.id(link.origin),
@@ -163,7 +176,7 @@ def _records_in(chain: _Chain, index: int) -> int | None:
     if own is not None:
         return own
     if operator.parent is None:
-        return chain.vertex.read if chain.vertex.inputs else None
+        return chain.read if chain.vertex.inputs else None
     leaving = [link for link in chain.links if link.origin == index]
     if operator.name in _HELPERS and len(leaving) == 1 and leaving[0].is_origin_sure:
         return None if leaving[0].label == "BROADCAST" else leaving[0].records

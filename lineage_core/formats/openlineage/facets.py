@@ -3,7 +3,7 @@
 A value of None says that the facet was deleted. Any other facet, and any part of the wrong shape, is passed over.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from lineage_core.facts import Json
@@ -46,7 +46,9 @@ def is_dropped(dataset: Dataset) -> bool:
 
 
 def statistics_of(dataset: Dataset) -> dict[str, int]:
-    facet = _object((dataset.output_facets or {}).get("outputStatistics"))
+    if not dataset.output_facets:
+        return {}
+    facet = _object(dataset.output_facets.get("outputStatistics"))
     counts = {name: facet.get(name) for name in ("rowCount", "size", "fileCount")}
     return {name: count for name, count in counts.items() if isinstance(count, int) and 0 <= count < 2**63}
 
@@ -80,11 +82,17 @@ def _named(holder: Facets) -> list[str]:
     return [bare_address(_word(holder, "namespace")), bare_name(_word(holder, "name"))]
 
 
-def _fields(holder: Facets, prefix: str = "", depth: int = 0) -> Iterator[list[str]]:
-    for field in _objects(holder.get("fields"), FIELD_LIMIT) if depth < DEPTH_LIMIT else ():
-        if name := _word(field, "name"):
-            yield [prefix + name, _text(field, "type")[:200]]
-            yield from _fields(field, f"{prefix}{name}.", depth + 1)
+def _fields(holder: Facets, prefix: str = "", depth: int = 0) -> list[list[str]]:
+    """`[name, type]`. Most of an event is these, so the checks are written out."""
+    found = []
+    for field in _objects(holder.get("fields"), FIELD_LIMIT):
+        name, kind = field.get("name"), field.get("type")
+        if name and type(name) is str:
+            path = prefix + name[:NAME_LIMIT]
+            found.append([path, kind[:200] if type(kind) is str else ""])
+            if depth < DEPTH_LIMIT and field.get("fields"):
+                found += _fields(field, f"{path}.", depth + 1)
+    return found
 
 
 def _columns(facet: Facets) -> Json:
@@ -164,7 +172,7 @@ _COMMON: dict[str, tuple[str, _Reader]] = {
     "tags": ("tags", _tags),
 }
 _DATASET_READERS: dict[str, tuple[str, _Reader]] = _COMMON | {
-    "schema": ("schema", lambda facet: list(_fields(facet))),
+    "schema": ("schema", _fields),
     "columnLineage": ("columns", _columns),
     "symlinks": ("links", _links),
     "lifecycleStateChange": ("lifecycle", lambda facet: _word(facet, "lifecycleStateChange").upper()),

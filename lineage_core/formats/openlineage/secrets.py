@@ -15,6 +15,8 @@ _ASSIGNED = re.compile(
     rf"(?i)((?:{_SECRET_WORD}|\bsig)['\"]?\s{{0,8}}(?:=>|[=:])\s{{0,8}})(?:{_QUOTED}|(?:bearer |basic )?[^\s;&,)]+)"
 )
 _FOLLOWING = re.compile(rf"(?i)((?:{_SECRET_WORD}['\"]?|identified\s+by)\s{{1,8}})(?:{_QUOTED})")
+_MAY_HIDE = re.compile("[@?=]")
+_MAY_BE_URL = re.compile("://|[?;@]")
 _AZURE_CONTAINER = re.compile(r"(?i)(?:abfss?|wasbs?)://[a-z0-9$-]+@[^@]*")
 
 
@@ -28,13 +30,13 @@ def scrub(text: str, limit: int) -> str:
 
 def bare_address(address: str) -> str:
     """A namespace with no login and no parameters."""
-    may_hold_secret = ":" in address and re.search("[@?=]", address) and not _AZURE_CONTAINER.fullmatch(address)
+    may_hold_secret = ":" in address and _MAY_HIDE.search(address) and not _AZURE_CONTAINER.fullmatch(address)
     return strip_url(address) if may_hold_secret else address
 
 
 def bare_name(name: str) -> str:
     """A dataset's name, which some producers fill with a URL. Paths such as `token=7/part-0` stay as they are."""
-    return scrub(name, len(name) + 100) if re.search("://|[?;@]", name) else name
+    return scrub(name, len(name) + 100) if _MAY_BE_URL.search(name) else name
 
 
 def _without_login(match: re.Match[str]) -> str:

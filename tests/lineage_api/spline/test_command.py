@@ -9,10 +9,10 @@ from lineage_api.spline.runs import gathered
 from lineage_api.spline.service import Gatherer
 from lineage_cli.main import main
 from lineage_cli.sources import examples
-from lineage_core.facts import Reading, ReadingKey
+from lineage_core.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey
 from lineage_core.times import DAY
 from lineage_kafka.settings import Settings
-from tests.support.openlineage import NOON, event, parsed, topic
+from tests.support.openlineage import NOON, ask, event, parsed, topic
 from tests.support.rest import RestServer
 from tests.support.spline import check_as_the_server_does, flow_of
 
@@ -102,3 +102,14 @@ def test_the_defaults_are_those_of_spline_openlineage():
     names = (settings.openlineage_topic, settings.spline_topic, settings.spline_application_id)
     assert names == ("open-lineage-topic", "spline-lineage-topic", "spline-open-lineage-aggregator")
     assert settings.spline_inactivity_gap == Settings.load(spline_inactivity_gap="P2D").spline_inactivity_gap
+
+
+def test_the_bridge_is_no_part_of_the_picture():
+    settings = Settings.load()
+    name = settings.spline_application_id
+    uses = [(Action.READ, settings.openlineage_topic), (Action.WRITE, settings.spline_topic)]
+    uses += [
+        (action, f"{name}-runs{end}") for action in (Action.READ, Action.WRITE) for end in ("", "-facts-changelog")
+    ]
+    asked = ask(others=[Activity(ActivityKey("c1", "User:lineage", name, *use), History(NOON, NOON)) for use in uses])
+    assert (len(asked.graph()["nodes"]), len(asked.graph(include="internal")["nodes"])) == (0, 5)

@@ -11,6 +11,7 @@ from openlineage.client.facet_v2 import error_message_run
 from openlineage.client.transport.http import HttpCompression, HttpConfig, HttpTransport
 from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 
+from lineage_kafka.backlog import Backlog
 from tests.support.openlineage import POSTGRES, named_edges
 from tests.support.pipeline import Pipeline
 from tests.support.spline import check_as_the_server_does, flow_of
@@ -55,8 +56,6 @@ def told_to_spline(pipeline):
 
 
 def has_committed(pipeline, group, topic):
-    from lineage_kafka.backlog import Backlog
-
     backlog = Backlog(pipeline.inspector, group, [topic])
     backlog.measure()
     return backlog.records == 0
@@ -103,9 +102,8 @@ def test_no_run_is_lost_when_every_service_is_killed_in_the_middle(broker, tmp_p
 
         def states():
             graph = api.get("/api/v1/graph").json()
-            return named_edges(graph), {
-                node["name"]: node["status"] for node in graph["nodes"] if node["type"] == "job"
-            }
+            found = {node["name"]: node["status"] for node in graph["nodes"] if node["type"] == "job"}
+            return {edge for edge in named_edges(graph) if found.keys() & set(edge)}, found
 
         edges = {edge for n, (job, *_) in enumerate(jobs) for edge in ((f"in{n}", job), (job, f"shop.public.out{n}"))}
         pipeline.wait(

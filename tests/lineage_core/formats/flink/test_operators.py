@@ -81,6 +81,16 @@ def test_a_broadcast_record_counts_once_for_each_subtask():
     assert found == [("rules", "join", 30), ("data", "join", 100)]
 
 
+def test_a_running_job_is_counted_by_its_newest_metrics_and_its_branches_are_told_apart():
+    def metric(count):
+        return Metric(count, count, count)
+
+    fork = vertex("s", **{"few.numRecordsOut": metric(400), "many.numRecordsOut": metric(9000)})
+    fork.operators += [Operator("few", "", 0), Operator("many", "", 0)]
+    readers = [vertex(name, "s:HASH", read=1, numRecordsIn=metric(count)) for name, count in (("x", 8990), ("y", 399))]
+    assert counts(Plan(vertices=[fork, *readers]))[2:] == [("many", "x", 8990), ("few", "y", 399)]
+
+
 def test_a_sum_over_some_subtasks_only_is_no_count():
     chain = vertex("a", parallelism=2, **{"b.numRecordsIn": Metric(7, 7, 7)})
     chain.operators.append(Operator("b", "b", 0))
