@@ -35,7 +35,7 @@ _PATTERNS = [
         (Kind.FLINK, r"(.+)-enumerator-admin-client"),
         (Kind.CONSOLE, r"(?:consumer-)?(console-(?:share-)?(?:consumer|producer))(?:-#)*"),
         (Kind.CONSOLE, r"(perf-(?:producer|consumer)-client|kcat|kafkacat|rpk)"),
-        (Kind.INFRASTRUCTURE, r"(data-lineage)\b.*"),
+        (Kind.INFRASTRUCTURE, r"(data-lineage|spline-open-lineage-aggregator)\b.*"),
         (Kind.INFRASTRUCTURE, r"(KafkaStore)-reader-.*|(sr)-#|(broker)-\d+-.*|(connect)-(?:\*|\S+:\d+)"),
         (Kind.INFRASTRUCTURE, r"(_confluent|confluent\.monitoring|confluent-(?:audit|metrics|telemetry))(?!-ksql)\b.*"),
         (Kind.JAVA_CONSUMER, r"consumer-(.+)-#"),
