@@ -13,6 +13,7 @@ PLACEHOLDER = "${}"
 """Stands in a URL for a part that a config provider fills in."""
 LINE_LIMIT = 500
 URL_LIMIT = 8192
+_LONG_SECRET = 12
 
 _HARMLESS_OPTIONS = "currentSchema|databaseName|database|db|portNumber|port|schema|serverName"
 _OPTION = re.compile(rf"[?&;:,/]({_HARMLESS_OPTIONS})=([\w.${{}}-]+)", re.I)
@@ -50,8 +51,10 @@ def first_line(text: str, secrets: Iterable[str] = ()) -> str:
     text = text.strip()[: 20 * LINE_LIMIT]
     for secret in sorted(secrets, key=lambda value: (-len(value), value)):
         # A URL keeps its host, and is stripped below.
-        if not _URL_IN_TEXT.match(secret):
-            text = text.replace(secret, MASK)
+        if secret in text and not _URL_IN_TEXT.match(secret):
+            # A short one is masked only as a word: `postgres` is also in `org.postgresql`.
+            shape = rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])" if len(secret) < _LONG_SECRET else re.escape(secret)
+            text = re.sub(shape, MASK, text)
     line = _URL_IN_TEXT.sub(lambda found: strip_url(found[0]), text.partition("\n")[0].strip())
     return _ASSIGNED_SECRET.sub(rf"\1{MASK}", line)[:LINE_LIMIT]
 

@@ -55,7 +55,11 @@ def define(connector: Connector, kind: str, written_by_connectors: Collection[Re
     if (client_id := connector.get(f"{client}.override.client.id")) and not is_unresolved(client_id):
         flows.claims.append(Anchor("client", client_id))
     try:
-        if is_sink:
+        if not connector_class and not kind:
+            # Active topics do not say which way the data goes.
+            unsure = (Flow(flows.topic(topic), certain=False) for topic in sorted(connector.active_topics))
+            flows.reads = flows.writes = {flow.ref: flow for flow in unsure}
+        elif is_sink:
             _add_sink(connector, family, flows)
         else:
             _add_source(connector, family, flows, written_by_connectors)

@@ -56,14 +56,15 @@ def harmless(config: Mapping[str, str]) -> dict[str, str]:
 
 def secrets_in(config: Mapping[str, str], kept: Mapping[str, str]) -> Iterator[str]:
     """What an error must not quote: the values that were dropped, and the credentials inside longer ones."""
-    public = set(kept.values())
+    public = {*kept.values(), config.get("name")}
     for key, value in config.items():
         if value in public:
             continue
         if len(value) >= (_SHORTEST_SECRET if is_secret_name(key) else _SHORTEST_UNKNOWN):
             yield value
         inner = re.findall(r"""["']([^"']+)["']|=([^\s&;"']+)|[:/]([^\s:/@]{1,200})@""", value[:10_000])
-        for piece in map("".join, inner):
+        pieces = [*map("".join, inner), value.partition(":")[2] if key.endswith("user.info") else ""]
+        for piece in pieces:
             if len(piece) >= _SHORTEST_SECRET and piece not in kept.get(key, "") and piece not in ("true", "false"):
                 yield piece
 

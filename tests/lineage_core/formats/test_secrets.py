@@ -41,9 +41,10 @@ def test_a_url_keeps_only_its_hosts_and_database(url, kept):
     [
         ("No driver for jdbc:mysql://db/x?password=CANARY\n\tat CANARY", "No driver for jdbc:mysql://db/x"),
         ('Bad JAAS near password="a CANARY"; sorry', "Bad JAAS near password=[hidden]; sorry"),
+        ("org.postgresql.Error: postgres is refused", "org.postgresql.Error: [hidden] is refused"),
         ("Authorization: Bearer CANARY was refused", "Authorization: [hidden] was refused"),
         ("Invalid value known\nvalue for x", "Invalid value [hidden] for x"),
     ],
 )
 def test_an_error_keeps_its_first_line_and_no_secret(error, kept):
-    assert first_line(error, ["known\nvalue"]) == kept
+    assert first_line(error, ["known\nvalue", "postgres"]) == kept

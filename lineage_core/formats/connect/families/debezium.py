@@ -79,8 +79,10 @@ class _Capture:
         for pattern in self.tables.include:
             for name in java.spelled_out(pattern) or ():
                 container, dot, table = (name.upper() if self.kind == "oracle" else name).partition(".")
-                if not dot:
-                    self.connector.note(f"{name} in its include list lacks a schema or database, so matches no table.")
+                if not dot or ("." in table and self.kind != "mongodb"):
+                    self.connector.note(
+                        f"{name} in its include list is not of the form it matches, such as public.orders."
+                    )
                     continue
                 for database in self.databases:
                     yield from self._stream(database, container, table)

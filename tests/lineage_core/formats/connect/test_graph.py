@@ -132,6 +132,11 @@ def test_active_topics_neither_add_to_a_sinks_nor_take_from_them(saved, topics):
     assert saved(reply(a=CONSOLE | {"topics": "orders"}), active("a", *topics)).flows() == {("orders", "a")}
 
 
+def test_active_topics_alone_do_not_say_which_way_data_goes(saved):
+    found = saved(active("it", "orders"), events=[write("app", "orders")])
+    assert (found.flows(), found.affected("orders", certain=False)) == ({("app", "orders")}, {"it"})
+
+
 def test_each_connector_shows_what_could_be_learned(saved):
     connectors = reply(
         sound=JDBC | {"topics": "a"},
