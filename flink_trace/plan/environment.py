@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from pyflink.util.java_utils import get_j_env_configuration
+
 from flink_trace.plan.graph import Graph, Origin
 from flink_trace.plan.pairs import SOURCE_HELPER, pair_type, transformation
 from flink_trace.plan.streams import TracedStream
 from flink_trace.settings import Settings, UnsupportedError
 from flink_trace.worker.functions import AfterSource
+
+_STATE_CACHE = "python.state.cache-size"
 
 
 class TracedEnvironment:
@@ -19,6 +23,9 @@ class TracedEnvironment:
             )
         self._env = env
         self._graph = Graph(env, settings)
+        # Each state has a sidecar now, and a job that no longer fitted its cache would be many times slower.
+        config = get_j_env_configuration(env._j_stream_execution_environment)
+        config.setString(_STATE_CACHE, str(2 * int(config.getString(_STATE_CACHE, "1000"))))
 
     def execute(self, job_name: str | None = None) -> Any:
         return self._submit(self._env.execute, job_name)

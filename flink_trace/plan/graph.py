@@ -12,7 +12,7 @@ from pyflink.common.typeinfo import RowTypeInfo
 from pyflink.util.java_utils import get_j_env_configuration
 
 from flink_trace.settings import FORMAT_VERSION, GRAPH_PARAMETER, RUN_PARAMETER, Settings, UnsupportedError
-from flink_trace.worker.recorder import Step
+from flink_trace.worker.events import Step
 
 
 class Origin(NamedTuple):

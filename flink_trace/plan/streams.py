@@ -19,7 +19,15 @@ from pyflink.datastream.functions import (
 from flink_trace.plan.graph import Graph, Origin
 from flink_trace.plan.pairs import SINK_HELPER, Refusing, declared_type, pair_type, refusal, transformation, value_type
 from flink_trace.plan.windows import traced_window
-from flink_trace.worker.functions import BeforeSink, Keyed, KeyOfValue, TimestampOfValue, Unkeyed
+from flink_trace.worker.functions import (
+    BeforeSink,
+    Keyed,
+    KeyOfValue,
+    TimestampOfValue,
+    Unkeyed,
+    UnkeyedFilter,
+    UnkeyedMap,
+)
 
 _SETTINGS = {
     "name",
@@ -147,7 +155,7 @@ class TracedStream(Refusing):
         return values.execute_and_collect(name, limit)
 
     def _process(self, type_: str, func: Any, output_type: Any) -> "TracedStream":
-        wrapper = Keyed if self._keyed else Unkeyed
+        wrapper = Keyed if self._keyed else {"map": UnkeyedMap, "filter": UnkeyedFilter}.get(type_, Unkeyed)
         return self._add(
             type_, self._origins, output_type, lambda step, pair: self._pairs.process(wrapper(step, func), pair)
         )

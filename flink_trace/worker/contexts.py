@@ -7,9 +7,11 @@ from pyflink.common import Types
 from pyflink.datastream.state import ListStateDescriptor, MapStateDescriptor
 
 from flink_trace.worker import marks
+from flink_trace.worker.events import members
 from flink_trace.worker.map_state import TracedMapState
 from flink_trace.worker.recorder import Recorder
 from flink_trace.worker.state import TracedAggregatingState, TracedListState, TracedReducingState, TracedValueState
+from flink_trace.worker.values import MAX_SAFE_INTEGER
 
 # PyFlink gives the state of `reduce`, `sum`, `min` and `max` a random name.
 _RANDOM_NAME = re.compile(r"^_reduce_state[0-9a-f-]{36}$")
@@ -71,8 +73,8 @@ class Timers:
         if recorder.recording:
             # Flink keeps one timer for a key and a time, so the earlier requests for it are causes too.
             earlier = self._sidecar.get(f"{domain} {fires}")
-            own: dict[str, Any] = {"fires": min(fires, 2**53 - 1), "domain": domain}
-            event_id = recorder.event("timer", b"null", also=earlier and marks.event_of(earlier), **own)
+            own = members(fires=max(-MAX_SAFE_INTEGER, min(fires, MAX_SAFE_INTEGER)), domain=domain)
+            event_id = recorder.event("timer", own, also=marks.event_of(earlier or ""))
             self._sidecar.put(f"{domain} {fires}", marks.new_mark(recorder, event_id, b""))
 
     def take(self, domain: str, fires: int) -> str:

@@ -1,10 +1,11 @@
 """What Flink runs in place of the user's functions. These take and give `(id, value)` pairs; user code sees values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from time import perf_counter_ns
 from typing import Any
 
 from pyflink.common.watermark_strategy import TimestampAssigner
-from pyflink.datastream import TimeDomain
+from pyflink.datastream import OutputTag, TimeDomain
 from pyflink.datastream.functions import (
     CoProcessFunction,
     KeyedCoProcessFunction,
@@ -14,7 +15,8 @@ from pyflink.datastream.functions import (
 )
 
 from flink_trace.worker.contexts import Timers, TracedContext, TracedRuntimeContext
-from flink_trace.worker.recorder import NO_ID, Recorder, Step
+from flink_trace.worker.events import NO_ID, Step
+from flink_trace.worker.recorder import Recorder
 from flink_trace.worker.sampling import Sampler
 
 Pair = tuple[str, Any]
@@ -27,6 +29,7 @@ class _Recorded:
 
     def open(self, runtime_context: Any) -> None:
         self._recorder = Recorder(self._step, runtime_context)
+        self._events = self._recorder.events
         if hasattr(self._function, "open"):
             self._function.open(TracedRuntimeContext(runtime_context, self._recorder))
 
@@ -47,17 +50,62 @@ class AfterSource(_Recorded, ProcessFunction):
     def process_element(self, value: Any, ctx: Any) -> tuple[Pair]:
         if not self._sampler.chooses(value):
             return ((NO_ID, value),)
-        self._recorder.begin(NO_ID, value, ctx.timestamp())
-        return ((self._recorder.record("source", value), value),)
+        return ((self._events.send("source", ctx.timestamp(), self._events.encode_output(value), NO_ID), value),)
 
 
 class BeforeSink(_Recorded, ProcessFunction):
     def process_element(self, pair: Pair, ctx: Any) -> tuple[Any]:
         record_id, value = pair
         if record_id:
-            self._recorder.begin(record_id, value, ctx.timestamp())
-            self._recorder.record("sink", value)
+            self._events.send("sink", ctx.timestamp(), self._events.encode_output(value), record_id)
         return (value,)
+
+
+class _OneToOne(_Recorded, ProcessFunction):
+    """The commonest steps have one parent and no state, and go round the recorder for speed."""
+
+    def _fail(self, error: Exception, pair: Pair, ctx: Any) -> None:
+        self._recorder.begin(pair[0], pair[1], ctx.timestamp())
+        self._recorder.record_failure(error)
+
+
+class UnkeyedMap(_OneToOne):
+    def process_element(self, pair: Pair, ctx: Any) -> Iterable[Any]:
+        parent, value = pair
+        started = perf_counter_ns() if parent else 0
+        try:
+            result = self._function._map_func(value)
+        except Exception as error:
+            self._fail(error, pair, ctx)
+            raise
+        if isinstance(result, tuple) and result and isinstance(result[0], OutputTag):
+            self._recorder.begin(parent, value, ctx.timestamp())
+            return self._recorder.follow(lambda: [result])
+        if not parent:
+            return ((NO_ID, result),)
+        nanos = f',"nanos":{perf_counter_ns() - started}'
+        return (
+            (self._events.send("record", ctx.timestamp(), self._events.encode_output(result), parent, nanos), result),
+        )
+
+
+class UnkeyedFilter(_OneToOne):
+    def process_element(self, pair: Pair, ctx: Any) -> Iterable[Pair]:
+        parent, value = pair
+        started = perf_counter_ns() if parent else 0
+        try:
+            passes = bool(self._function._filter_func(value))
+        except Exception as error:
+            self._fail(error, pair, ctx)
+            raise
+        if not parent:
+            return (pair,) if passes else ()
+        nanos = f',"nanos":{perf_counter_ns() - started}'
+        encoded = self._events.encode_output(value)
+        if passes:
+            return ((self._events.send("record", ctx.timestamp(), encoded, parent, nanos), value),)
+        self._events.send("drop", ctx.timestamp(), encoded, parent, nanos + ',"reason":"filtered"')
+        return ()
 
 
 class Unkeyed(_Recorded, ProcessFunction, CoProcessFunction):
@@ -86,7 +134,7 @@ class Keyed(Unkeyed, KeyedProcessFunction, KeyedCoProcessFunction):
         domain = "event" if ctx.time_domain() == TimeDomain.EVENT_TIME else "processing"
         recorder.begin(self._timers.take(domain, timestamp), None, timestamp, ctx.get_current_key())
         if not recorder.cause and recorder.traces_everything:
-            recorder.recording = True
+            recorder.start_recording()
             recorder.gap()
         return recorder.follow(self._function.on_timer, timestamp, self._traced(ctx))
 

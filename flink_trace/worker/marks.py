@@ -14,7 +14,7 @@ _STALE = "+"
 
 
 def new_mark(recorder: Recorder, event_id: str, encoded: bytes) -> str:
-    return f"{_FORMAT}{event_id}{recorder.run}{_checksum(encoded)}"
+    return f"{_FORMAT}{event_id}{recorder.events.run}{_checksum(encoded)}"
 
 
 def event_of(mark: str) -> str:
@@ -34,7 +34,7 @@ def made_stale(mark: str) -> str:
 
 
 def is_inherited(recorder: Recorder, mark: str) -> bool:
-    return mark[17:33] != recorder.run
+    return mark[17:33] != recorder.events.run
 
 
 def read_mark(recorder: Recorder, mark: str | None, value: object, *, verify: bool = True) -> str | None:

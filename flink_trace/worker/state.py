@@ -6,6 +6,7 @@ from typing import Any
 from pyflink.datastream.state import AggregatingState, ListState, ReducingState, ValueState
 
 from flink_trace.worker import marks
+from flink_trace.worker.events import members
 from flink_trace.worker.recorder import Recorder
 
 
@@ -15,6 +16,7 @@ class TracedState:
     def __init__(self, recorder: Recorder, name: str, state: Any, sidecar: Any) -> None:
         self._recorder = recorder
         self._name = name
+        self._name_member = members(state=name)
         self._state = state
         self._sidecar = sidecar
 
@@ -26,16 +28,15 @@ class TracedState:
         self._state.merge_namespaces(target, sources)
         self._sidecar.merge_namespaces(target, sources)
 
-    def _write(self, action: str, value: object, before: bytes = b"null", **own: Any) -> str:
+    def _write(self, action: str, value: object, before: bytes = b"null", entry: str | None = None) -> str:
         """Record a new version, and return its mark."""
         recorder = self._recorder
         encoded = recorder.values.encode(value)
         # Storing the input itself owes nothing to what was read before, which keeps a key's history out of it.
         folds = action == "add" and before != b"null"
         only_input = not folds and recorder.is_input(value, encoded)
-        event_id = recorder.event(
-            "state", encoded, before, only_input=only_input, state=self._name, action=action, **own
-        )
+        own = f'{self._name_member},"action":"{action}"{"" if entry is None else members(entry=entry)}'
+        event_id = recorder.event("state", own, encoded, before, only_input=only_input)
         return marks.new_mark(recorder, event_id, encoded)
 
 

@@ -13,7 +13,7 @@ from flink_trace.settings import Settings
 
 MASK = "***"
 _MAX_DEPTH = 32
-_MAX_SAFE_INTEGER = 2**53 - 1
+MAX_SAFE_INTEGER = 2**53 - 1
 _MAX_KEY_CHARACTERS = 256
 
 
@@ -40,19 +40,22 @@ class ValueWriter:
         except Exception:
             return orjson.dumps(f"<{type(value).__name__}>")
 
-    def put(self, event: dict[str, Any], name: str, encoded: bytes) -> None:
-        """Add what may be shown of an encoded value to an event."""
-        if encoded == b"null":
-            return
-        if self._masked:
-            encoded = self._mask_json(encoded)
-        if len(encoded) > self._limit:
-            event[name] = encoded[: self._limit].decode(errors="ignore")
-            event["cut"] = True
-        else:
-            event[name] = orjson.Fragment(encoded)
+    def members(self, value: bytes, before: bytes = b"null") -> str:
+        """What may be shown of an encoded value, and of the one that it replaced, as members of an event."""
+        if before == b"null" and not self._masked and len(value) <= self._limit:
+            return "" if value == b"null" else ',"value":' + value.decode()
+        text, cut = "", ""
+        for name, encoded in (("before", before), ("value", value)):
+            if encoded != b"null":
+                shown = self._mask_json(encoded) if self._masked else encoded
+                if len(shown) > self._limit:
+                    shown, cut = orjson.dumps(shown[: self._limit].decode(errors="ignore")), ',"cut":true'
+                text += f',"{name}":{shown.decode()}'
+        return text + cut
 
     def key_text(self, key: object) -> str:
+        if type(key) is str and key.isascii() and not self._secret and not self._masked:
+            return key[:_MAX_KEY_CHARACTERS]
         encoded = self.encode(key)
         if self._secret:
             return hashlib.blake2b(encoded, key=self._secret, digest_size=8).hexdigest()
@@ -89,7 +92,7 @@ class ValueWriter:
         if isinstance(value, str):
             return value.encode(errors="replace").decode()
         if isinstance(value, int):
-            return int(value) if abs(value) <= _MAX_SAFE_INTEGER else str(value)
+            return int(value) if abs(value) <= MAX_SAFE_INTEGER else str(value)
         if isinstance(value, float):
             return float(value) if math.isfinite(value) else str(value)
         if id(value) in within or len(within) > _MAX_DEPTH:

@@ -14,7 +14,8 @@ from pyflink.fn_execution.datastream.window.window_operator import (
 )
 
 from flink_trace.worker.contexts import TracedRuntimeContext
-from flink_trace.worker.recorder import NO_ID, Recorder, Step
+from flink_trace.worker.events import NO_ID, Step, members
+from flink_trace.worker.recorder import Recorder
 from flink_trace.worker.state import BagState
 
 
@@ -67,12 +68,12 @@ class _TracedWindowOperator(WindowOperator):
         return self._on_timer(super().on_processing_time, timestamp, key, namespace)
 
     def emit_window_contents(self, window: Any, contents: Any) -> Any:
-        self._recorder.window = _describe(window)
+        if self._recorder.recording:
+            self._recorder.window = _describe(window)
         return super().emit_window_contents(window, contents)
 
     def _on_timer(self, fire: Any, timestamp: int, key: Any, namespace: Any) -> Iterator[Any]:
         self._recorder.begin(NO_ID, None, timestamp, self.user_key_selector(key))
-        self._recorder.drop_reason = None
         return self._recorder.follow(fire, timestamp, key, namespace)
 
     def _contents(self, state: Any) -> BagState:
@@ -90,8 +91,7 @@ class _TracedWindowOperator(WindowOperator):
 
         def get_for_firing() -> Any:
             if not recorder.cause and (recorder.traces_everything or state.has_marks()):
-                recorder.forget_reads()
-                recorder.recording = True
+                recorder.start_recording()
             return get()
 
         state.set_current_namespace, state.get = enter_window, get_for_firing
@@ -99,10 +99,10 @@ class _TracedWindowOperator(WindowOperator):
         return contents
 
 
-def _describe(window: Any) -> dict[str, int] | None:
+def _describe(window: Any) -> str:
     if isinstance(window, TimeWindow):
-        return {"start": window.start, "end": window.end}
-    return {"number": window.id} if isinstance(window, CountWindow) else None
+        return members(window={"start": window.start, "end": window.end})
+    return members(window={"number": window.id}) if isinstance(window, CountWindow) else ""
 
 
 def _make_operator(*arguments: Any) -> Any:

@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter
 from pathlib import Path
 
 import orjson
@@ -30,9 +30,10 @@ class Writer:
         self._run = run
         self._header = header
         self._destination: Destination | None = None
-        self._lock = threading.Lock()  # guards the next four
-        self._lines: deque[bytes] = deque()
-        self._queued_bytes = 0
+        # Many threads append and one takes from the front, each in a single step, so these two need no lock.
+        self._lines: list[str] = []
+        self._queued = 0
+        self._lock = threading.Lock()  # guards the next two
         self._lost: Counter[str] = Counter()
         self._waiting: list[threading.Event] = []
         self._wake = threading.Event()
@@ -41,13 +42,13 @@ class Writer:
         self._header_sent = self._warned = -math.inf
         threading.Thread(target=self._work, name="flink-trace", daemon=True).start()
 
-    def send(self, line: bytes) -> None:
-        with self._lock:
-            if self._queued_bytes + len(line) > self._settings.max_buffer_bytes:
+    def send(self, line: str) -> None:
+        self._queued += len(line)
+        if self._queued <= self._settings.max_buffer_bytes:
+            self._lines.append(line)
+        else:
+            with self._lock:
                 self._lost["overflow"] += 1
-            else:
-                self._queued_bytes += len(line)
-                self._lines.append(line)
 
     def drain(self) -> None:
         """Wait a few seconds for what is queued. A destination that ran out that time is not waited for again."""
@@ -68,27 +69,24 @@ class Writer:
             self._wake.clear()
             with self._lock:
                 waiting, self._waiting = self._waiting, []
-                count = len(self._lines)
-            while count:
-                batch = self._take(count)
-                count -= len(batch)
-                if not self._write(b"".join(batch), len(batch)):
-                    self._count_failed(len(batch))
+            lines = self._lines[:]
+            del self._lines[: len(lines)]
+            self._queued = 0
+            self._write_in_batches("".join(lines).encode())
             self._report_losses()
             if self._destination:
                 self._destination.flush()
             for done in waiting:
                 done.set()
 
-    def _take(self, at_most: int) -> list[bytes]:
-        batch: list[bytes] = []
-        size = 0
-        with self._lock:
-            while len(batch) < at_most and size < _BATCH_BYTES:
-                batch.append(self._lines.popleft())
-                size += len(batch[-1])
-            self._queued_bytes -= size
-        return batch
+    def _write_in_batches(self, lines: bytes) -> None:
+        start = 0
+        while start < len(lines):
+            end = lines.find(b"\n", start + _BATCH_BYTES) + 1 or len(lines)
+            count = lines.count(b"\n", start, end)
+            if not self._write(lines[start:end], count):
+                self._count_failed(count)
+            start = end
 
     def _report_losses(self) -> None:
         with self._lock:

@@ -3,7 +3,6 @@ import dataclasses
 import decimal
 import json
 
-import orjson
 import pytest
 
 from flink_trace.settings import Settings
@@ -25,9 +24,8 @@ class Unprintable:
 
 
 def shown(value, **options):
-    writer, event = ValueWriter(Settings(to="traces", **options)), {}
-    writer.put(event, "value", writer.encode(value))
-    return json.loads(orjson.dumps(event))
+    writer = ValueWriter(Settings(to="traces", **options))
+    return json.loads("{" + writer.members(writer.encode(value)).removeprefix(",") + "}")
 
 
 def looped():

@@ -8,7 +8,7 @@ HEADER = b'{"kind":"job"}\n'
 
 
 def line(number):
-    return json.dumps({"kind": "record", "n": number}).encode() + b"\n"
+    return json.dumps({"kind": "record", "n": number}) + "\n"
 
 
 def test_what_the_buffer_cannot_hold_is_counted(tmp_path):
