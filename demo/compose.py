@@ -20,7 +20,6 @@ SPLINE_TOPIC = "spline-lineage-topic"
 
 GRANTS = (
     *scenario.GRANTS,
-    Grant(scenario.LINEAGE_USER, "ALL", "TOPIC", "open-lineage-topic"),
     Grant(scenario.LINEAGE_USER, "ALL", "TOPIC", "spline-", prefixed=True),
     Grant(scenario.LINEAGE_USER, "READ", "GROUP", "spline-", prefixed=True),
     Grant("spline", "READ", "TOPIC", SPLINE_TOPIC),

@@ -55,8 +55,8 @@ def check_collector(collector: Collector, now: int, subject: str = "") -> Iterat
         yield Finding("failed", subject, str(failure))
         return
     counts = Counter(aspect for _, aspect in poll.listing if aspect != "cluster")
-    listed = ", ".join(f"{count} {aspect}{'s' * (count != 1)}" for aspect, count in sorted(counts.items()))
-    yield Finding("ok", subject, f"{collector.source.partition(':')[2]} lists {listed or 'nothing'}.")
+    listed = ", ".join(f"{aspect}: {count}" for aspect, count in sorted(counts.items()))
+    yield Finding("ok", subject, f"{collector.source.partition(':')[2]} answers ({listed or 'nothing listed'}).")
     yield from (Finding("warning", subject, message) for message in poll.warnings.values())
 
 

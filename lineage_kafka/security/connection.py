@@ -29,7 +29,7 @@ class Connection:
     @classmethod
     def of(cls, bootstrap_servers: str | None, properties: Mapping[str, str] | None = None) -> Self:
         """Opens the key stores that the Java client `properties` name, but no socket. Raises SetupError."""
-        properties = properties or {}
+        properties = {key: _unquoted(key, value) for key, value in (properties or {}).items()}
         servers = _addresses(bootstrap_servers or properties.get("bootstrap.servers", ""))
         protocol = properties.get("security.protocol", "PLAINTEXT").upper()
         if protocol not in _PROTOCOLS:
@@ -85,6 +85,12 @@ class Connection:
                     kerberos_service_name=self.sasl.service, mechanism="GSSAPI", ssl_context=context
                 )
         return auth.SSLCredentials(context) if context else None
+
+
+def _unquoted(key: str, value: str) -> str:
+    """An env file keeps the quotes that a shell would have taken off. A secret's quotes may be part of it."""
+    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    return value[1:-1] if quoted and not key.endswith(("password", "secret")) else value
 
 
 def _addresses(text: str) -> str:

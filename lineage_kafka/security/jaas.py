@@ -20,9 +20,6 @@ def parse_jaas(text: str) -> Login:
     text = text.strip()
     if not text:
         return Login()
-    # An env file keeps the quotes that a shell would have taken off.
-    if text[0] == text[-1] and text[0] in "\"'":
-        text = text[1:-1]
     head = _HEAD.match(text)
     position, options = head.end() if head else 0, {}
     while option := _OPTION.match(text, position):

@@ -49,7 +49,7 @@ def read_tls(properties: Mapping[str, str]) -> Tls:
     from lineage_kafka.security.stores import read_authorities, read_identity
 
     key, chain = read_identity(properties)
-    identification = properties.get("ssl.endpoint.identification.algorithm", "https").strip("\"'").lower()
+    identification = properties.get("ssl.endpoint.identification.algorithm", "https").lower()
     return Tls(
         authorities=read_authorities(properties),
         key=key,

@@ -26,6 +26,7 @@ acks=all
         FILE.replace("\n", "\r").encode(),
         FILE.replace("\n", "  \n").encode(),
         FILE.replace("ë", "\\u00eb").rstrip().encode(),
+        FILE.replace("SASL_PLAINTEXT", '"SASL_PLAINTEXT"').replace("=org", "='org").replace('d";', "d\";'").encode(),
         FILE.replace('"', "'").replace("SASL_PLAINTEXT", "sasl_plaintext").encode(),
     ],
 )
@@ -84,7 +85,7 @@ def test_a_wrong_file_is_refused_with_the_cause(tmp_path, content, cause):
     [
         (r'a.Module required username="u" password="q\"\\";', {"username": "u", "password": 'q"\\'}),
         ("a.Module REQUIRED useKeyTab=true keyTab = '/k' ;", {"useKeyTab": "true", "keyTab": "/k"}),
-        ("'a.Module required username=\"\"'", {"username": ""}),
+        ('a.Module required username=""', {"username": ""}),
     ],
 )
 def test_jaas_options(text, options):
