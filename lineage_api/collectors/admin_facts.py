@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from lineage_api.collectors.admin_snapshot import Group, Snapshot
+from lineage_api.collectors.admin_snapshot import Group, Offsets, Snapshot
 from lineage_core.facts import Action, Activity, ActivityKey, FactSet, History, Json, Reading, ReadingKey
 from lineage_core.facts.polls import Poll
 from lineage_core.formats.cluster import ADMIN_DIALECT, SOURCE_PREFIX, acl_subject
-from lineage_core.naming.stems import stem_of
+from lineage_core.naming.stems import group_stem, stem_of
 from lineage_core.times import MINUTE
 
 
@@ -18,14 +18,17 @@ def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:
     poll.listing["", "cluster"] = {"brokers": now.brokers}
     for name, topic in now.topics.items():
         poll.listing[name, "topic"] = {"partitions": topic.partitions, "internal": topic.internal, "id": topic.id}
-    for name, group in now.groups.items():
-        stored = known.statement(source, name, "group")
-        poll.listing[name, "group"] = _describe(group, stored.value if stored else None, now)
+    unread_groups = {group_stem(name) for name, aspect in now.unread if aspect == "group"}
+    for stem, groups in _by_stem(now).items():
+        stored = known.statement(source, stem, "group")
+        whole = stem not in unread_groups
+        poll.listing[stem, "group"] = _describe([*groups.values()], stored.value if stored else None, now, whole)
     for acl in now.acls:
         poll.listing[acl_subject(acl), "acl"] = msgspec.structs.asdict(acl)
-    for subject, aspect in now.unread:
+    for name, aspect in now.unread:
+        subject = group_stem(name) if aspect == "group" else name
         if (stored := known.statement(source, subject, aspect)) and stored.value is not None:
-            poll.listing[subject, aspect] = stored.value
+            poll.listing.setdefault((subject, aspect), stored.value)
 
     poll.others.append(_activity(now, Action.FEED, ADMIN_DIALECT))
     for found in (*_topic_measures(now, before), *_group_measures(now, before)):
@@ -34,19 +37,25 @@ def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:
     return poll
 
 
-def _describe(group: Group, stored: Json, now: Snapshot) -> Json:
-    topics = {*group.offsets, *(topic for member in group.members for topic in member.topics)}
-    if stored and group.members and group.state != "Stable":
-        # While a group rebalances, its members hold nothing.
-        topics.update(stored["topics"])
-    elif stored:
-        # A broker leaves out the offsets of a topic that we may not describe.
-        topics.update(topic for topic in stored["topics"] if (topic, "topic") in now.unread)
-    stems = sorted({stem_of(member.client_id) for member in group.members})
-    if stored and not stems:
+def _by_stem(now: Snapshot) -> dict[str, dict[str, Group]]:
+    """Groups whose ids differ only in a random part are stored as one, so that state stays bounded."""
+    found: dict[str, dict[str, Group]] = {}
+    for name in sorted(now.groups):
+        found.setdefault(group_stem(name), {})[name] = now.groups[name]
+    return found
+
+
+def _describe(groups: list[Group], stored: Json, now: Snapshot, whole: bool) -> Json:
+    members = [member for group in groups for member in group.members]
+    topics = {topic for group in groups for topic in group.offsets} | {t for member in members for t in member.topics}
+    stems = sorted({stem_of(member.client_id) for member in members})
+    if stored:
+        # Members hold nothing during a rebalance, and a broker leaves out the offsets of a topic hidden from us.
+        whole = whole and all(group.state == "Stable" for group in groups if group.members)
+        topics.update(topic for topic in stored["topics"] if not whole or (topic, "topic") in now.unread)
         # An application that has stopped is still the same application.
-        stems = stored["client_ids"]
-    return {"topics": sorted(topics), "client_ids": stems, "type": group.type}
+        stems = stems or stored["client_ids"]
+    return {"topics": sorted(topics), "client_ids": stems, "type": groups[0].type}
 
 
 def _topic_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity | Reading]:
@@ -66,24 +75,36 @@ def _topic_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity
 
 
 def _group_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity | Reading]:
-    for name, group in now.groups.items():
-        earlier = before.groups.get(name) if before else None
-        advancing = {topic for member in group.members for topic in member.topics}
-        lags = {}
-        for topic, offsets in group.offsets.items():
-            rate = None
-            if earlier and group.time > earlier.time:
-                moved = _moved(earlier.offsets.get(topic, {}), offsets)
-                rate = None if moved is None else _per_second(moved, group.time - earlier.time)
-                if moved or topic not in earlier.offsets:
-                    advancing.add(topic)
-            if offsets.keys() <= (ends := now.ends.get(topic, {})).keys():
-                lag = sum(max(0, ends[partition] - offset) for partition, offset in offsets.items())
-                lags[topic] = {"lag": lag, "rate": rate}
-        yield from (_activity(now, Action.ADVANCE, topic, name) for topic in sorted(advancing))
-        members = [{"client_id": m.client_id, "host": m.host, "topics": list(m.topics)} for m in group.members]
-        yield _reading(now, name, "members", {"state": group.state, "members": members})
-        yield _reading(now, name, "lag", lags)
+    for stem, groups in _by_stem(now).items():
+        members = [member for group in groups.values() for member in group.members]
+        advancing = {topic for member in members for topic in member.topics}
+        # Of groups that share a stem, most are abandoned, and those with members tell the lag.
+        ranked = sorted(groups, key=lambda name: bool(groups[name].members))
+        lags: dict[str, Json] = {}
+        for name in ranked:
+            earlier = before.groups.get(name) if before else None
+            for topic, moved, lag in _progress(groups[name], earlier, now.ends):
+                advancing |= {topic} if moved else set()
+                lags |= {topic: lag} if lag else {}
+        yield from (_activity(now, Action.ADVANCE, topic, stem) for topic in sorted(advancing))
+        listed = [{"client_id": each.client_id, "host": each.host, "topics": list(each.topics)} for each in members]
+        yield _reading(now, stem, "members", {"state": groups[ranked[-1]].state, "members": listed})
+        yield _reading(now, stem, "lag", lags)
+
+
+def _progress(group: Group, earlier: Group | None, ends: Offsets) -> Iterator[tuple[str, bool, Json]]:
+    """For each topic, whether the group's offsets moved, and its lag and rate if its end offsets are known."""
+    for topic, offsets in group.offsets.items():
+        rate, moved = None, False
+        if earlier and group.time > earlier.time:
+            count = _moved(earlier.offsets.get(topic, {}), offsets)
+            rate = None if count is None else _per_second(count, group.time - earlier.time)
+            moved = bool(count) or topic not in earlier.offsets
+        if offsets.keys() <= ends.get(topic, {}).keys():
+            lag = sum(max(0, ends[topic][partition] - offset) for partition, offset in offsets.items())
+            yield topic, moved, {"lag": lag, "rate": rate}
+        else:
+            yield topic, moved, None
 
 
 def _moved(before: Mapping[int, int], after: Mapping[int, int]) -> int | None:

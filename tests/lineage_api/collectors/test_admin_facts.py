@@ -75,3 +75,16 @@ def test_what_could_not_be_read_is_not_gone():
 def test_an_unchanged_reading_is_sent_once_a_minute():
     looks = [snapshot(second, end=1, committed=1) for second in (0, 30, 60)]
     assert [watch(*looks[:count]).reading(SOURCE, "billing", "members").time for count in (2, 3)] == [0, 60_000]
+
+
+def test_groups_with_random_ids_are_stored_as_one():
+    def look(number):
+        groups = {
+            f"console-consumer-{number}": snapshot(number, committed=9, members=member("orders")).groups["billing"],
+            "console-consumer-99999": snapshot(number, committed=1, state="Empty").groups["billing"],
+        }
+        return snapshot(number, end=10, groups=groups)
+
+    few, many = (watch(*map(look, range(1, count))) for count in (4, 100))
+    assert len(few) == len(many)
+    assert many.reading(SOURCE, "console-consumer-#", "lag").value["orders"]["lag"] == 1
