@@ -2,26 +2,15 @@
 
 import os
 import shutil
-import subprocess
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-UI = Path(__file__).parents[2] / "ui"
-BUILT = UI.parent / "lineage_api/web/static/index.html"
+from demo.local.install import build_page
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PATIENCE_MS = 30_000
-
-
-def build_page():
-    """Does nothing if the build is newer than its sources."""
-    if not (UI / "node_modules").is_dir():
-        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=UI, check=True)
-    sources = [*(UI / "src").rglob("*"), *filter(Path.is_file, UI.iterdir())]
-    if not BUILT.is_file() or BUILT.stat().st_mtime < max(path.stat().st_mtime for path in sources):
-        subprocess.run(["npm", "run", "--silent", "build"], cwd=UI, check=True, stdout=subprocess.DEVNULL)
 
 
 def launch(playwright):
@@ -63,4 +52,4 @@ def page(browser, page_errors):
     yield opened
     errors = list(page_errors)
     context.close()
-    assert errors == []
+    assert not errors, errors

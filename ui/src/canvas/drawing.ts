@@ -28,12 +28,13 @@ export interface Drawing {
   arrivals: PlacedCard[];
 }
 
-export function shapeOf({ cards, lines }: Scene): Shape {
+export function shapeOf({ cards, lines, wraps }: Scene): Shape {
   const named = cards.toSorted((a, b) => (a.title === b.title ? 0 : a.title < b.title ? -1 : 1));
   return {
     nodes: named.map((card) => ({ id: card.id, ...sizeOf(card) })),
     edges: lines.map(({ id, source, target }) => ({ id, source, target })),
     columnGap: lines.some((line) => line.label) ? 76 : 44,
+    wraps,
   };
 }
 

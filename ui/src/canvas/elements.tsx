@@ -35,7 +35,7 @@ export const CardView = memo(function CardView({ data: { card, caption } }: Node
       <div className="card-head">
         <Icon kind={card.kind} small />
         <span className={caption ? "card-line caption" : "card-line"}>{caption || card.subtitle}</span>
-        <i className={`dot ${card.state}`} />
+        {card.state === "active" && !caption && <i className="dot active" />}
       </div>
       <div className="card-title">
         <span>{first}</span>

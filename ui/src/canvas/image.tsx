@@ -53,8 +53,8 @@ function cardShapes(card: PlacedCard, colour: Palette) {
     <g key={card.id} transform={`translate(${x} ${y})`}>
       {card.stacked && <rect {...outline} x={5} y={5} />}
       <rect {...outline} strokeDasharray={resting ? "4 3" : undefined} />
-      <rect x={10} y={9} width={20} height={20} rx={5} fill={colour(tint)} opacity={0.13} />
-      <Glyph x={13.5} y={12.5} size={13} color={colour(tint)} />
+      <rect x={10} y={9} width={20} height={20} rx={5} fill={colour(tint)} opacity={resting ? 0.5 : 1} />
+      <Glyph x={13.5} y={12.5} size={13} color={colour("surface")} />
       <text x={36} y={23} fontSize={12} fill={colour(card.state === "failed" ? "bad" : "muted")}>
         {clipped(card.subtitle, width - CARD.padding - CARD.icon, ADVANCE.small)}
       </text>

@@ -5,7 +5,7 @@ import { type Box, middleOf, type Size } from "../layout/geometry";
 export const READABLE_ZOOM = 0.7;
 export const LEAST_ZOOM = 0.04;
 const CLOSEST_FIT = 1.1;
-const MARGIN = { side: 24, top: 24, bottom: 60 };
+const MARGIN = { side: 28, top: 24, bottom: 60 };
 
 function room({ width, height }: Size): Box {
   const { side, top, bottom } = MARGIN;

@@ -2,12 +2,13 @@ import type { Params } from "../api/client";
 import { useApi } from "../api/queries";
 import type { FlinkOperator, HotKeys, OperatorGraph, SlowOperators, TraceEvent, TraceEvents } from "../api/types";
 import { count, percent } from "../model/format";
-import { duration, kindOf, valueText } from "../model/operators";
+import { duration, kindOf } from "../model/operators";
 import type { View } from "../model/view";
 import { go, useView } from "../shell/navigation";
 import { Link, Tabs } from "../widgets/Link";
 import { Answered } from "../widgets/states";
 import { type Column, Table } from "../widgets/Table";
+import { Json } from "./Json";
 
 const TABS = { "": "Records", state: "State of a key", slow: "Slow operators", hot: "Hot keys" };
 const KINDS = { "": "Any kind", source: "Sources", record: "Records", sink: "Outputs", drop: "Dropped" };
@@ -95,7 +96,7 @@ const STATE_COLUMNS = [TIME, OPERATOR, KIND, { ...VALUE, heading: "Value after" 
 function ValueLink({ event }: { event: TraceEvent }) {
   return (
     <Link className="mono value" to={following(event)} aria-current={useView().record === event.id || undefined}>
-      {valueText(event.value)}
+      <Json value={event.value} />
     </Link>
   );
 }

@@ -2,12 +2,13 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { useApi } from "../api/queries";
 import type { TraceEvent, TraceWalk, WindowContents } from "../api/types";
 import { moment, plural } from "../model/format";
-import { kindOf, valueText } from "../model/operators";
+import { kindOf } from "../model/operators";
 import { go, useView } from "../shell/navigation";
 import { Link, Tabs } from "../widgets/Link";
 import { Facts, Note, Panel, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 import { Answered } from "../widgets/states";
+import { Json } from "./Json";
 import { following } from "./Questions";
 
 const GAPS: Record<string, string> = {
@@ -44,6 +45,8 @@ function Walk({ walk }: { walk: TraceWalk }) {
   const { event } = walk.steps[0]!;
   const backward = walk.direction === "backward";
   const ends = walk.steps.slice(1).filter((step) => walk.ends.includes(step.event.id));
+  // The newest sources had most to do with an output; older ones reach it through state.
+  if (backward) ends.sort((a, b) => Date.parse(b.event.time) - Date.parse(a.event.time));
   return (
     <>
       <Values event={event} />
@@ -85,7 +88,7 @@ function Walk({ walk }: { walk: TraceWalk }) {
             {walk.ends.includes(event.id) ? `Its way ${backward ? "starts" : "ends"} here.` : "None were recorded."}
           </p>
         )}
-        <Some items={ends} first={5} className="stack">
+        <Some items={ends} first={10} className="stack">
           {(step) => <Step {...step} />}
         </Some>
       </Section>
@@ -122,7 +125,12 @@ function Step({ event, likely = true }: { event: TraceEvent; likely?: boolean })
 }
 
 function Values({ event }: { event: TraceEvent }) {
-  const shown = (value: unknown) => <div className="code">{valueText(value) + (event.cut ? "…" : "")}</div>;
+  const shown = (value: unknown) => (
+    <div className="code">
+      <Json value={value} />
+      {event.cut && "…"}
+    </div>
+  );
   return (
     <>
       {event.kind === "timer" ? (
@@ -156,7 +164,7 @@ function Window({ event }: { event: TraceEvent }) {
         {({ events, complete }) => (
           <>
             {!complete && <Note>Some of its records are not listed.</Note>}
-            <Some items={events} first={5} className="stack">
+            <Some items={events} first={10} className="stack">
               {(one) => <Step event={one} />}
             </Some>
           </>

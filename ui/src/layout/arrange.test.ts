@@ -90,6 +90,14 @@ test("a new edge goes round the cards in its way", () => {
   }
 });
 
+test("a job's long chain wraps into rows that fit, and no edge of it runs backward", () => {
+  const shape = { ...shapeOf(times(16, (n) => `op${n}`).join(" > ")), wraps: true };
+  const layout = arrange(shape, SCREEN);
+  expect(extentOf(layout).width * 0.85).toBeLessThan(SCREEN.width);
+  expect(collisions(layout)).toEqual([]);
+  expect([...routesOf(shape.edges, layout).values()].filter((route) => route.backward)).toEqual([]);
+});
+
 test("a picture too large to read opens readable, on its anchor", () => {
   const anchor = { x: 9000, y: 4000, width: 200, height: 52 };
   const viewport = framing({ x: 0, y: 0, width: 20_000, height: 9000 }, SCREEN, READABLE_ZOOM, anchor);

@@ -15,6 +15,7 @@ import {
   type Size,
 } from "./geometry";
 import { pack, PART_GAP } from "./pack";
+import { wrapped } from "./wrap";
 
 /** So many places are remembered for cards that have gone, as they come back when time is scrubbed. */
 const REMEMBERED = 2000;
@@ -49,7 +50,7 @@ export function arrange(shape: Shape, screen: Size, previous?: Layout): Layout {
 }
 
 function addParts(layout: Layout, parts: Shape[], screen: Size, origin: Point) {
-  const laidOut = parts.map(layOutPart);
+  const laidOut = parts.map((part) => (part.wraps ? wrapped(layOutPart(part), part, screen) : layOutPart(part)));
   pack(laidOut.map(extentOf), screen).forEach(({ x, y }, index) =>
     insert(layout, laidOut[index]!, { x: origin.x + x, y: origin.y + y }),
   );

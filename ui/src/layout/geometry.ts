@@ -15,13 +15,19 @@ export interface Shape {
   edges: { id: string; source: string; target: string }[];
   /** Between one column and the next. */
   columnGap: number;
+  wraps?: boolean;
+}
+
+export interface Bend extends Point {
+  /** The edge returns to the start of the next row, at this height. */
+  lane?: boolean;
 }
 
 export interface Layout {
   /** In reading order: by pipeline, then left to right. */
   boxes: Map<string, Box>;
   /** The points, from left to right, by which an edge passes the cards between its ends. */
-  bends: Map<string, Point[]>;
+  bends: Map<string, Bend[]>;
 }
 
 export const ROW_GAP = 22;

@@ -1,6 +1,6 @@
 /** The curve of each edge, given where the cards are. */
 
-import { type Box, type Layout, middleOf, type Point, type Shape } from "./geometry";
+import { type Bend, type Box, type Layout, middleOf, type Point, type Shape } from "./geometry";
 
 export interface Route {
   path: string;
@@ -20,6 +20,7 @@ interface Port extends Point {
   towards: number;
 }
 
+const TURN = 22;
 const PORT_PITCH = 16;
 
 export function routesOf(edges: Edge[], layout: Layout): Map<string, Route> {
@@ -33,8 +34,9 @@ export function routesOf(edges: Edge[], layout: Layout): Map<string, Route> {
   };
   const plans = edges.map((edge) => {
     const [from, to] = [layout.boxes.get(edge.source)!, layout.boxes.get(edge.target)!];
-    const backward = to.x + to.width < from.x;
-    const forward = from.x + from.width < to.x;
+    const wraps = !!layout.bends.get(edge.id)?.[0]?.lane;
+    const backward = !wraps && to.x + to.width < from.x;
+    const forward = wraps || from.x + from.width < to.x;
     const bends = backward ? (layout.bends.get(edge.id) ?? []).toReversed() : (layout.bends.get(edge.id) ?? []);
     // Of two edges between one pair, the backward one runs below, so they never cross.
     const below = backward ? 0.5 : 0;
@@ -58,12 +60,22 @@ export function routesOf(edges: Edge[], layout: Layout): Map<string, Route> {
 
 const pair = (x: number, y: number) => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
 
-function curve(start: Port, bends: Point[], end: Port, width: number): Omit<Route, "backward"> {
+function curve(start: Port, bends: Bend[], end: Port, width: number): Omit<Route, "backward"> {
   const length = 6 + width;
   const tip = end.x + end.side;
   const base = { x: tip + end.side * length, y: end.y };
   const half = 2.8 + width * 0.7;
   const arrow = `M${pair(tip, end.y)}L${pair(base.x, end.y - half)}L${pair(base.x, end.y + half)}Z`;
+  if (bends[0]?.lane) {
+    const [right, left, { y }] = [start.x + TURN, base.x - TURN + length, bends[0]];
+    const corners = [
+      [right, start.y],
+      [right, y],
+      [left, y],
+      [left, end.y],
+    ] as const;
+    return { path: rounded(start, corners, base), arrow, middle: { x: (left + right) / 2, y } };
+  }
   if (start.side === end.side) {
     // The cards are in one column, so the edge swings out to the right.
     const out = Math.max(start.x, base.x) + 36;
@@ -78,4 +90,18 @@ function curve(start: Port, bends: Point[], end: Port, width: number): Omit<Rout
   }
   const [a, b] = points.slice(points.length / 2 - 1) as [Point, Point];
   return { path, arrow, middle: { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 } };
+}
+
+/** Straight lines through the corners, each of which is rounded. */
+function rounded(start: Point, corners: readonly (readonly [number, number])[], end: Point): string {
+  const points = [start, ...corners.map(([x, y]) => ({ x, y })), end];
+  const near = (corner: Point, other: Point) =>
+    pair(corner.x + 10 * Math.sign(other.x - corner.x), corner.y + 10 * Math.sign(other.y - corner.y));
+  const turns = points
+    .slice(1, -1)
+    .map(
+      (corner, index) =>
+        `L${near(corner, points[index]!)}Q${pair(corner.x, corner.y)} ${near(corner, points[index + 2]!)}`,
+    );
+  return `M${pair(start.x, start.y)}${turns.join("")}L${pair(end.x, end.y)}`;
 }

@@ -64,7 +64,7 @@ export function GraphView({ picture, folding, layoutKey }: { picture: Picture; f
       label="Lineage graph"
       scene={scene}
       layoutKey={layoutKey}
-      anchor={view.focus}
+      anchor={view.focus || scene.cards.find((card) => card.mark)?.id}
       chosen={view.node || view.edge}
       spotlight={spotlight}
       onChoose={choose}

@@ -55,15 +55,10 @@ export function Legend({ scene }: { scene: Scene }) {
                 <Icon kind={type} small /> {TYPES[type].label}
               </li>
             ))}
-            {["active", "idle", "failed", "removed"].map((state) => (
-              <li key={state}>
-                <span className="sign">
-                  <i className={`dot ${state}`} />
-                </span>
-                {state}
-              </li>
-            ))}
           </ul>
+          <p>
+            <i className="dot active" /> marks an active node. A dashed card is idle, and still a dependant.
+          </p>
         </Section>
         <Section title="Keys">
           <p>

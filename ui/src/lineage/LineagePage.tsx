@@ -68,7 +68,9 @@ export function LineagePage() {
         </div>
         <SidePanel subject={subject} folding={folded?.folding} />
       </div>
-      {picture && (picture.nodes.length > 0 || view.at) && <Timeline picture={picture} />}
+      {picture && (picture.nodes.length > 0 || view.at) && (
+        <Timeline picture={picture} comparedWith={subject?.diff?.from} />
+      )}
     </>
   );
 }

@@ -47,14 +47,15 @@ export function operatorScene({ operators, edges }: OperatorGraph): Scene {
       id: operator.id,
       kind: operator.type,
       title: operator.name,
-      subtitle: [operator.type.replace("_", " "), operator.parallelism && `×${operator.parallelism}`]
+      subtitle: [operator.type.replace("_", " "), (operator.parallelism ?? 1) > 1 && `×${operator.parallelism}`]
         .filter(Boolean)
         .join(" "),
+      roomFor: "dropped here",
       state: "plain" as const,
       lines: load,
     };
   });
-  return { cards, lines };
+  return { cards, lines, wraps: true };
 }
 
 /** A record's value, keeping JSON's quotes and brackets except round plain text. */
@@ -84,4 +85,17 @@ export function walkSpotlight({ operators, edges, steps }: TraceWalk): Spotlight
     cards: new Map(operators.map((id) => [id, caption(records.get(id))])),
     lines: new Set(edges.map(([source, target]) => edgeId({ source, target }))),
   };
+}
+
+/** Cuts text after each comma outside a string, and parts a leading `"name":` from the rest. Parsing would round long numbers. */
+export function fieldsOf(json: string): [name: string, rest: string][] {
+  const fields = [""];
+  for (const [token] of json.matchAll(/"(?:[^"\\]|\\.)*"?|, ?|[^",]+/gs)) {
+    fields[fields.length - 1] += token;
+    if (token.startsWith(",")) fields.push("");
+  }
+  return fields.map((field) => {
+    const name = /^[{[]*"[^"]*":/.exec(field)?.[0] ?? "";
+    return [name, field.slice(name.length)];
+  });
 }

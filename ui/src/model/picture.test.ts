@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pictureRows, toCsv } from "./csv";
 import { rate } from "./format";
-import { operatorScene } from "./operators";
+import { fieldsOf, operatorScene } from "./operators";
 import { combine, sceneOf } from "./picture";
 import { titleLines } from "./scene";
 import { sortedBy } from "./sort";
@@ -53,6 +53,14 @@ test("an unknown count stays unknown, also when added to a known one", () => {
   const edge = (target, records) => ({ source: "1", target, records });
   const scene = operatorScene({ operators: [], edges: [edge("2", 0), edge("3", null), edge("4", 5), edge("4", null)] });
   expect(scene.lines.map((line) => line.label)).toEqual(["0", "unknown", "unknown"]);
+});
+
+test("a record's text is cut into fields, and not one letter changes", () => {
+  expect(fieldsOf('{"id":9007199254740993, "a":"x,\\"y"}')).toEqual([
+    ['{"id":', "9007199254740993, "],
+    ['"a":', '"x,\\"y"}'],
+  ]);
+  for (const odd of ['{"cut":"ab', 'a,"b\\', "", ",,\n"]) expect(fieldsOf(odd).flat().join("")).toBe(odd);
 });
 
 test("a spreadsheet takes names as text", () => {

@@ -86,7 +86,7 @@ function nodeCard(node: Node, picture: Picture, place: string | undefined): Card
     kind: node.type,
     title: node.name,
     subtitle: condition ? `${type} · ${condition}` : type,
-    roomFor: `${type} · ${node.type === "topic" ? "00.0K/s" : condition.length > 4 ? condition : "idle"}`,
+    roomFor: `${type} · ${node.type === "topic" ? "00.0K/s ." : "idle"}`,
     state: hasFailed(node) ? "failed" : node.state,
     lines: place ? [place] : undefined,
     noted: node.notes.length > 0,

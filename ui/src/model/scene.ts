@@ -39,6 +39,8 @@ export interface Line {
 export interface Scene {
   cards: Card[];
   lines: Line[];
+  /** Whether a long chain may be broken into rows. */
+  wraps?: boolean;
 }
 
 /** What stands out, while all else recedes. A card's text, if it has any, replaces its subtitle. */
@@ -85,7 +87,7 @@ export function sizeOf(card: Card): { width: number; height: number } {
   const widest = Math.max(
     ...title.map((line) => textWidth(line, ADVANCE.title)),
     ...lines.map((line) => textWidth(line, ADVANCE.small)),
-    textWidth(card.roomFor ?? card.subtitle, ADVANCE.small) + CARD.icon,
+    ...[card.subtitle, card.roomFor ?? ""].map((line) => textWidth(line, ADVANCE.small) + CARD.icon),
   );
   return {
     width: Math.min(CARD.widest, Math.max(CARD.narrowest, widest + CARD.padding)),

@@ -48,7 +48,8 @@ export function happeningsOf(diff: Pick<Diff, "added" | "removed" | "changed">):
 export interface Tick {
   /** The time of its last happening, by which all of them show. */
   at: number;
-  mark: Mark;
+  /** Where they are all of one kind. */
+  mark?: Mark;
   sign: string;
   happenings: Happening[];
 }
@@ -62,7 +63,12 @@ export function ticksOf(happenings: Happening[], start: number, end: number, slo
     else groups.push([happening]);
   }
   return groups.reverse().map((group) => {
-    const mark = group.every((one) => one.mark === group[0]!.mark) ? group[0]!.mark : "changed";
-    return { at: group[0]!.at, mark, sign: group.length > 1 ? String(group.length) : MARKS[mark], happenings: group };
+    const mark = group.every((one) => one.mark === group[0]!.mark) ? group[0]!.mark : undefined;
+    return {
+      at: group[0]!.at,
+      mark,
+      sign: group.length > 1 ? String(group.length) : MARKS[group[0]!.mark],
+      happenings: group,
+    };
   });
 }

@@ -35,6 +35,6 @@ test("marks that would overlap are one, dated by the last of them", () => {
   ];
   expect(ticksOf(happenings, 0, 100, 10).map(({ at, mark }) => [at, mark])).toEqual([
     [10, "added"],
-    [55, "changed"],
+    [55, undefined],
   ]);
 });

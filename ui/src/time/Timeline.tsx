@@ -32,7 +32,7 @@ function useEarliest(picture: Picture): number {
   return least;
 }
 
-export function Timeline({ picture }: { picture: Picture }) {
+export function Timeline({ picture, comparedWith }: { picture: Picture; comparedWith?: string }) {
   const view = useView();
   const earliest = useEarliest(picture);
   const params = { from: iso(earliest), focus: view.focus, include: scopeOf(view).include, limit: MARKED };
@@ -43,7 +43,7 @@ export function Timeline({ picture }: { picture: Picture }) {
   const start =
     Math.floor(Math.min(end - 1000, Math.max(earliest, end - (RANGES[view.range]?.[1] ?? Infinity))) / 1000) * 1000;
   const at = view.at ? Date.parse(view.at) || shown : end;
-  const from = view.from ? Date.parse(view.from) || start : undefined;
+  const from = view.from ? Date.parse(view.from) || Date.parse(comparedWith ?? "") || start : undefined;
   const share = (time: number) => Math.max(0, Math.min(1, (time - start) / (end - start)));
   const between = (a: number, b: number) => ({ left: `${100 * share(a)}%`, width: `${100 * (share(b) - share(a))}%` });
 
@@ -70,7 +70,7 @@ export function Timeline({ picture }: { picture: Picture }) {
           {ticksOf(history ? happeningsOf(history) : [], start, end, SLOTS).map((tick) => (
             <button
               key={tick.at}
-              className={`tick was-${tick.mark}`}
+              className={tick.mark ? `tick was-${tick.mark}` : "tick"}
               style={{ left: `${100 * share(tick.at)}%` }}
               title={describe(tick)}
               aria-label={describe(tick)}

@@ -1,0 +1,40 @@
+import httpx
+import pytest
+
+from lineage_core.times import HOUR
+from tests.browser import estates
+from tests.browser.site import Site
+from tests.support.traffic import sightings
+
+
+@pytest.fixture
+def start_site(page):
+    sites = []
+
+    def start(*facts, **options):
+        sites.append(Site(*facts, **options).start())
+        return sites[-1]
+
+    yield start
+    # Else the page would log that its server went away.
+    page.close()
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture(scope="module")
+def shop():
+    """Shared by a module's tests, which leave it as it is."""
+    end = estates.now()
+    site = Site(estates.shop(end), live=False).start()
+    site.end = end
+    httpx.post(f"{site.url}api/v1/lineage", json=estates.revenue_run(end - 3 * HOUR)).raise_for_status()
+    yield site
+    site.stop()
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    site = Site(sightings(estates.crowd(10_000, 1000, estates.now())), live=False).start()
+    yield site
+    site.stop()

@@ -1,0 +1,105 @@
+"""What the browser tests and the page's benchmark look at. Times are counted back from when they are made."""
+
+import time
+
+from lineage_core.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey, Statement
+from lineage_core.formats.connect.statements import describe
+from lineage_core.times import HOUR, MINUTE, format_time
+from tests.support.traffic import read, sightings, write
+
+MARKUP = "<img src=x onerror=alert(1)>"
+FORMULA = "=1+1"
+WAREHOUSE = {
+    "connector.class": "io.confluent.connect.jdbc.JdbcSinkConnector",
+    "connection.url": "jdbc:postgresql://warehouse:5432/dwh",
+    "topics": "invoices",
+}
+CAPTURE = {
+    "connector.class": "io.debezium.connector.postgresql.PostgresConnector",
+    "database.hostname": "crm",
+    "database.dbname": "crm",
+    "topic.prefix": "crm",
+    "table.include.list": "public.users,public.leads",
+}
+
+
+def now():
+    return int(time.time() * 1000)
+
+
+def connector_reply(name, config, state="RUNNING"):
+    kind = "sink" if "topics" in config else "source"
+    status = {"connector": {"state": state}, "tasks": [{"id": 0, "state": state}], "type": kind}
+    return {"info": {"name": name, "config": config, "type": kind}, "status": status}
+
+
+def connector(name, config, since, state="RUNNING", until=None):
+    for aspect, value in describe(name, **connector_reply(name, config, state)).items():
+        yield Statement.of("connect:test", name, aspect, since, value)
+        if until:
+            yield Statement.of("connect:test", name, aspect, until, None)
+
+
+def shop(end):
+    """Four hours of a shop. In the last two `archiver` stopped, `analytics` started and `old-sink` was deleted."""
+    start = end - 4 * HOUR
+    events = [write("intern", "invoices", end - HOUR, granted=False)]
+    for moment in range(start, end + 1, 5 * MINUTE):
+        events += [write("checkout", "orders", moment), write("registry", "_schemas", moment)]
+        events += [act("billing", "orders.retry", moment) for act in (read, write)]
+        events += [read("billing", "orders", moment), write("billing", "invoices", moment)]
+        events += [write(FORMULA, "audit-trail", moment), write(MARKUP, "audit-trail", moment)]
+        events.append(
+            read("archiver", "invoices", moment) if moment < end - HOUR else read("analytics", "orders", moment)
+        )
+    yield from sightings(events)
+    yield Activity(ActivityKey("prod", "User:billing", "billing", Action.MEMBER, "billing"), History.of([start, end]))
+    yield from connector("warehouse", WAREHOUSE, start)
+    yield from connector("crm-capture", CAPTURE, start, "FAILED")
+    yield from connector(
+        "old-sink", {"connector.class": "org.example.Sink", "topics": "orders"}, start, until=end - HOUR
+    )
+    yield Activity(ActivityKey("prod", "", "", Action.FEED, "admin"), History.of([end]))
+    yield Statement.of("kafka:prod", "billing", "group", start, {"topics": ["orders"], "client_ids": ["billing"]})
+    yield Reading(ReadingKey("kafka:prod", "orders", "rate"), end, 1200.0)
+    yield Reading(ReadingKey("kafka:prod", "billing", "lag"), end, {"orders": {"lag": 345, "rate": 1100.0}})
+
+
+def revenue_run(moment):
+    """An OpenLineage event: `revenue.total` comes from `sales.amount`, and nothing from `sales.memo`."""
+
+    def dataset(name, *fields, **facets):
+        schema = {"fields": [{"name": field, "type": "text"} for field in fields]}
+        return {"namespace": "postgres://mart:5432", "name": name, "facets": {"schema": schema, **facets}}
+
+    def made_from(name, field):
+        return {"inputFields": [{"namespace": "postgres://mart:5432", "name": name, "field": field}]}
+
+    lineage = {"fields": {"total": made_from("sales", "amount"), "region": made_from("shops", "region")}}
+    return {
+        "eventType": "COMPLETE",
+        "eventTime": format_time(moment),
+        "producer": "https://example.org/scheduler",
+        "schemaURL": "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent",
+        "run": {"runId": "0190a5a0-7c1e-7000-8000-000000000001"},
+        "job": {
+            "namespace": "nightly",
+            "name": "sum-sales",
+            "facets": {"sql": {"query": "SELECT sum(amount) FROM sales"}},
+        },
+        "inputs": [dataset("sales", "amount", "memo"), dataset("shops", "region")],
+        "outputs": [dataset("revenue", "total", "region", columnLineage=lineage)],
+    }
+
+
+def crowd(topics, readers, moment):
+    """Audit events for so many topics, in pipelines of four, and for the readers of one of them, `clicks`."""
+    events = [write("tracker", "clicks", moment)]
+    events += [read(f"reader{number}x", "clicks", moment) for number in range(readers)]
+    for number in range(topics - 1):
+        team, step = divmod(number, 4)
+        application = f"team{team % 20}-service{number}x"
+        events.append(write(application, f"team{team % 20}.flow{team}.step{step}", moment))
+        if step:
+            events.append(read(application, f"team{team % 20}.flow{team}.step{step - 1}", moment))
+    return events

@@ -1,0 +1,78 @@
+"""Finding things on the page as a person would."""
+
+import re
+
+from playwright.sync_api import expect
+
+from demo.local.install import UI
+
+
+def card(page, name):
+    title = page.locator(".card-title").filter(has_text=re.compile(f"^{re.escape(name)}$"))
+    return page.locator(".react-flow__node").filter(has=title)
+
+
+def edge(page, name):
+    return page.locator(".react-flow__edges").get_by_label(name, exact=True)
+
+
+def panel(page):
+    return page.get_by_role("complementary", name="Details")
+
+
+def drawn(page):
+    expect(page.locator(".canvas")).to_have_attribute("aria-busy", "false")
+
+
+def open_graph(page, site, query=""):
+    page.goto(site.url + query)
+    drawn(page)
+
+
+def expect_cards(page, names, among=""):
+    """Waits until exactly these cards are drawn; `among` narrows that to cards of one class, such as `.lit`."""
+    titles = page.locator(f".react-flow__node{among} .card-title")
+    expect(titles).to_have_count(len(names))
+    for name in names:
+        expect(titles.filter(has_text=re.compile(f"^{re.escape(name)}$"))).to_have_count(1)
+
+
+def places(page):
+    """Where each card is on the screen."""
+    return page.locator(".react-flow__node").evaluate_all(
+        """nodes => Object.fromEntries(nodes.map(node => {
+            const {x, y, width, height} = node.getBoundingClientRect();
+            return [node.querySelector(".card-title").textContent, [x, y, width, height]];
+        }))"""
+    )
+
+
+def point_at(page, line):
+    """The middle of an edge's box is seldom on its curve."""
+    x, y = line.locator(".line").evaluate(
+        """path => {
+            const {x, y} = path.getPointAtLength(path.getTotalLength() / 2).matrixTransform(path.getScreenCTM());
+            return [x, y];
+        }"""
+    )
+    page.mouse.move(x, y)
+    return x, y
+
+
+def search(page, words):
+    page.keyboard.press("/")
+    page.keyboard.type(words)
+    page.keyboard.press("Enter")
+
+
+def serious_faults(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate((UI / "node_modules/axe-core/axe.min.js").read_text())
+    page.evaluate("Promise.allSettled(document.getAnimations().map(animation => animation.finish()))")
+    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [
+        (fault["id"], node["html"], node["failureSummary"])
+        for fault in found
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"]
+    ]

@@ -1,0 +1,158 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from lineage_core.times import HOUR
+from tests.browser import estates
+from tests.browser.screen import card, expect_cards, open_graph, panel, serious_faults
+from tests.support import traffic
+
+pytestmark = pytest.mark.browser
+
+SHOP = {"checkout", "orders", "billing", "invoices"}
+
+
+def recent(ago=5000):
+    return traffic.sightings(traffic.shop(estates.now() - ago), str(ago))
+
+
+def forgive(errors, pattern):
+    errors[:] = [error for error in errors if not re.search(pattern, error)]
+
+
+def test_a_view_is_its_url_and_back_undoes_each_step(page, shop):
+    open_graph(page, shop)
+    card(page, "analytics").dblclick()
+    page.get_by_label("Depth").select_option("1")
+    expect_cards(page, {"orders", "analytics"})
+    page.reload()
+    expect_cards(page, {"orders", "analytics"})
+    expect(panel(page).get_by_role("heading", level=2)).to_have_text("analytics")
+    page.go_back()
+    expect_cards(page, {"checkout", "orders", "analytics"})
+    page.go_back()
+    expect(card(page, "billing")).to_be_attached()
+
+
+def test_the_empty_page_teaches_and_then_fills(page, start_site):
+    site = start_site()
+    page.goto(site.url)
+    expect(page.get_by_role("main")).to_contain_text("kafka-lineage serve --bootstrap-server")
+    assert serious_faults(page) == []
+    site.publish(recent())
+    expect_cards(page, SHOP)
+
+
+def test_loading_and_failure_differ_and_a_retry_mends_it(page, page_errors, start_site, monkeypatch):
+    site = start_site(recent(), live=False)
+    held = []
+    page.route("**/overview*", lambda route: held.append(route), times=1)
+    page.goto(site.url)
+    expect(page.get_by_text("Loading")).to_be_visible()
+    with monkeypatch.context() as patch:
+        patch.setattr("lineage_core.lineage.Lineage.overview", None)
+        held[0].continue_()
+        expect(page.get_by_role("alert")).to_contain_text("The server failed to answer")
+    # It may be gone already, if the stream's first event came late and asked again.
+    page.get_by_role("button", name="Try again").evaluate_all("buttons => buttons[0]?.click()")
+    expect_cards(page, SHOP)
+    page.goto(site.url + "?focus=nothing-of-the-kind")
+    expect(page.get_by_role("alert")).to_contain_text("nothing-of-the-kind")
+    page.get_by_role("link", name="Start over").click()
+    expect_cards(page, SHOP)
+    forgive(page_errors, "500|404")
+
+
+def test_a_lost_server_is_shown_and_found_again(page, page_errors, start_site):
+    site = start_site(recent())
+    open_graph(page, site)
+    expect(page.get_by_role("button", name="Live")).to_be_visible()
+    site.stop()
+    expect(page.get_by_role("alert")).to_contain_text("Disconnected")
+    expect_cards(page, SHOP)
+    site.start().publish(traffic.sightings([traffic.read("fraud", "orders", estates.now())], "later"))
+    expect_cards(page, {*SHOP, "fraud"})
+    expect(page.get_by_role("alert")).to_have_count(0)
+    forgive(page_errors, "net::ERR_")
+
+
+def test_a_silent_feed_is_shown_with_its_remedy(page, start_site):
+    open_graph(page, start_site(recent(2 * HOUR)))
+    expect(page.get_by_role("status").filter(has_text="Stale feed")).to_contain_text("silent for 2 h")
+    expect(page.get_by_role("status").filter(has_text="Stale feed")).to_contain_text("kafka-lineage doctor")
+
+
+def test_a_token_is_asked_for_and_all_works_under_a_prefix(page, page_errors, start_site):
+    site = start_site(recent(), read_token="let-me-read", path_prefix="/tools/lineage")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(site.url)
+    page.get_by_label("Token").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not accepted")
+    assert serious_faults(page) == []
+    page.get_by_label("Token").fill("let-me-read")
+    page.keyboard.press("Enter")
+    expect_cards(page, SHOP)
+    site.publish(traffic.sightings([traffic.read("fraud", "orders", estates.now())], "later"))
+    card(page, "fraud").click()
+    assert page.url.startswith(site.url + "?node=")
+    assert all(url.startswith(site.url) and "let-me-read" not in url for url in asked)
+    forgive(page_errors, "401")
+
+
+def test_the_graph_is_walked_by_keyboard(page, start_site):
+    open_graph(page, start_site(recent()))
+    page.get_by_role("button", name="Legend").focus()
+    page.keyboard.press("Tab")
+    expect(card(page, "checkout")).to_be_focused()
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    expect(panel(page).get_by_role("heading", level=2)).to_have_text("orders")
+    page.keyboard.press("Enter")
+    expect(panel(page)).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(panel(page)).to_have_count(0)
+    expect(card(page, "orders")).to_be_focused()
+
+
+def test_the_list_tells_all_that_the_picture_does(page, shop):
+    page.goto(shop.url + "?page=list&include=denied")
+    graph = shop.get("graph", include="denied")
+    expect(page.locator("tbody tr")).to_have_count(len(graph["nodes"]))
+    listed = page.locator("tbody tr").evaluate_all(
+        """rows => rows.flatMap(({cells}) =>
+            [...cells[4].querySelectorAll("a")].map(link => [cells[0].textContent, link.textContent]))"""
+    )
+    assert {tuple(pair) for pair in listed} == traffic.flows(graph)
+    expect(page.locator("tbody")).to_contain_text("refused")
+
+
+def test_the_theme_is_switched_and_remembered(page, shop):
+    open_graph(page, shop)
+    page.get_by_role("button", name="Switch theme").click()
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 18, 24)")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious(page, shop, theme):
+    page.emulate_media(color_scheme=theme)
+    open_graph(page, shop, "?include=denied")
+    steps = [
+        (card(page, "billing"), page.locator(".spotlit")),
+        (panel(page).get_by_role("link", name="Impact"), page.get_by_text("depend on it")),
+        (page.get_by_role("button", name="Compare"), card(page, "old-sink")),
+        (page.get_by_role("button", name="Filters"), page.get_by_role("checkbox").first),
+        (page.get_by_role("link", name="List"), page.get_by_role("table")),
+        (page.get_by_role("link", name="Reports"), page.get_by_role("link", name="Unread")),
+        (page.get_by_role("link", name="Refused"), page.get_by_role("link", name="intern")),
+    ]
+    for control, result in steps:
+        control.click()
+        expect(result).to_be_attached()
+        assert serious_faults(page) == []
+    page.get_by_role("combobox", name="Search").fill("o")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    assert serious_faults(page) == []
