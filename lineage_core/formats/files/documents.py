@@ -16,6 +16,8 @@ from lineage_core.formats.files.streams import Truncated, as_text, open_source, 
 SIZE_LIMIT = 32 * 2**20
 """Of one JSON object, or one line that is not JSON. An array may be of any size, on one line or many."""
 NESTING_LIMIT = 100
+CONTAINER_LIMIT = 500_000
+"""Of the objects and arrays in one object. Each takes far more memory than its brackets do."""
 _GIVE_UP_AFTER = 8 * SIZE_LIMIT
 
 _BETWEEN = re.compile(rb"(?:[\s,\]\0\x1a\x1e]++|\xef\xbb\xbf|\[(?=\s*+(?:[\[{\]]|\Z)))*+")
@@ -69,11 +71,14 @@ class Scanner:
         self._after_object = False
 
     def scan(self, blocks: Iterable[bytes]) -> Iterator[Document | Lines | Flaw]:
-        ending = None
+        ending, left = None, 0
         try:
             for block in blocks:
                 self._buffer += block
-                yield from self._drain(final=False)
+                # An unfinished object is scanned again from its start, so wait until there is twice as much of it.
+                if len(self._buffer) >= min(2 * left, SIZE_LIMIT):
+                    yield from self._drain(final=False)
+                    left = len(self._buffer)
         except Truncated as error:
             ending = str(error)
         yield from self._drain(final=True)
@@ -190,13 +195,15 @@ def _end_of_one_line(data: bytes, start: int, line_end: int) -> int | None:
 
 def _object_end(data: bytes, start: int, final: bool) -> int | None:
     """None if it may end in data that is yet to come. Only brackets and strings are checked."""
-    at, open_brackets = start, bytearray()
+    at, open_brackets, containers = start, bytearray(), 0
     while True:
         bracket = data[at : at + 1]
         if bracket in (b"{", b"["):
             open_brackets += bracket
             if len(open_brackets) > NESTING_LIMIT:
                 raise BadInput(f"nested deeper than the limit of {NESTING_LIMIT} levels")
+            if (containers := containers + 1) > CONTAINER_LIMIT:
+                raise BadInput(f"more than the limit of {CONTAINER_LIMIT:,} objects and arrays in one object")
         elif bracket in (b"}", b"]"):
             open_brackets.pop()
             if not open_brackets:

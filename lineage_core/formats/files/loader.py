@@ -1,27 +1,24 @@
 """Reads files, folders and standard input into one set of facts."""
 
-import multiprocessing
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from lineage_core.answers import Caveat
 from lineage_core.errors import BadInput
-from lineage_core.facts import Fact, FactSet, Sighting
-from lineage_core.formats.files import parts, registry
+from lineage_core.facts import FactSet
+from lineage_core.formats.files import registry
 from lineage_core.formats.files.documents import Flaw
+from lineage_core.formats.files.parts import Workers
 from lineage_core.formats.files.reader import FLAWS_KEPT, FileReader, Outcome
 from lineage_core.formats.files.recogniser import FileContext, SetAside
 from lineage_core.formats.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
 
 # In a folder these are passed over in silence. Any other file that cannot be read may be lost evidence.
 _BYSTANDERS = {".md", ".rst", ".toml", ".py", ".pyc", ".sh", ".png", ".jpg", ".svg", ".pdf", ".html", ".ini", ".db"}
-
-_Pending = list[tuple[parts.Part, Future[tuple[list[Fact | Sighting], Outcome]]]]
 
 
 @dataclass(slots=True)
@@ -49,32 +46,33 @@ def load_files(
     sources: Sequence[Path], now: int, progress: Callable[[int], None] = lambda _: None, workers: int = 1
 ) -> Loaded:
     """`progress` is told of each further block's size. Raises `BadInput` for a source with nothing that we know."""
-    loader = _Loader(now, progress)
     listed = {source: list_files(source) for source in sources}
-    with _read_ahead([path for paths in listed.values() for path in paths], workers, now) as ahead:
+    with closing(Workers(chain(*listed.values()), workers, now, progress)) as others:
+        loader = _Loader(now, progress, others)
         for source, paths in listed.items():
             if paths == [source]:
-                loader.read_file(source, ahead.get(source), may_be_empty=len(listed) > 1)
+                loader.read_file(source, may_be_empty=len(listed) > 1)
             else:
-                loader.read_folder(source, paths, ahead)
+                loader.read_folder(source, paths)
     if sources and not loader.files_read:
         raise BadInput(f"every file is empty; {_expected()}")
     return loader.finish()
 
 
 class _Loader:
-    def __init__(self, now: int, progress: Callable[[int], None]) -> None:
+    def __init__(self, now: int, progress: Callable[[int], None], workers: Workers) -> None:
         self.files_read = 0
+        self._workers = workers
         self._now = now
         self._progress = progress
         self._loaded = Loaded()
         self._skipped = 0
 
-    def read_folder(self, folder: Path, paths: list[Path], ahead: dict[Path, _Pending]) -> None:
+    def read_folder(self, folder: Path, paths: list[Path]) -> None:
         before, problems = self.files_read, []
         for path in paths:
             try:
-                self.read_file(path, ahead.get(path), may_be_empty=True)
+                self.read_file(path, may_be_empty=True)
             except BadInput as error:
                 problems.append(str(error))
         if self.files_read == before:
@@ -82,10 +80,10 @@ class _Loader:
         self._skipped += len(problems)
         self._loaded.skipped += [problem.removesuffix(f"; {_expected()}") for problem in problems]
 
-    def read_file(self, path: Path, pending: _Pending | None, may_be_empty: bool) -> None:
+    def read_file(self, path: Path, may_be_empty: bool) -> None:
         name = "standard input" if path == STANDARD_INPUT else str(path)
         try:
-            outcome = self._gather(pending) if pending else self._read_here(path)
+            outcome = self._gather(path) if self._workers.have(path) else self._read_here(path)
         except SetAside as aside:
             if path == STANDARD_INPUT:
                 raise BadInput(f"a {aside.kind} cannot be read from standard input; give its file") from None
@@ -122,14 +120,10 @@ class _Loader:
             reader = FileReader(FileContext(str(path), self._now, facts), facts.add_all)
             return reader.read(text_blocks(raw_blocks(file, self._progress)))
 
-    def _gather(self, pending: _Pending) -> Outcome:
+    def _gather(self, path: Path) -> Outcome:
         total = Outcome(blank=False)
-        while pending:
-            # Taken off the list, so that each part's findings are freed once they are merged.
-            part, future = pending.pop(0)
-            found, outcome = future.result()
+        for found, outcome in self._workers.findings(path):
             self._loaded.facts.add_all(found)
-            self._progress(part.length)
             flaws = [Flaw(total.lines + line, reason) for line, reason in outcome.flaws]
             total.flaws = [*total.flaws, *flaws][:FLAWS_KEPT]
             total.recognised += outcome.recognised
@@ -137,29 +131,6 @@ class _Loader:
             total.lines += outcome.lines
             total.warnings += outcome.warnings
         return total
-
-
-@contextmanager
-def _read_ahead(paths: list[Path], workers: int, now: int) -> Iterator[dict[Path, _Pending]]:
-    """Sets other processes to reading the audit logs, if there is enough of them."""
-    planned = []
-    for path in dict.fromkeys(paths) if workers > 1 else ():
-        # A pipe can be read only once. A file that cannot be read is reported when its turn comes.
-        with suppress(OSError):
-            planned += parts.parts_of(path, workers, now) if path != STANDARD_INPUT and path.is_file() else []
-    if len(planned) < 2 or sum(map(parts.weight, planned)) < 2 * parts.SMALLEST_PART:
-        yield {}
-        return
-    # Spawned, as a fork would copy the locks of the progress bar's thread. Only the parent answers Ctrl-C.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(workers, len(planned)), context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        ahead: dict[Path, _Pending] = {}
-        for part in planned:
-            ahead.setdefault(part.path, []).append((part, pool.submit(parts.read_part, part, now)))
-        yield ahead
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _cannot_list(error: OSError) -> None:

@@ -23,6 +23,8 @@ from lineage_core.formats.files.streams import Truncated, as_text
 TEXT_LIMIT = 8 * 2**20
 """Of a file that is read whole: SQL, or properties."""
 FLAWS_KEPT = 10
+PATIENCE = 5000
+"""A file that starts with this many things that are not understood, and nothing that is, is read no further."""
 _BATCH = 5000
 _HELD_LIMIT = 500_000
 _ENVELOPE_DEPTH = 3
@@ -40,8 +42,11 @@ class Outcome:
     skipped: int = 0
     warnings: list[Caveat] = field(default_factory=list)
     blank: bool = True
+    failures: int = 0
+    """Unlike `skipped`, which counts lines, this counts each thing on them."""
 
     def skip(self, flaw: Flaw) -> None:
+        self.failures += 1
         if flaw.line not in (known.line for known in self.flaws[-1:]):
             self.skipped += 1
             self.flaws = sorted([*self.flaws, flaw])[:FLAWS_KEPT]
@@ -63,12 +68,15 @@ class FileReader:
 
     def read(self, blocks: Iterable[bytes], position: int = 0) -> Outcome:
         """Raises `SetAside` for a file that holds something other than facts, and `BadInput` if it cannot be read."""
-        small, blocks = (None, blocks) if self.origin else _whole_if_text(iter(blocks))
+        is_part = bool(self.origin)
+        small, blocks = (None, blocks) if is_part else _whole_if_text(iter(blocks))
         if small is None or not self._offer_text(small):
             scanner = Scanner(position)
             for found in scanner.scan(blocks):
                 self._outcome.blank = False
                 self._take(found)
+                if self._outcome.failures >= PATIENCE and not (is_part or self._outcome.recognised or self._waiting):
+                    return self._outcome
             self._fold_waiting()
             self._emit(self._folder.take_all())
             self._outcome.lines = scanner.line - 1

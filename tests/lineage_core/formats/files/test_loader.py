@@ -177,6 +177,19 @@ def test_an_overlong_line_is_skipped_and_an_endless_one_refused(load, monkeypatc
         load(gzip.compress(CLEAN.encode() + b"x" * 1_000_000))
 
 
+def test_an_object_of_too_many_parts_is_skipped(load, monkeypatch):
+    monkeypatch.setattr(documents, "CONTAINER_LIMIT", 1000)
+    assert "limit of 1,000 objects" in load(CLEAN + '{"a":[' + "[]," * 2000 + "1]}").skipped[0]
+
+
+def test_a_flood_of_junk_is_not_read_to_its_end(load, monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK", 1000)
+    sizes = []
+    with pytest.raises(BadInput, match="nothing that we recognise"):
+        load("{}" * 500_000, progress=sizes.append)
+    assert sum(sizes) < 20_000
+
+
 def test_a_folder_of_rotated_logs(tmp_path):
     (tmp_path / "old").mkdir()
     (tmp_path / "old" / "audit.log.2.gz").write_bytes(gzip.compress(json_lines(EVENTS[:2]).encode()))
