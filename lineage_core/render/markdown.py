@@ -9,7 +9,7 @@ from lineage_core.render.text import ago, describe_coverage, display_names, plur
 _VERDICTS = {
     "used": "**In use.** It has {users}:",
     "unknown": "**Not known.** No user was found, but one could have been missed:",
-    "unused": "**Unused.** Nothing uses it, and the whole period was watched.",
+    "unused": "**Unused.** It has no user, and no warning stands in the way.",
 }
 
 

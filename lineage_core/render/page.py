@@ -13,7 +13,7 @@ from lineage_core.render.text import ago, describe_coverage, display_names, plur
 WIDTH, HEIGHT = 210, 46
 COLUMN, ROW = 270, 64
 MARGIN = 32
-_NAME_LENGTH = 27
+_NAME_LENGTH, _FACTS_LENGTH = 26, 33
 
 Point = tuple[int, int]
 
@@ -53,33 +53,46 @@ Select a node to see all that it is connected to.</p>
 
 
 def _node(node: Node, name: str, point: Point) -> str:
-    name = printable(name)
-    half = _NAME_LENGTH // 2
-    shown = name if len(name) <= _NAME_LENGTH else f"{name[:half]}…{name[-half:]}"
+    shown, half = printable(node["name"]), _NAME_LENGTH // 2
+    if len(shown) > _NAME_LENGTH:
+        shown = f"{shown[:half]}…{shown[-half:]}"
+    kind = node["namespace"].partition(":")[0] if node["type"] == "dataset" else node["type"]
     state = "" if node["state"] == "active" else node["state"]
-    facts = " · ".join(filter(None, (node["type"], state, node["owner"])))
+    facts = " · ".join(filter(None, (kind, state, node["owner"])))
     about = [name, facts, node["namespace"], *node["tags"], *node["principals"], *node["groups"], *node["notes"]]
     title = "\n".join(map(_text, about))
+    if len(facts) > _FACTS_LENGTH:
+        facts = f"{facts[: _FACTS_LENGTH - 1]}…"
     return (
         f'<g class="node {_text(node["type"])} {_text(node["state"])}" data-id="{_text(node["id"])}" tabindex="0" '
         f'transform="translate({point[0]} {point[1]})"><title>{title}</title>'
         f'<rect width="{WIDTH}" height="{HEIGHT}" rx="{HEIGHT // 2 if node["type"] == "topic" else 6}"/>'
-        f'<text x="16" y="20">{_text(shown)}</text><text x="16" y="36" class="kind">{_text(facts[:34])}</text></g>'
+        f'<text x="16" y="20">{_text(shown)}</text><text x="16" y="36" class="kind">{_text(facts)}</text></g>'
     )
 
 
 def _edge(edge: Edge, source: Point, target: Point) -> str:
     x1, y1, x2, y2 = source[0] + WIDTH, source[1] + HEIGHT // 2, target[0], target[1] + HEIGHT // 2
-    if x2 > x1:
-        path = f"M{x1} {y1}C{(x1 + x2) // 2} {y1} {(x1 + x2) // 2} {y2} {x2} {y2}"
+    gap = COLUMN - WIDTH
+    if x2 - x1 == gap:
+        path = f"M{x1} {y1}{_bend(x1, y1, x2, y2)}"
+    elif x2 > x1:
+        # Between two rows: a line that passed behind a node would seem to lead through it.
+        lane = y2 - ROW // 2 if y1 <= y2 else y2 + ROW // 2
+        path = f"M{x1} {y1}{_bend(x1, y1, x1 + gap, lane)}H{x2 - gap}{_bend(x2 - gap, lane, x2, y2)}"
     else:
-        # From underneath, so that the two directions of a cycle can be told apart.
-        x1, y1, x2, y2 = source[0] + WIDTH // 2, source[1] + HEIGHT, target[0] + WIDTH // 2, target[1] + HEIGHT
-        path = f"M{x1} {y1}C{x1} {y1 + MARGIN} {x2} {y2 + MARGIN} {x2} {y2}"
+        # Round the outside, so that the two directions of a cycle can be told apart.
+        lane, turn = y2 + ROW // 2, gap // 2
+        path = f"M{x1} {y1}C{x1 + turn} {y1} {x1 + turn} {lane} {x1} {lane}H{x2}"
+        path += f"C{x2 - turn} {lane} {x2 - turn} {y2} {x2} {y2}"
     kind = "refused" if is_refused(edge) else "quiet" if caption(edge) else ""
     return (
         f'<path class="edge {kind}" {_ends(edge)} d="{path}"><title>{_text(caption(edge) or "active")}</title></path>'
     )
+
+
+def _bend(x1: int, y1: int, x2: int, y2: int) -> str:
+    return f"C{(x1 + x2) // 2} {y1} {(x1 + x2) // 2} {y2} {x2} {y2}"
 
 
 def _row(edge: Edge, names: dict[str, str], at: str) -> str:

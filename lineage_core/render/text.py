@@ -61,12 +61,12 @@ def short_time(time: str) -> str:
     return time[:16].replace("T", " ")
 
 
-def describe_verdict(impact: Impact, gate: Gate) -> str:
-    name = impact["node"]["name"]
+def describe_verdict(impact: Impact, gate: Gate, column: str | None) -> str:
+    name = (f"column {column} of " if column else "") + impact["node"]["name"]
     return {
         "used": f"In use: {name} has {plural(len(gate['users']), 'user')}.",
         "unknown": f"Not known: no user of {name} was found, but one could have been missed.",
-        "unused": f"Unused: nothing uses {name}, and the whole period was watched.",
+        "unused": f"Unused: {name} has no user, and no warning stands in the way.",
     }[gate["verdict"]]
 
 
