@@ -20,7 +20,7 @@ def api(
     from lineage_api.tuning import config_of
     from lineage_api.web.server import run_server
     from lineage_api.web.service import Service
-    from lineage_cli.gathering import collectors_for
+    from lineage_cli.gathering import collectors_for, configured_clusters
     from lineage_kafka.logs import configure_logs
     from lineage_kafka.settings import Settings
 
@@ -38,6 +38,5 @@ def api(
     )
     configure_logs(settings, "api")
     known = config_of(settings)
-    addresses = [settings.connection().bootstrap_servers, *(",".join(each.brokers) for each in known.clusters)]
-    collectors = collectors_for([address for address in addresses if address], settings, known)
+    collectors = collectors_for([settings.connection().bootstrap_servers, *configured_clusters(known)], settings, known)
     run_server(Service(ChangelogStore(settings), settings, known, collectors=collectors))

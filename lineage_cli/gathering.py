@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
 from lineage_api.collectors.base import Collector, PollFailed
-from lineage_api.collectors.registry import configured_collectors
+from lineage_api.collectors.registry import FACTORIES, configured_collectors
 from lineage_api.collectors.runner import look, name_of
 from lineage_api.tuning import config_of, tuning_of, wall_clock
 from lineage_cli.remote import Parameters, Server
@@ -23,8 +23,6 @@ from lineage_core.questions.scope import Scope
 from lineage_kafka.settings import Settings
 
 AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
-
-_COLLECTOR_FLAGS = ("connect", "ksqldb", "schema_registry", "flink")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +69,7 @@ def gather(given: Sequence[str] | None, demo: bool, **flags: Any) -> Gathering:
     sources = Sources.parse(given or (), demo)
     settings = load_settings(demo, **flags)
     # Variables and lineage.toml describe the running services. Alone, they do not turn a question about files live.
-    polls = bool(sources.clusters) or any(flags.get(name) for name in _COLLECTOR_FLAGS)
+    polls = bool(sources.clusters) or any(flags.get(name) for name in FACTORIES)
     if sources.files or polls or len(sources.servers) > 1:
         return Gathering(sources, settings, None, polls)
     if own := next((name for name in ("config", "window") if flags.get(name)), None):
@@ -93,15 +91,19 @@ def read_sources(sources: Sources) -> Loaded:
         return read_files([*sources.files, *exports])
 
 
+def configured_clusters(config: Config) -> list[str]:
+    return [",".join(cluster.brokers) for cluster in config.clusters if cluster.brokers]
+
+
 def collectors_for(addresses: Sequence[str], settings: Settings, config: Config) -> list[Collector]:
     """Those of the clusters come first. Systems named by flags belong to the first cluster."""
     if not addresses:
         return configured_collectors(settings, config)
     # Imported here, as loading librdkafka would slow every question about files.
-    from lineage_api.collectors.clusters import cluster_collectors
+    from lineage_api.collectors.clusters import cluster_collectors, cluster_id
 
-    aliased = any(cluster.alias == addresses[0] for cluster in config.clusters)
-    namespace = addresses[0] if aliased else f"kafka://{addresses[0]}"
+    flagged = any(getattr(settings, name) for name in FACTORIES)
+    namespace = cluster_id(addresses[0], settings, config) if flagged else ""
     return [*cluster_collectors(addresses, settings, config), *configured_collectors(settings, config, namespace)]
 
 

@@ -71,9 +71,9 @@ def impact(
         _print_hits(answer, upstream, column)
     if gate:
         if format == "table":
-            _print_gate(answer, gate)
+            _print_gate(answer, gate, column)
         else:
-            note(describe_verdict(answer, gate))
+            note(describe_verdict(answer, gate, column))
         raise Exit(STATUSES[gate["verdict"]])
 
 
@@ -112,11 +112,12 @@ def _print_hits(answer: Impact, upstream: bool, column: str | None) -> None:
             say(f"Uncertain: {reason}")
 
 
-def _print_gate(answer: Impact, gate: Gate) -> None:
+def _print_gate(answer: Impact, gate: Gate, column: str | None) -> None:
     say()
-    say(describe_verdict(answer, gate))
+    say(describe_verdict(answer, gate, column))
     for user in gate["users"]:
         owner = f", owned by {user['owner']}" if user["owner"] else ""
-        say(f"  {user['name']} ({user['type']}{owner}; last seen {ago(user['last_seen'], answer['at'])})")
+        seen = f"; last seen {ago(user['last_seen'], answer['at'])}" if user["last_seen"] else ""
+        say(f"  {user['name']} ({user['type']}{owner}{seen})")
     for blocker in gate["blockers"] if gate["verdict"] == "unknown" else ():
         say(f"  {blocker['message']} [{blocker['code']}]")

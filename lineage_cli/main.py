@@ -88,7 +88,9 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="kafka-lineage")
     except LineageError as error:
-        print(f"error: {error}", file=sys.stderr)
+        # It may quote a name, which must not steer the terminal.
+        shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(error))
+        print(f"error: {shown}", file=sys.stderr)
         sys.exit(NO_ANSWER)
     except Exception:
         traceback.print_exc()

@@ -7,14 +7,15 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 from lineage_core.answers import Caveat
+from lineage_core.errors import LineageError
 from lineage_core.render.text import printable
 
 _GAP = "  "
-_NARROWEST = 16
-_WIDEST_PADDED = 60
+_NARROWEST = 24
+_WIDEST_PADDED = 120
 _COLOURS = {
     "active": "32", "unused": "32", "added": "32", "resumed": "32",
     "idle": "2", "not seen": "2",
@@ -29,9 +30,15 @@ def print_json(answer: object) -> None:
 
 def write(content: str | bytes) -> None:
     """In UTF-8 whatever the locale, as JSON and the other formats require."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(content.encode(errors="replace") if isinstance(content, str) else content)
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. Go on in silence, so that the exit status keeps its meaning.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise LineageError(f"cannot write the result: {error.strerror}") from None
 
 
 def say(line: str = "") -> None:
@@ -53,9 +60,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     columns = [index for index in range(len(headings)) if any(_cell(row[index]) for row in body)]
     numeric = [all(type(row[index]) in (int, float, type(None)) for row in body) for index in columns]
     cells = [[headings[index].upper() for index in columns], *([_cell(row[i]) for i in columns] for row in body)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     terminal = sys.stdout.isatty()
-    widths = _fit(widths, shutil.get_terminal_size().columns) if terminal else [min(w, _WIDEST_PADDED) for w in widths]
+    if terminal:
+        widths = _fit(list(zip(*cells, strict=True)), shutil.get_terminal_size().columns)
+    else:
+        widths = [min(max(map(cell_len, column)), _WIDEST_PADDED) for column in zip(*cells, strict=True)]
     coloured = terminal and _wants_colour()
     lines = []
     for number, row in enumerate(cells if columns else ()):
@@ -92,15 +101,19 @@ def _cell(value: object) -> str:
 
 
 def _wrap(cell: str, width: int) -> list[str]:
+    """Only at spaces, so that a name can still be read and copied."""
     if cell_len(cell) <= width:
         return [cell]
-    return [part for line in textwrap.wrap(cell, width) for part in chop_cells(line, width)] or [""]
+    return textwrap.wrap(cell, width, break_long_words=False, break_on_hyphens=False) or [""]
 
 
-def _fit(widths: list[int], room: int) -> list[int]:
-    """Narrows the widest columns first."""
-    room -= len(_GAP) * (len(widths) - 1)
-    ceiling = min(room, max(widths, default=0))
-    while ceiling > _NARROWEST and sum(min(width, ceiling) for width in widths) > room:
-        ceiling -= 1
-    return [min(width, max(ceiling, _NARROWEST)) for width in widths]
+def _fit(columns: list[tuple[str, ...]], room: int) -> list[int]:
+    """Narrows the widest columns first, each no further than its longest word."""
+    widest = [max(map(cell_len, column)) for column in columns]
+    words = [max((cell_len(word) for cell in column for word in cell.split()), default=0) for column in columns]
+    room -= len(_GAP) * (len(columns) - 1)
+    for ceiling in range(max(room, _NARROWEST), _NARROWEST - 1, -1):
+        widths = [min(width, max(ceiling, word)) for width, word in zip(widest, words, strict=True)]
+        if sum(widths) <= room:
+            break
+    return widths

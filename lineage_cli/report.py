@@ -45,7 +45,7 @@ def _print_rows(answer: Report) -> None:
     rows = answer["rows"]
     if answer["name"] == "grants":
         # What calls for action comes first, and what calls for none is only counted.
-        rows = sorted((row for row in rows if not _is_settled(row)), key=lambda row: row["finding"] == "needed")
+        rows = sorted((row for row in rows if not row.get("exact")), key=lambda row: row["finding"] == "needed")
     # Commands are too long for a column, and must not be wrapped if they are to be copied.
     keys = [key for key in answer["headings"] if key != "command"]
     headings = ["from" if key == "path" else key.replace("_", " ") for key in keys]
@@ -64,10 +64,6 @@ def _print_section(title: str, lines: list[str]) -> None:
         say(title)
         for line in dict.fromkeys(lines):
             say(f"  {line}")
-
-
-def _is_settled(row: dict[str, Any]) -> bool:
-    return bool(row["finding"] == "needed" and row["note"] == "Already granted.")
 
 
 def _for_people(key: str, row: dict[str, Any], at: str) -> object:

@@ -30,7 +30,7 @@ def serve(
     from lineage_api.tuning import config_of
     from lineage_api.web.server import run_server
     from lineage_api.web.service import Service
-    from lineage_cli.gathering import collectors_for, load_settings, read_sources
+    from lineage_cli.gathering import collectors_for, configured_clusters, load_settings, read_sources
     from lineage_cli.sources import Sources
     from lineage_kafka.logs import configure_logs
 
@@ -48,7 +48,7 @@ def serve(
     config = config_of(settings)
     sources = Sources.parse(where.sources or (), where.demo)
     loaded = read_sources(sources)
-    collectors = collectors_for(sources.clusters, settings, config)
+    collectors = collectors_for(sources.clusters if has_sources else configured_clusters(config), settings, config)
     service = Service(
         FolderStore(settings.data_dir, loaded.facts) if settings.data_dir else MemoryStore(loaded.facts),
         settings,

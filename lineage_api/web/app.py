@@ -43,8 +43,6 @@ def create_app(service: Service) -> FastAPI:
         title="kafka-lineage",
         summary="Who writes each Kafka topic, who reads it, and what breaks if it changes.",
         version=version("kafka-lineage"),
-        # Relative, so that it holds under any path prefix.
-        servers=[{"url": "./"}],
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,

@@ -33,7 +33,7 @@ class _State(Collector):
         yield GaugeMetricFamily("lineage_graph_build_seconds", "How long the last build took.", view.build_seconds)
         yield GaugeMetricFamily("lineage_event_streams", "Open streams of changes.", view.listeners)
         if store.dead_letters is not None:
-            yield GaugeMetricFamily("lineage_dead_letters", "Records in the dead-letter topic.", store.dead_letters)
+            yield GaugeMetricFamily("lineage_dead_letter_records", "In the dead-letter topic.", store.dead_letters)
 
         backlog = GaugeMetricFamily("lineage_backlog", "Records that wait for a stage.", labels=["stage"])
         for stage, records in store.backlog.items():

@@ -40,8 +40,9 @@ def run_server(service: Service) -> None:
     )
     # uvicorn raises a signal again once it has shut down, which by default would end us before the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Facts and graphs are many and long-lived, and each full collection would walk them all while a question waits.
-    gc.set_threshold(50_000, 20, 100)
+    # Graphs are large and long-lived, and questions wait while the collector walks them. So let it run less often.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with _bind(service.settings) as listener:
         try:
             asyncio.run(_serve(service, uvicorn.Server(config), listener))

@@ -4,16 +4,16 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
 
-from lineage_core.lineage import Lineage
-
 from lineage_api.stores.base import Store
 from lineage_core.config import Config, Tuning
+from lineage_core.lineage import Lineage
 from lineage_core.times import SECOND
 
 GLANCE = 0.05
 """Seconds between looks at the store. So are the figures below."""
 QUICK_BUILD = 0.25
 """A graph that builds within this is worth waiting for, so that an answer shows all that was sent before it."""
+LONGEST_REST = 0.5
 REPEAT_SIGNAL = 2.0
 REPEAT_REBUILD = 60.0
 LONGEST_QUIET = 30.0
@@ -74,8 +74,9 @@ class View:
         if self._lineage is None or ready > self.complete:
             return True
         if facts.shape != self._built_shape:
-            # Building shares the interpreter with questions and with replay, so leave those their turn.
-            return age >= (self.build_seconds if ready else 1 + 4 * self.build_seconds)
+            # Building shares the interpreter with questions, intake and replay, so leave those their turn.
+            took = self.build_seconds
+            return age >= (max(took, min(10 * took, LONGEST_REST)) if ready else 1 + 4 * took)
         return facts.revision != self._built_revision and age >= REPEAT_REBUILD
 
     async def _rebuild(self) -> None:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from lineage_api.tuning import wall_clock
+from lineage_cli.output import print_table
 from lineage_core.times import DAY, MINUTE
 from tests.support.rest import RestServer
 from tests.support.traffic import flows, json_lines, read, shop, write
@@ -120,3 +121,15 @@ def test_help_loads_no_service_and_completion_works():
         assert not {"fastapi", "networkx", "httpx", "faust"} & set(run(*arguments).stderr.split())
     words = {"_KAFKA_LINEAGE_COMPLETE": "complete_bash", "COMP_WORDS": "kafka-lineage impact --fa", "COMP_CWORD": "2"}
     assert run(**words).stdout.split() == ["--fail-if-used"]
+
+
+def test_on_a_narrow_terminal_sentences_wrap_and_names_stay_whole(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "62")
+    monkeypatch.setenv("NO_COLOR", "1")
+    print_table(["name", "lag", "none", "note"], [["team-a.orders.enriched.version-2", 12, None, "word " * 7 + "end"]])
+    assert capsys.readouterr().out.splitlines() == [
+        "NAME                              LAG  NOTE",
+        "team-a.orders.enriched.version-2   12  word word word word word",
+        "                                       word word end",
+    ]

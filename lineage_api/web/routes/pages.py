@@ -18,7 +18,10 @@ reload. It needs Node.js.</html>"""
 _SWAGGER = """<!doctype html><html lang="en"><meta charset="utf-8"><title>kafka-lineage API</title>
 <link rel="icon" href="data:,"><link rel="stylesheet" href="swagger-ui/swagger-ui.css"><div id="swagger"></div>
 <script src="swagger-ui/swagger-ui-bundle.js"></script><script src="swagger-ui/start.js"></script></html>"""
-_START = 'SwaggerUIBundle({url: new URL("openapi.json", location).href, dom_id: "#swagger", validatorUrl: null});'
+_START = """fetch("openapi.json").then((reply) => reply.json()).then((spec) => {
+  spec.servers = [{url: new URL(".", location).href}];
+  SwaggerUIBundle({spec, dom_id: "#swagger", validatorUrl: null});
+});"""
 
 router = APIRouter(include_in_schema=False)
 
