@@ -8,8 +8,8 @@ from lineage_kafka.batching import Batch, Handler, Record
 from lineage_kafka.clock import now
 from lineage_kafka.publisher import Publisher
 
-HELD_LIMIT = 250_000
-NEW_LIMIT = 30_000
+HELD_LIMIT = 500_000
+NEW_LIMIT = 20_000
 """Past either so many events or so many first sightings, all is sent whatever the time. That bounds memory."""
 
 _headers = attrgetter("headers")

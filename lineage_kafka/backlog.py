@@ -16,8 +16,11 @@ class Backlog:
         self._goal: dict[tuple[str, int], int] = {}
         self._goal_set = 0.0
         self.records = 0
-        self.age = 0.0
-        """Some record has waited at least this many seconds."""
+
+    @property
+    def age(self) -> float:
+        """Seconds since the group was last known to be past all that had been written; 0 if it was never measured."""
+        return time.monotonic() - self._goal_set if self._goal else 0.0
 
     def measure(self) -> None:
         """Blocks, and raises as an `Inspector` does."""
@@ -33,4 +36,3 @@ class Backlog:
             self._goal = {}
         if not self._goal:
             self._goal, self._goal_set = ends, time.monotonic()
-        self.age = time.monotonic() - self._goal_set

@@ -111,8 +111,18 @@ class Inspector:
         return 0
 
     def _offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
-        if not partitions:
-            return {}
+        """Asks again for a while, as a change of leader is routine."""
+        deadline = time.monotonic() + TIMEOUT
+        while partitions:
+            try:
+                return self._ask_offsets(partitions, spec)
+            except KafkaException as error:
+                if time.monotonic() > deadline or error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                    raise
+                time.sleep(0.5)
+        return {}
+
+    def _ask_offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
         self.admin.poll(0)
         replies = self.admin.list_offsets({TopicPartition(*tp): spec for tp in partitions}, request_timeout=TIMEOUT)
         found = {(tp.topic, tp.partition): reply.result(TIMEOUT + 1).offset for tp, reply in replies.items()}

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 
 from lineage_core.times import format_time
 from lineage_kafka.settings import Settings
@@ -35,10 +36,29 @@ class _Formatter(logging.Formatter):
         return f"{time} {level} {self._service}: {message}\n{trace}".rstrip()
 
 
+class _Repeats(logging.Filter):
+    """While a broker is away, clients say so every second. Once a minute is enough."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0.0
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.name not in ("librdkafka", "lineage_kafka.batching.driver") or record.exc_info:
+            return True
+        if record.created - self._minute > 60:
+            self._minute, self._said = record.created, set()
+        gist = re.sub(r"#\w+-\d+|after \d+ms.*", "", record.getMessage())
+        is_new = gist not in self._said and "enable.gapless.guarantee is experimental" not in gist
+        self._said.add(gist)
+        return is_new
+
+
 def configure_logs(settings: Settings, service: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(service, as_json=settings.log_format == "json"))
-    handler.addFilter(lambda record: "enable.gapless.guarantee is experimental" not in record.getMessage())
+    handler.addFilter(_Repeats())
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
     logging.captureWarnings(True)
     for name, level in _LIBRARY_LEVELS.items():

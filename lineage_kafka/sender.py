@@ -41,7 +41,7 @@ class Sender:
             "batch.size": 2**19,
             "linger.ms": 20,
             "compression.type": "lz4",
-            "queue.buffering.max.kbytes": 32 * 1024,
+            "queue.buffering.max.kbytes": 16 * 1024,
             "reconnect.backoff.max.ms": 2000,
             "delivery.report.only.error": not report_offsets,
             "on_delivery": self._delivered,

@@ -10,6 +10,7 @@ from lineage_kafka.batching import Batch, Handler
 from lineage_kafka.clock import now
 from lineage_kafka.publisher import Publisher
 
+HELD_LIMIT = 20_000
 EXPIRY_INTERVAL = 6 * 3600.0
 _EXPIRY_ROWS_AT_ONCE = 2000
 
@@ -26,8 +27,6 @@ class _Reporting(Handler):
 
 
 class Merger(_Reporting):
-    """Holds nothing back: the forwarder has done the folding, and a first sighting must not wait."""
-
     def __init__(self, publisher: Publisher, table: FactTable) -> None:
         super().__init__(publisher)
         self._table = table
@@ -39,12 +38,19 @@ class Merger(_Reporting):
         updates = []
         for record in batch.records:
             try:
-                updates.append(decode(record.value or b"", record.timestamp))
+                updates.append(decode(record.value or b"", record.timestamp, record.headers))
             except BadInput as error:
                 self._publisher.dead_letter(batch, record.offset, str(error))
         if len(updates) < len(batch.records):
             self._publisher.report_skipped(batch.topic)
-        self._table.write(batch.partition, self._table.shard(batch.partition).merged(updates))
+        shard = self._table.shard(batch.partition)
+        self._table.write(batch.partition, shard.merged(updates))
+        if len(shard.held) > HELD_LIMIT:
+            self._table.write(batch.partition, shard.take_held())
+
+    def flush(self) -> None:
+        self._table.flush()
+        super().flush()
 
     def release(self) -> None:
         self._table.release()

@@ -25,7 +25,7 @@ def run(settings: Settings) -> int:
         connection,
         fact_topics(settings),
         Merger(publisher, table),
-        commit_interval=3.0,
+        commit_interval=settings.fold_interval.total_seconds() / 2,
         folder=folder.path,
         declare_tables=table.declare,
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from rocksdict import Rdict, WriteBatch
 
 from lineage_core.errors import BadInput
-from lineage_core.facts import Fact, Sighting, Statement, combine, has_expired
+from lineage_core.facts import Activity, Fact, Sighting, Statement, combine, has_expired
 from lineage_core.facts.codec import decode_fact, encode_fact, encode_key
 from lineage_kafka.records.codec import FACT_LIMIT
 
@@ -30,20 +30,33 @@ class Shard:
         self.position = 0 if stored is None else int(stored) + 1
         """The next offset of the changelog."""
         self._stale: set[bytes] = set()
+        self._busy: set[bytes] = set()
+        self.held: dict[bytes, Fact] = {}
 
     def fact(self, key: bytes) -> Fact | None:
         stored = self._db.get(key)
         return None if stored is None else decode_fact(stored)
 
     def merged(self, updates: Iterable[Fact | Sighting]) -> Rows:
+        """The rows to write now. An activity that has only just been written is held for `take_held` instead.
+
+        Otherwise each forwarder would add its own copy of every busy fact to the changelog, and to the API's work.
+        """
         facts: dict[bytes, Fact] = {}
         changed: dict[bytes, Fact] = {}
         for update in updates:
             key = encode_key(update.key)
-            facts[key], differs = combine(facts.get(key) or self.fact(key), update)
+            facts[key], differs = combine(facts.get(key) or self.held.get(key) or self.fact(key), update)
             if differs:
-                changed[key] = facts[key]
+                (self.held if key in self._busy else changed)[key] = facts[key]
+        self._busy.update(key for key, fact in changed.items() if isinstance(fact, Activity))
         return {key: _row(fact) for key, fact in changed.items()}
+
+    def take_held(self) -> Rows:
+        held, self.held = self.held, {}
+        self._busy = set(held)
+        # Merged once more, as `restore` may have brought in another worker's row meanwhile.
+        return {key: _row(combine(self.fact(key), fact)[0]) for key, fact in held.items()}
 
     def expired(self, now: int, after: bytes, limit: int, rule: Expiry = has_expired) -> tuple[Rows, bytes]:
         """Looks at up to `limit` rows past a key. Also gives the key to go on from, which is empty at the end."""

@@ -78,6 +78,10 @@ class FactTable:
             tp = (self.changelog, partition)
             self._read(partition, self._app.inspector.ends([tp])[tp])
 
+    def flush(self) -> None:
+        for partition, shard in self._shards.items():
+            self.write(partition, shard.take_held())
+
     def catch_up(self, partition: int, end: int) -> None:
         """Take in what others wrote to the changelog, and write again whatever that set back."""
         self._read(partition, end)

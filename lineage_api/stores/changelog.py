@@ -151,13 +151,13 @@ class ChangelogStore:
 
     async def _watch(self) -> None:
         while True:
-            with suppress(*_NO_ANSWER):
-                await self._look_at_changelog()
             for _, backlog in self._backlogs:
                 with suppress(*_NO_ANSWER):
                     await asyncio.to_thread(backlog.measure)
             with suppress(*_NO_ANSWER):
                 self._dead_letters = await asyncio.to_thread(self._count_dead_letters)
+            with suppress(*_NO_ANSWER):
+                await self._look_at_changelog()
 
     async def _look_at_changelog(self) -> None:
         follower, asked = self._follower, time.monotonic()
@@ -180,14 +180,14 @@ class ChangelogStore:
     def _warnings(self) -> list[Caveat]:
         if self._failure:
             return [{"code": "store-failed", "message": self._failure}]
-        patience = self._settings.stall_timeout.total_seconds() / 2
+        patience = self._settings.stall_timeout.total_seconds() / 2 + 2 * LOOK_INTERVAL
         warnings: list[Caveat] = []
-        if self._replay.ready and (age := time.monotonic() - self._in_step) > patience + 2 * LOOK_INTERVAL:
+        if self._replay.ready and (age := time.monotonic() - self._in_step) > patience:
             message = f"The API has been out of step with Kafka for {_worded(age)}; newer flows may be missing."
             warnings.append({"code": "store-behind", "message": message})
         for stage, backlog in self._backlogs:
             if backlog.age > patience + self._settings.fold_interval.total_seconds():
-                waiting = f"{backlog.records:,} records wait for the {stage}, some for {_worded(backlog.age)} or more"
+                waiting = f"The {stage} has not caught up for {_worded(backlog.age)} ({backlog.records:,} records wait)"
                 warnings.append({"code": f"{stage}-behind", "message": f"{waiting}; newer flows may be missing."})
         return warnings
 

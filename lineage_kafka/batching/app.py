@@ -159,6 +159,8 @@ class BatchApp:
         position = self._positions.get(tp, -1)
         if self._failed or not self._consumer.is_flowing(tp) or not batch.start <= position < batch.end:
             return
+        if batch.unreadable:
+            self._report_lost(tp, batch.unreadable, "their headers cannot be read")
         batch = batch.since(position)
         batch.origin = f"{self._topic_ids[tp.topic]}/{tp.partition}"
         if batch.records:
@@ -188,11 +190,13 @@ class BatchApp:
                 await self._consumer.seek_wait({tp: self._positions[tp]})
 
     def _skip_to(self, tp: TP, offset: int) -> None:
-        count = abs(offset - self._positions[tp])
-        _log.warning("%d records of %s[%d] are lost: the broker no longer has them", count, *tp)
+        self._report_lost(tp, abs(offset - self._positions[tp]), "the broker no longer has them")
+        self._positions[tp] = offset
+
+    def _report_lost(self, tp: TP, count: int, reason: str) -> None:
+        _log.warning("%d records of %s[%d] are lost: %s", count, *tp, reason)
         metrics.RECORDS_LOST.labels(tp.topic).inc(count)
         self.handler.lost(tp.topic, count)
-        self._positions[tp] = offset
 
     async def _look(self, seen: dict[TP, int]) -> None:
         """Measure the lag, and prod each partition that is behind and has not moved since the last look."""
@@ -213,9 +217,10 @@ class BatchApp:
             metrics.LAG.labels(self.name, *tp).set(max(0, ends[tp] - positions[tp]))
             if before[tp] > ends[tp]:  # The log was cut short, as by an unclean election.
                 await self._check_topic_ids()
-                self._skip_to(tp, ends[tp])
-                await self._go_back(tp)
-            elif positions[tp] == seen.get(tp) and positions[tp] < ends[tp] and self._is_idle():
+                if positions is self._positions and not self._failed:
+                    self._skip_to(tp, ends[tp])
+                    await self._go_back(tp)
+            elif positions[tp] == seen.get(tp) and positions[tp] < ends[tp] and await self._was_passed(tp):
                 await self._go_back(tp)
         if all(positions[tp] >= ends[tp] for tp in inputs):
             self.mark_progress()
@@ -224,8 +229,10 @@ class BatchApp:
             with self.guarded():
                 self.handler.maintain({(tp.topic, tp.partition): end for tp, end in ends.items()})
 
-    def _is_idle(self) -> bool:
-        return time.monotonic() - self.progressed > 2 * LOOK_INTERVAL
+    async def _was_passed(self, tp: TP) -> bool:
+        """Whether the fetcher is beyond our position, so that what we wait for will not come by itself."""
+        fetched = await asyncio.wait_for(self._consumer.position(tp), LOOK_INTERVAL)
+        return fetched is not None and fetched > self._positions.get(tp, fetched)
 
     async def _check_topic_ids(self) -> None:
         for topic, found in (await asyncio.to_thread(self.inspector.topic_ids, self._topic_ids)).items():

@@ -27,6 +27,8 @@ class Batch:
     records: list[Record] = field(repr=False)
     origin: str = ""
     """Names the partition by its topic's id, so it differs between clusters and after a topic is made anew."""
+    unreadable: int = 0
+    """Records left out because aiokafka cannot unpack them."""
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -59,7 +61,7 @@ class Handler(ABC):
         """Return only when all that was handled is durable. Its offsets are committed next."""
 
     def lost(self, topic: str, count: int) -> None:  # noqa: B027
-        """The broker deleted records before they were read."""
+        """Records were deleted by the broker before they were read, or could not be unpacked."""
 
     def release(self) -> None:  # noqa: B027
         """The partitions may now go to other workers. Follows a flush."""

@@ -29,14 +29,18 @@ class _BatchedRecords(fetcher.PartitionRecords):  # type: ignore[misc]
     next_fetch_offset: int
 
     def _unpack_records(self) -> Iterator[Batch]:
-        start, size = self.next_fetch_offset, 0
+        start, size, unreadable = self.next_fetch_offset, 0, 0
         records: list[Any] = []
         while self._records.has_next():
             stored = self._records.next_batch()
             if not stored.validate_crc():
                 raise CorruptRecordException(f"Invalid CRC in {self._tp}")
             if not stored.is_control_batch:
-                unpacked = list(stored)
+                unpacked: list[Any] = []
+                try:
+                    unpacked += stored
+                except UnicodeDecodeError:  # A header's name. The rest of this producer's batch goes with it.
+                    unreadable += stored.next_offset - stored.base_offset - len(unpacked)
                 if unpacked and unpacked[0].offset < start:
                     unpacked = [record for record in unpacked if record.offset >= start]
                 records += unpacked
@@ -44,8 +48,8 @@ class _BatchedRecords(fetcher.PartitionRecords):  # type: ignore[misc]
             end = stored.next_offset
             if end > start and (len(records) >= BATCH_RECORDS or size >= BATCH_BYTES or not self._records.has_next()):
                 self.next_fetch_offset = end
-                yield Batch(self._tp.topic, self._tp.partition, start, end, records)
-                start, size, records = end, 0, []
+                yield Batch(self._tp.topic, self._tp.partition, start, end, records, unreadable=unreadable)
+                start, size, unreadable, records = end, 0, 0, []
 
 
 class _Thread(driver.AIOKafkaConsumerThread):

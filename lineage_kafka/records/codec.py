@@ -12,9 +12,11 @@ from lineage_core.naming.stems import stem_of
 from lineage_kafka.records import sightings
 from lineage_kafka.records.framing import Framing
 from lineage_kafka.records.schemas import FACT, FETCH, FORMAT_VERSION, PRODUCE, Schema
+from lineage_kafka.sender import Headers
 from lineage_kafka.settings import Settings
 
 FACT_LIMIT = 4_000_000
+VERSION_HEADER = "lineage.version"
 
 Outgoing = tuple[str, bytes, bytes]
 """A topic, a key and a value."""
@@ -75,8 +77,12 @@ class RecordCodec:
             return [record for part in sightings.split(update) for record in self.encode(part)]
         return [self._encode_sighting(update, events)]
 
-    def decode(self, value: bytes, time: int) -> Fact | Sighting:
+    def decode(self, value: bytes, time: int, headers: Headers = ()) -> Fact | Sighting:
         """`time` is the record's timestamp. Raises BadInput, NewerFormat or RegistryDown."""
+        # A release that changes a schema says so in a header, as we could not tell its records from junk.
+        for name, text in headers:
+            if name == VERSION_HEADER and text and text.isdigit() and int(text[:9]) > FORMAT_VERSION:
+                raise NewerFormat("a record", int(text[:9]), FORMAT_VERSION)
         schema, start = self._framing.split(value)
         buffer = BytesIO(value)
         buffer.seek(start)

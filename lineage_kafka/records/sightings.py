@@ -18,7 +18,7 @@ _Packed = tuple[
     tuple[str, str, str] | None,
     dict[tuple[str, str], _Time],
     dict[str, list[int]],
-    dict[str, dict[int, Annotated[int, msgspec.Meta(ge=0, lt=2**48)]]],
+    dict[str, dict[int, Annotated[int, msgspec.Meta(ge=0, le=2**48)]]],
     tuple[tuple[_Time, str], ...],
 ]
 _encode = msgspec.msgpack.Encoder().encode

@@ -156,6 +156,8 @@ def test_a_newer_record_is_refused(codec):
     [(_, _, value)] = codec.encode(SAMPLES["reading"])
     with pytest.raises(NewerFormat, match="version 2"):
         codec.decode(value[:10] + avro(schemas.FACT, {"version": 2, "fact": "?", "sighting": b""}), T)
+    with pytest.raises(NewerFormat, match="version 3"):
+        codec.decode(b"\xc3\x01 of a schema not yet written", T, [("lineage.version", b"3")])
 
 
 def test_damaged_records_are_refused_or_merge_but_never_crash(codec):

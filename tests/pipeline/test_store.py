@@ -57,14 +57,15 @@ def test_ready_means_that_replay_has_caught_up(pipeline):
     with_store(pipeline.settings, check)
 
 
-def test_what_is_published_is_seen_at_once_and_a_missing_aggregator_is_a_warning(pipeline):
+def test_what_is_published_is_seen_at_once_and_a_missing_aggregator_is_a_warning(pipeline, monkeypatch):
+    monkeypatch.setattr("lineage_api.stores.changelog.LOOK_INTERVAL", 0.5)
     fact = note(1)
 
     async def check(store):
         await store.publish([fact])
         assert store.facts.get(fact.key) == fact
-        await until(lambda: store.status().warnings)
-        assert [each["code"] for each in store.status().warnings] == ["aggregator-behind"]
+        await until(lambda: [each["code"] for each in store.status().warnings] == ["aggregator-behind"])
+        await until(lambda: store.status().backlog["aggregator"])
         assert store.status().backlog == {"aggregator": 1, "forwarder": 0}
 
     with_store(pipeline.settings_with(stall_timeout="2s"), check)

@@ -10,7 +10,7 @@ from collections import Counter
 
 import httpx
 
-from benchmarks.audit_load import new_producer, send_all
+from benchmarks.audit_load import CLUSTER, new_producer, send_all
 from demo.local.process import ROOT, free_port
 from lineage_api.stores.follower import Follower
 from lineage_core.facts import Action, FactSet
@@ -194,10 +194,11 @@ class Pipeline:
 
 
 def summary(facts):
+    """The generated cluster's activities. Collectors and reports of bad input speak of the real one."""
     return {
         fact.key: (fact.count, fact.history, fact.instances)
         for fact in facts.activities()
-        if fact.key.action is not Action.SKIPPED
+        if fact.key.cluster == CLUSTER
     }
 
 

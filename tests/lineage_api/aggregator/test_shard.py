@@ -34,14 +34,34 @@ def test_a_row_that_never_reached_the_changelog_is_proposed_again(db):
 def test_a_replay_proposes_only_what_is_new(db):
     shard = Shard(db)
     shard.store(shard.merged([seen(1, 2)]), end=1)
-    assert shard.merged([seen(1), seen(2)]) == {}
+    shard = Shard(db)
+    assert shard.position == 1
+    assert shard.merged([seen(1), seen(2)]) == shard.take_held() == {}
     assert counts(shard.merged([seen(1, 2, 3)])) == [3]
-    assert Shard(db).position == 1
+
+
+def test_a_busy_activity_is_written_once_for_each_flush_and_a_quiet_one_at_once(db):
+    shard = Shard(db)
+    shard.store(shard.merged([seen(1)]), end=1)
+    assert shard.merged([seen(2)]) == shard.merged([seen(3)]) == {}
+    rows = shard.take_held()
+    assert counts(rows) == [3]
+    shard.store(rows, end=2)
+    assert shard.take_held() == {}
+    assert counts(shard.merged([seen(4)])) == [4]
+
+
+def test_a_held_row_does_not_undo_what_a_new_owner_wrote(db):
+    newer, shard = Shard(db).merged([seen(1, 2, 3)]), Shard(db)
+    shard.store(shard.merged([seen(1)]), end=1)
+    shard.merged([seen(2)])
+    shard.restore(newer.items(), end=2)
+    assert counts(shard.take_held()) == [3]
 
 
 def test_a_late_write_sets_nothing_back_and_is_found_again_after_a_crash(db):
     shard = Shard(db)
-    old, new = shard.merged([seen(1)]), shard.merged([seen(1, 2)])
+    old, new = Shard(db).merged([seen(1)]), Shard(db).merged([seen(1, 2)])
     shard.store(new, end=1)
     shard.restore(old.items(), end=2)
     assert shard.stale() == new
