@@ -6,7 +6,7 @@ import msgspec
 
 from lineage_core.errors import BadInput
 from lineage_core.facts import Action, ActivityKey
-from lineage_core.naming.stems import group_stem, stem_of, transaction_stem
+from lineage_core.naming.stems import group_stem, proves_nothing, stem_of, transaction_stem
 
 NAME_LIMIT = 2048
 
@@ -31,6 +31,7 @@ class Check(msgspec.Struct, gc=False, kw_only=True):
     resource: str = ""
     granted: bool = True
     group: str = ""
+    transaction: str = ""
     count: int = 1
     since: int | None = None
     """The time of the first, where the event stands for several."""
@@ -73,7 +74,12 @@ def key_of(check: Check) -> ActivityKey:
     if not check.resource and check.resource_type == "Topic":
         raise BadInput("the event names no topic")
     action, resource, group = _granted(check) if check.granted else _refused(check)
-    return ActivityKey(check.cluster, check.principal, stem_of(check.client_id), action, resource, group, check.granted)
+    stem = stem_of(check.client_id)
+    if check.transaction and proves_nothing(stem) and action is not Action.POSITION:
+        # Java's producer names itself so. Those of librdkafka stay `rdkafka`, and would be lost in their crowd.
+        # A position stays with the crowd, where it ties the fetches of that topic to their group.
+        stem = stem_of(f"producer-{check.transaction}")
+    return ActivityKey(check.cluster, check.principal, stem, action, resource, group, check.granted)
 
 
 def _granted(check: Check) -> tuple[Action, str, str]:

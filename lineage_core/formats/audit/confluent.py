@@ -38,6 +38,7 @@ class _Request(_Part, frozen=True):
     client_id: str | None = None
     cloud_client_id: str | None = msgspec.field(default=None, name="clientId")
     group_id: str = ""
+    transactional_id: str = ""
 
 
 class _Metadata(_Part, frozen=True):
@@ -120,6 +121,7 @@ def checks_of(event: Event, value: bytes) -> list[Check]:
     check.resource_type, check.resource = right.resource_type, right.resource_name
     if request := data.request:
         check.client_id, check.group = request.client_id or request.cloud_client_id or "", request.group_id
+        check.transaction = request.transactional_id
     if data.request_metadata and data.request_metadata.client_address:
         check.address = data.request_metadata.client_address.rpartition("/")[2]
     if data.folded:

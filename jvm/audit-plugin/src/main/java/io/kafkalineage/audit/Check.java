@@ -8,8 +8,10 @@ import org.apache.kafka.common.resource.ResourcePattern;
  * One decision of the authorizer.
  *
  * @param group for a topic, the group that the same request named; else null
+ * @param transaction for a topic or a group, the transactional id that the same request named; else null
  */
-record Check(ApiKeys api, AclOperation operation, ResourcePattern resource, boolean granted, String group) {
+record Check(
+        ApiKeys api, AclOperation operation, ResourcePattern resource, boolean granted, String group, String transaction) {
     /** Whether requests of this kind name a group, then its topics. */
     static boolean tiesTopicsToGroup(ApiKeys api) {
         // By name, as older Kafkas have no constant for it.
@@ -19,8 +21,17 @@ record Check(ApiKeys api, AclOperation operation, ResourcePattern resource, bool
                 || api.name.equals("ShareFetch");
     }
 
+    /** Whether requests of this kind may name one transactional id, then a group or topics. */
+    static boolean mayBeInTransaction(ApiKeys api) {
+        return api == ApiKeys.PRODUCE || api == ApiKeys.ADD_OFFSETS_TO_TXN || api == ApiKeys.TXN_OFFSET_COMMIT;
+    }
+
     /** An upper estimate of the memory that it and its tally or event take. */
     long bytes() {
-        return 300 + 2L * (resource.name().length() + (group == null ? 0 : group.length()));
+        return 300 + 2L * (resource.name().length() + length(group) + length(transaction));
+    }
+
+    private static int length(String name) {
+        return name == null ? 0 : name.length();
     }
 }

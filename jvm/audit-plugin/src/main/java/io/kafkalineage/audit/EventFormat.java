@@ -64,6 +64,9 @@ final class EventFormat {
     private static Json request(Event event) {
         Check check = event.check();
         Json request = new Json().text("client_id", event.client().id());
+        if (check.transaction() != null) {
+            request.text("transactional_id", check.transaction());
+        }
         if (check.group() != null) {
             request.text("group_id", check.group());
         } else if (Check.tiesTopicsToGroup(check.api()) && check.resource().resourceType() == ResourceType.TOPIC) {

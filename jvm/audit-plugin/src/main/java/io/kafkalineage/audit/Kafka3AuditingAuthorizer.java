@@ -25,6 +25,7 @@ import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
 import org.apache.kafka.server.authorizer.Authorizer;
 import org.apache.kafka.server.authorizer.AuthorizerServerInfo;
+import org.slf4j.LoggerFactory;
 
 /**
  * Leaves every decision to the cluster's own authorizer, and records what it decided.
@@ -128,6 +129,7 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     @Override
     public void reconfigure(Map<String, ?> config) {
         enabled = Settings.enabled(config);
+        LoggerFactory.getLogger(getClass()).info("{} is now {}", Settings.ENABLED, enabled);
         if (delegate instanceof Reconfigurable reconfigurable) {
             reconfigurable.reconfigure(config);
         }

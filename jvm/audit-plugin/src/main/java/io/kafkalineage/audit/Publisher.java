@@ -1,6 +1,7 @@
 package io.kafkalineage.audit;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,7 @@ final class Publisher {
     private final Period beating;
     private final Period complaining = new Period(60_000);
     private final Thread thread = new Thread(this::run, "lineage-audit-publisher");
+    private final AtomicBoolean finishing = new AtomicBoolean();
     private volatile boolean closing;
     private volatile boolean sendFailed;
 
@@ -50,7 +52,9 @@ final class Publisher {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        thread.interrupt();
+        if (!finishing.getAndSet(true)) {
+            thread.interrupt();
+        }
     }
 
     private void run() {
@@ -65,6 +69,9 @@ final class Publisher {
         } catch (InterruptedException e) {
             LOG.warn("Stopped with {} audit events unsent", backlog.size());
         } finally {
+            // A producer that is interrupted while it closes logs errors, and its own wait is short.
+            finishing.set(true);
+            Thread.interrupted();
             sink.close();
         }
     }

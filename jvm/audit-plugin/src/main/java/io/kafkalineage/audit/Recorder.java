@@ -12,12 +12,12 @@ import org.apache.kafka.server.authorizer.Action;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
 
-/** Chooses which of a request's checks are logged, and ties its topics to its group. */
+/** Chooses which of a request's checks are logged, and ties its topics to its group and its transaction. */
 final class Recorder {
-    private record GroupOfRequest(AuthorizableRequestContext request, String group) {}
+    private record Named(AuthorizableRequestContext request, String group, String transaction) {}
 
-    /** Kafka checks a request's group, then its topics, in separate calls on one thread. */
-    private final ThreadLocal<GroupOfRequest> lastGroup = new ThreadLocal<>();
+    /** Kafka checks a request's transactional id, then its group, then its topics, in separate calls on one thread. */
+    private final ThreadLocal<Named> lastNamed = new ThreadLocal<>();
 
     private final Folder folder;
     private final String auditTopic;
@@ -41,8 +41,7 @@ final class Recorder {
         var outcomes = results.iterator();
         for (Action action : actions) {
             boolean granted = outcomes.next() == AuthorizationResult.ALLOWED;
-            String group = Check.tiesTopicsToGroup(api) ? pair(request, action.resourcePattern()) : null;
-            var check = new Check(api, action.operation(), action.resourcePattern(), granted, group);
+            Check check = pair(request, api, action, granted);
             boolean logged = granted ? action.logIfAllowed() : action.logIfDenied();
             if (logged && !isBetweenBrokers(check) && !isOwn(client, check)) {
                 add(client, check, request.correlationId(), now);
@@ -61,15 +60,23 @@ final class Recorder {
         }
     }
 
-    private String pair(AuthorizableRequestContext request, ResourcePattern resource) {
-        if (resource.resourceType() == ResourceType.GROUP) {
-            lastGroup.set(new GroupOfRequest(request, resource.name()));
-            return null;
+    private Check pair(AuthorizableRequestContext request, ApiKeys api, Action action, boolean granted) {
+        ResourcePattern resource = action.resourcePattern();
+        String group = null;
+        String transaction = null;
+        if (Check.tiesTopicsToGroup(api) || Check.mayBeInTransaction(api)) {
+            Named named = lastNamed.get();
+            if (named != null && named.request() == request) {
+                group = resource.resourceType() == ResourceType.TOPIC ? named.group() : null;
+                transaction = named.transaction();
+            }
+            if (resource.resourceType() == ResourceType.GROUP) {
+                lastNamed.set(new Named(request, resource.name(), transaction));
+            } else if (resource.resourceType() == ResourceType.TRANSACTIONAL_ID) {
+                lastNamed.set(new Named(request, null, resource.name()));
+            }
         }
-        GroupOfRequest last = lastGroup.get();
-        return resource.resourceType() == ResourceType.TOPIC && last != null && last.request() == request
-                ? last.group()
-                : null;
+        return new Check(api, action.operation(), resource, granted, group, transaction);
     }
 
     /** Each of these has a time that matters. */

@@ -57,7 +57,7 @@ class EventFormatTest {
         String name = "a \"b\"\\\n\u2028é😀*/topic=x";
         var resource = action(WRITE, ResourceType.TRANSACTIONAL_ID, name).resourcePattern();
         String line = format.authorization(
-                new Event(client(name), new Check(ApiKeys.END_TXN, WRITE, resource, true, null), 0, 0, 0, 0));
+                new Event(client(name), new Check(ApiKeys.END_TXN, WRITE, resource, true, null, null), 0, 0, 0, 0));
         JsonNode data = mapper.readTree(line).get("data");
         assertTrue(line.matches("[ -~]+"));
         assertEquals(name, data.at("/request/client_id").asText());
@@ -69,7 +69,7 @@ class EventFormatTest {
 
     @Test
     void aTopicWhoseGroupIsUnknownCannotBePairedByCorrelationId() throws Exception {
-        Check check = new Check(ApiKeys.OFFSET_FETCH, DESCRIBE, fetch("orders").resource(), true, null);
+        Check check = new Check(ApiKeys.OFFSET_FETCH, DESCRIBE, fetch("orders").resource(), true, null, null);
         JsonNode event = mapper.readTree(format.authorization(new Event(client("monitor"), check, 9, 0, 0, 0)));
         assertEquals(mapper.readTree("{\"client_id\": \"monitor\"}"), event.at("/data/request"));
     }

@@ -10,6 +10,7 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 import static org.apache.kafka.server.authorizer.AuthorizationResult.ALLOWED;
 import static org.apache.kafka.server.authorizer.AuthorizationResult.DENIED;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -45,6 +46,21 @@ class RecorderTest {
         List<Event> events = drain(backlog);
         assertEquals("billing", events.get(1).check().group());
         assertEquals("shipping", events.get(3).check().group());
+    }
+
+    @Test
+    void aTransactionsGroupAndTopicsNameItAndAPlainWriteAfterItDoesNot() throws Exception {
+        RequestContext commit = request(ApiKeys.TXN_OFFSET_COMMIT, "apps", "rdkafka");
+        grant(commit, action(WRITE, TRANSACTIONAL_ID, "tx"));
+        grant(commit, action(READ, GROUP, "billing"));
+        grant(commit, action(READ, TOPIC, "orders"));
+        RequestContext produce = request(ApiKeys.PRODUCE, "apps", "rdkafka");
+        grant(produce, action(WRITE, TRANSACTIONAL_ID, "tx"));
+        grant(produce, action(WRITE, TOPIC, "invoices"));
+        grant(request(ApiKeys.PRODUCE, "apps", "rdkafka"), action(WRITE, TOPIC, "invoices"));
+        assertEquals(
+                List.of("null null", "null tx", "billing tx", "null null", "null tx", "null null"),
+                drain(backlog).stream().map(e -> e.check().group() + " " + e.check().transaction()).toList());
     }
 
     @Test

@@ -42,7 +42,7 @@ final class Requests {
 
     static Check fetch(String topic) {
         var resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
-        return new Check(ApiKeys.FETCH, AclOperation.READ, resource, true, null);
+        return new Check(ApiKeys.FETCH, AclOperation.READ, resource, true, null, null);
     }
 
     static List<Event> drain(Backlog backlog) throws InterruptedException {
