@@ -17,10 +17,11 @@ def config_of(settings: Settings) -> Config:
 
 def tuning_of(settings: Settings) -> Tuning:
     own = (settings.fetch_topic, settings.produce_topic, settings.dlq_topic, settings.facts_topic)
+    relayed = (settings.openlineage_topic, settings.spline_topic, settings.trace_topic)
     return Tuning(
         window=settings.window // timedelta(milliseconds=1),
         internal_topics=settings.exclude_topic or "",
-        own_topics=(*own, *settings.audit_topics),
+        own_topics=(*own, *relayed, *settings.audit_topics),
         connect_naming=_convention(settings.connect_naming_convention, settings.connect_name_index),
         ksqldb_naming=_convention(settings.ksqldb_naming_convention, settings.ksqldb_name_index),
     )

@@ -1,4 +1,5 @@
 import re
+import socket
 
 import pytest
 
@@ -121,6 +122,13 @@ def test_bodies_past_a_limit_are_refused(served):
     assert client.put(LABELS, content=iter([large]), headers=as_json).status_code == 413
     for body in (b"[" * 30_000, b'{"owner": "\\ud800"}', b'{"\\ud800": 1}', b"\xff"):
         assert client.put(LABELS, content=body, headers=as_json).status_code == 400
+
+
+def test_a_body_that_never_ends_is_given_up(served, monkeypatch):
+    monkeypatch.setattr(guard, "BODY_SECONDS", 0.1)
+    with socket.create_connection(("127.0.0.1", served().base_url.port), timeout=60) as connection:
+        connection.sendall(f"PUT {LABELS} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{{".encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")
 
 
 def test_listening_beyond_loopback_unprotected_is_warned_of():

@@ -151,6 +151,16 @@ def test_status_and_metrics_show_a_silent_feed(api):
     assert 'lineage_http_request_seconds_count{route="/api/v1/status",status="200"} 1.0' in metrics
 
 
+def test_a_graph_that_can_no_longer_be_built_does_not_look_healthy(api, monkeypatch):
+    store = MemoryStore(facts_of(shop()))
+    client = api(store=store)
+    monkeypatch.setattr(view, "Lineage", lambda *_: 1 / 0)
+    store.facts.add_all(sightings([read("late", "invoices")]))
+    wait_for(lambda: client.get("/healthz").status_code == 503, "the failure")
+    assert [warning["code"] for warning in client.get("/api/v1/status").json()["warnings"]] == ["server-fault"]
+    problem(client.get("/api/v1/impact?node=invoices&fail_if_used=true"), 500)
+
+
 def test_facts_expire(api):
     store = MemoryStore(facts_of([write("old", "a", START - 401 * DAY), *shop()]))
     client = api(store=store)
