@@ -183,7 +183,8 @@ class Broker:
         }
 
     def admin(self) -> AdminClient:
-        return AdminClient({**self.admin_config()})
+        # Quiet, as one that outlives the broker would complain of it until it is collected.
+        return AdminClient({**self.admin_config(), "log_level": 2})
 
     def create_topics(self, *names: str, partitions: int = 1, config: Mapping[str, str] | None = None) -> None:
         """Create those that do not exist yet."""

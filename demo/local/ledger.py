@@ -77,8 +77,10 @@ class Ledger:
     def stop_all(self) -> list[str]:
         """Returns the names of those that ran. The first, the broker, goes last, so that its clients end cleanly."""
         running = [entry for entry in self.entries if entry.running]
-        _stop([entry for entry in running if entry is not self.entries[0]])
-        _stop([entry for entry in running if entry.running])
+        # With no broker, clients would wait out the whole grace to say goodbye to it.
+        grace = GRACE if running and self.entries[0].running else GRACE / 10
+        _stop([entry for entry in running if entry is not self.entries[0]], grace)
+        _stop([entry for entry in running if entry.running], grace)
         self.entries, self.ports = [], {}
         self._file.unlink(missing_ok=True)
         return [entry.name for entry in running]
@@ -90,7 +92,7 @@ class Ledger:
         draft.replace(self._file)
 
 
-def _stop(entries: list[Entry]) -> None:
+def _stop(entries: list[Entry], grace: float) -> None:
     def ended() -> bool:
         return not any(entry.running for entry in entries)
 
@@ -98,7 +100,7 @@ def _stop(entries: list[Entry]) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.kill(entry.pid, signal.SIGTERM)
     with contextlib.suppress(TimeoutError):
-        wait_for(ended, "the demo to stop", GRACE)
+        wait_for(ended, "the demo to stop", grace)
     for entry in entries:
         # Each leads a process group, which holds whatever it started and left behind.
         with contextlib.suppress(ProcessLookupError, PermissionError):

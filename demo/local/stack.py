@@ -19,6 +19,7 @@ from demo.local.layout import Layout
 from demo.local.ledger import Ledger
 from demo.local.process import LaunchError, Process, last_lines, wait_for
 from demo.rights import create_acls
+from lineage_core.answers import Graph
 
 CLUSTER_ID = "kafka-lineage-demo-00A"
 
@@ -35,9 +36,18 @@ def step(title: str) -> Iterator[None]:
     print(f"{time.monotonic() - began:.0f} s", flush=True)
 
 
+def _graph(url: str) -> Graph:
+    graph: Graph = httpx.get(f"{url}/api/v1/graph", timeout=60, trust_env=False).raise_for_status().json()
+    return graph
+
+
+def has_polled(url: str) -> bool:
+    return all(warning["code"] != "not-ready" for warning in _graph(url)["warnings"])
+
+
 def seen_flows(url: str) -> set[tuple[str, str]]:
     """The active flows that a server has seen traffic on, as pairs of names."""
-    graph = httpx.get(f"{url}/api/v1/graph", timeout=60, trust_env=False).raise_for_status().json()
+    graph = _graph(url)
     names = {node["id"]: node["name"] for node in graph["nodes"]}
     edges = (edge for edge in graph["edges"] if edge["state"] == "active" and "seen" in edge["evidence"])
     return {(names[edge["source"]], names[edge["target"]]) for edge in edges}
@@ -114,7 +124,7 @@ class Stack:
             self._put_connectors()
         with step("Starting kafka-lineage"):
             server = self._start_server()
-            self._wait(lambda: answers(f"{layout.url('page')}/readyz"), server)
+            self._wait(lambda: answers(f"{layout.url('page')}/readyz") and has_polled(layout.url("page")), server)
         with step("Waiting for the flows to show"):
             fraud = scenario.flows(scenario.FRAUD_JOB, scenario.CARD_TILLS) if layout.flink else set()
             self._wait(lambda: seen_flows(layout.url("page")) >= scenario.LOCAL_FLOWS | fraud, server)
