@@ -50,7 +50,7 @@ class _Repeats(logging.Filter):
         if record.created - self._minute > 60:
             self._minute, self._said = record.created, set()
         gist = re.sub(r"#\w+-\d+|after \d+ms.*", "", record.getMessage())
-        is_new = gist not in self._said and "enable.gapless.guarantee is experimental" not in gist
+        is_new = gist not in self._said
         self._said.add(gist)
         return is_new
 

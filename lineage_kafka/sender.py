@@ -15,6 +15,8 @@ from lineage_kafka.security import Connection
 
 MESSAGE_LIMIT = 8_000_000
 
+client_log.addFilter(lambda record: "enable.gapless.guarantee is experimental" not in record.getMessage())
+
 Headers = Sequence[tuple[str, bytes | None]]
 
 
