@@ -32,7 +32,8 @@ public class Overhead {
             run(parts[0], parts[1], Long.parseLong(parts[2]), work.resolve("trace"));
             long[] trace = weighAndDelete(work.resolve("trace"));
             Map<String, Object> result = Map.of("job", parts[0], "mode", parts[1], "records", Long.parseLong(parts[2]),
-                    "wall", (last[0] - first[0]) / 1e9, "cpu", (last[1] - first[1]) / 1e9, "bytes", trace[0], "lost", trace[1]);
+                    "wall", (last[0] - first[0]) / 1e9, "cpu", (last[1] - first[1]) / 1e9, "bytes", trace[0], "lost",
+                            trace[1]);
             Files.writeString(work.resolve("results.jsonl"), JSON.writeValueAsString(result) + "\n",
                     StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         }
@@ -40,7 +41,8 @@ public class Overhead {
 
     static void run(String job, String mode, long records, Path traces) throws Exception {
         Configuration config = Configuration.fromMap(Map.of(
-                "rest.bind-address", "127.0.0.1", "jobmanager.bind-host", "127.0.0.1", "taskmanager.bind-host", "127.0.0.1",
+                "rest.bind-address", "127.0.0.1", "jobmanager.bind-host", "127.0.0.1", "taskmanager.bind-host",
+                        "127.0.0.1",
                 "parallelism.default", "1", "flink-trace.to", traces.toString(), "flink-trace.max-folder-bytes", "1e10",
                 "flink-trace.sample", mode.equals("sampled") ? "0.01" : "1", "flink-trace.sample-by", "card"));
         var env = StreamExecutionEnvironment.getExecutionEnvironment(config);
@@ -70,7 +72,8 @@ public class Overhead {
     }
 
     static WatermarkStrategy<Payment> inOrder() {
-        return WatermarkStrategy.<Payment>forMonotonousTimestamps().withTimestampAssigner((payment, time) -> payment.id);
+        return WatermarkStrategy.<Payment>forMonotonousTimestamps()
+                .withTimestampAssigner((payment, time) -> payment.id);
     }
 
     static Payment payment(long number) {
@@ -97,7 +100,8 @@ public class Overhead {
     }
 
     static long[] clocks() {
-        return new long[] {System.nanoTime(), ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos()};
+        return new long[] {System.nanoTime(),
+                ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos()};
     }
 
     /** The trace's bytes and lost events, once its writer has ended. */

@@ -145,13 +145,13 @@ def test_lineage_crosses_a_savepoint_and_an_untraced_run_leaves_a_gap(work):
 
 
 def test_a_failover_shows_the_input_at_fault_and_marks_the_replay(work):
-    trace = Trace(read_lines(work / "live-trace"))
+    trace = Trace(read_lines(work / "failover-trace"))
     (failure,) = trace.find("drop", "fails")
     assert (failure["reason"], failure["error"], failure["value"]["from"]) == ("error", "ZeroDivisionError", [2])
     (source,), _ = trace.walk_back(failure)
     assert sorted(e.get("attempt", 0) for e in trace.find("source") if e["value"] == source["value"]) == [0, 1]
-    for sink, true, sources, gaps in walks(trace):
-        assert (sink["attempt"], sources, gaps) == (1, true, set())
+    replayed = [(sources, gaps) for sink, _, sources, gaps in walks(trace) if sink.get("attempt") == 1]
+    assert replayed == [({n}, set()) for n in range(5)]
 
 
 def test_late_data_and_processing_time(work):
@@ -159,6 +159,11 @@ def test_late_data_and_processing_time(work):
     assert [(drop["reason"], drop["value"]["from"]) for drop in trace.find("drop", "drops late")] == [("late", [99])]
     for pattern in ("late", "processing timer"):
         assert [sources for _, _, sources, _ in walks(trace, pattern)] == [{99}]
+
+
+def test_state_with_a_time_to_live(work):
+    found = walks(Trace(read_lines(work / "live-trace")), "time to live")
+    assert [sources for _, _, sources, _ in found] == [*({n, n + 5} for n in range(25)), {25, 99}]
 
 
 def test_a_dead_destination_does_not_stop_the_job(work):

@@ -13,7 +13,7 @@ from pyflink.datastream.functions import (
     ProcessFunction,
     ProcessWindowFunction,
 )
-from pyflink.datastream.state import ListStateDescriptor, MapStateDescriptor, ValueStateDescriptor
+from pyflink.datastream.state import ListStateDescriptor, MapStateDescriptor, StateTtlConfig, ValueStateDescriptor
 from pyflink.datastream.window import (
     CountTrigger,
     DynamicEventTimeSessionWindows,
@@ -98,11 +98,14 @@ class Total(KeyedProcessFunction):
 
 
 class Previous(KeyedProcessFunction):
-    def __init__(self, keep):
-        self.keep = keep
+    def __init__(self, keep, time_to_live=None):
+        self.keep, self.time_to_live = keep, time_to_live
 
     def open(self, runtime_context):
-        self.previous = runtime_context.get_state(ValueStateDescriptor("previous", PICKLED()))
+        descriptor = ValueStateDescriptor("previous", PICKLED())
+        if self.time_to_live:
+            descriptor.enable_time_to_live(StateTtlConfig.new_builder(Time.hours(self.time_to_live)).build())
+        self.previous = runtime_context.get_state(descriptor)
 
     def process_element(self, value, ctx):
         previous = self.previous.value()

@@ -132,15 +132,24 @@ def note_listeners():
     (WORK / "listeners.json").write_text(json.dumps(found))
 
 
-def live():
-    """A failover, then an input that comes after its window has closed."""
+def failover():
+    """One task only: PyFlink can bring down its TaskManager if it cancels a task whose worker is still starting."""
     restart = {"restart-strategy.type": "fixed-delay", "restart-strategy.fixed-delay.delay": "100 ms"}
-    env, outputs = trace(environment(**restart), WORK / "live-trace"), WORK / "live.jsonl"
-    keyed = patterns.timed_records(watch(env, WORK / "live")).map(FailOnce()).name("fails").key_by(patterns.key_of)
+    env = trace(environment(**restart), WORK / "failover-trace")
+    records = env.from_collection(patterns.inputs(5), Types.STRING()).map(json.loads).map(FailOnce()).name("fails")
+    records.map(lambda record: json.dumps({"pattern": "map", **record}), Types.STRING()).print()
+    env.execute("failover")
+
+
+def live():
+    """What needs a clock: an input that comes after its window has closed, processing time, a time to live."""
+    env, outputs = trace(environment(), WORK / "live-trace"), WORK / "live.jsonl"
+    keyed = patterns.timed_records(watch(env, WORK / "live")).key_by(patterns.key_of)
     late, windows = OutputTag("late"), TumblingEventTimeWindows.of(Time.seconds(1))
     streams = {
         "window": keyed.window(windows).reduce(patterns.merge).name("drops late"),
         "late": keyed.window(windows).side_output_late_data(late).reduce(patterns.merge).get_side_output(late),
+        "time to live": keyed.process(patterns.Previous(lambda value: value, time_to_live=1)),
         "processing timer": keyed.process(Soon()),
     }
     patterns.labelled(streams).map(Note(outputs), Types.STRING()).print()
@@ -148,7 +157,7 @@ def live():
     job = env.execute_async("live")
     wait_for(job, outputs, "window", 5)
     feed(WORK / "live", "2", [json.dumps({"from": [99], "key": "k0", "t": 5})])
-    wait_for(job, outputs, "[99]", 2)
+    wait_for(job, outputs, "99]", 3)
     note_listeners()
     stop(job, drain=False)
 
@@ -199,6 +208,7 @@ SCENARIOS = {
         trace(environment(), WORK / "sampled-trace", sample=0, sample_by="key", always=["k1", "k3"], mask=["pin"]),
     ),
     "savepoints": savepoints,
+    "failover": failover,
     "live": live,
     "dead": dead_destination,
     "refusals": refusals,

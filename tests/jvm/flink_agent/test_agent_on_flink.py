@@ -46,10 +46,16 @@ def run_scenarios(folder, *scenarios, agent=True, variables=None):
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
+def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("agent")
     javac = ["javac", *(f"-J{option}" for option in java.QUICK_START), "-proc:none", "-cp", f"{flink_libraries()}/*"]
     run_to_end([*javac, "-d", folder / "classes", *JOBS.glob("*.java")])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def work(compiled):
+    folder = compiled
     run_scenarios(folder, "traced", "sampled", "sql-traced", "turn-0", "turn-1")
     run_scenarios(folder, "untraced", "sql-untraced", "turn-2", agent=False)
     log = run_scenarios(folder, "turn-3", "rocksdb", "unwritable", "unaligned", "mistyped", "failover")
@@ -204,11 +210,11 @@ def test_a_job_that_cannot_be_traced_runs_and_says_so(work, run, logged):
 
 
 @pytest.mark.broker
-def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(work, start_broker):
+def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(compiled, start_broker):
     broker = start_broker(users={"flink": "secret"})
     broker.create_topics("traces")
     jaas = broker.java_config("flink")["sasl.jaas.config"]
-    run_scenarios(work, "kafka", variables={"TRACE_TO": f"kafka://{broker.bootstrap}/traces", "TRACE_JAAS": jaas})
+    run_scenarios(compiled, "kafka", variables={"TRACE_TO": f"kafka://{broker.bootstrap}/traces", "TRACE_JAAS": jaas})
     consumer = Consumer({**broker.client_config("flink"), "group.id": "agent-test"})
     consumer.assign([TopicPartition("traces", 0, OFFSET_BEGINNING)])
     lines = []

@@ -29,7 +29,8 @@ public class Patterns {
     /** Times run a little out of order, so that a later input can bridge two sessions. */
     static List<String> inputs() {
         String line = "{\"from\": [%d], \"key\": \"k%d\", \"t\": %d, \"pin\": \"pin-%d\"}";
-        return IntStream.range(0, 60).mapToObj(n -> line.formatted(n, n % 5, n * 100 + (n % 7 == 0 ? 650 : 0), n)).toList();
+        return IntStream.range(0, 60).mapToObj(n -> line.formatted(n, n % 5, n * 100 + (n % 7 == 0 ? 650 : 0), n))
+                .toList();
     }
 
     static Item merge(Item a, Item b) {
@@ -50,7 +51,8 @@ public class Patterns {
 
     static DataStream<Item> timed(DataStream<String> lines) {
         return lines.map(line -> JSON.readValue(line, Item.class)).name("parse").assignTimestampsAndWatermarks(
-                WatermarkStrategy.<Item>forBoundedOutOfOrderness(Duration.ofSeconds(1)).withTimestampAssigner((item, t) -> item.t));
+                WatermarkStrategy.<Item>forBoundedOutOfOrderness(Duration.ofSeconds(1))
+                        .withTimestampAssigner((item, t) -> item.t));
     }
 
     static Map<String, DataStream<Item>> stateful(DataStream<Item> items) {
@@ -75,14 +77,16 @@ public class Patterns {
         var sessions = EventTimeSessionWindows.withGap(Duration.ofMillis(600));
         Map<String, DataStream<Item>> streams = stateful(items);
         streams.put("filter", items.filter(item -> item.from[0] % 3 > 0).name("not a third"));
-        streams.put("flat_map", items.<Item>flatMap((item, out) -> Collections.nCopies(item.from[0] % 3, item).forEach(out::collect))
+        streams.put("flat_map",
+                items.<Item>flatMap((item, out) -> Collections.nCopies(item.from[0] % 3, item).forEach(out::collect))
                 .returns(Item.class).rebalance());
         streams.put("side output", large);
         streams.put("union", split.union(large));
         streams.put("previous input", keyed.process(new Previous()));
         streams.put("timers alone", keyed.process(new Reminder()));
         streams.put("join", split.connect(large).keyBy(item -> item.key, item -> item.key).process(new Join()));
-        streams.put("tumbling reduce", keyed.window(tumbling).reduce(Patterns::merge).name("tumbling").setParallelism(2));
+        streams.put("tumbling reduce",
+                keyed.window(tumbling).reduce(Patterns::merge).name("tumbling").setParallelism(2));
         streams.put("sliding aggregate", keyed.window(sliding).aggregate(new Gather()));
         streams.put("session process", keyed.window(sessions).process(new Contents<>()));
         streams.put("session reduce", keyed.window(sessions).reduce(Patterns::merge));
@@ -143,7 +147,9 @@ public class Patterns {
 
     static class Previous extends KeyedProcessFunction<String, Item, Item> {
         public void processElement(Item item, Context context, Collector<Item> out) throws Exception {
-            ValueState<Item> state = getRuntimeContext().getState(new ValueStateDescriptor<>("previous", Item.class));
+            var descriptor = new ValueStateDescriptor<>("previous", Item.class);
+            descriptor.enableTimeToLive(StateTtlConfig.newBuilder(Duration.ofHours(1)).build());
+            ValueState<Item> state = getRuntimeContext().getState(descriptor);
             Item previous = state.value();
             state.update(item);
             out.collect(merge(previous, item));

@@ -40,12 +40,15 @@ public class Run {
                 case "sampled" -> patterns(name, "flink-trace.sample", "0", "flink-trace.sample-by", "key",
                         "flink-trace.always", "k1,k3", "flink-trace.mask", "pin");
                 case "sql-untraced", "sql-traced" -> sql(name);
-                case "failover" -> small(name, "restart-strategy.type", "fixed-delay", "restart-strategy.fixed-delay.delay", "100 ms");
+                case "failover" -> small(name, "restart-strategy.type", "fixed-delay",
+                        "restart-strategy.fixed-delay.delay", "100 ms");
                 case "unwritable" -> small(name, "flink-trace.to", Files.createFile(work.resolve("a file")).toString());
                 case "unaligned" -> small(name, "execution.checkpointing.unaligned.enabled", "true");
                 case "mistyped" -> small(name, "flink-trace.masks", "pin");
-                case "kafka" -> small(name, "flink-trace.to", System.getenv("TRACE_TO"), "flink-trace.max-value-bytes", "20",
-                        "flink-trace.kafka.security.protocol", "SASL_PLAINTEXT", "flink-trace.kafka.sasl.mechanism", "PLAIN",
+                case "kafka" -> small(name, "flink-trace.to", System.getenv("TRACE_TO"), "flink-trace.max-value-bytes",
+                        "20",
+                        "flink-trace.kafka.security.protocol", "SASL_PLAINTEXT", "flink-trace.kafka.sasl.mechanism",
+                                "PLAIN",
                         "flink-trace.kafka.sasl.jaas.config", System.getenv("TRACE_JAAS"));
                 default -> turn(Integer.parseInt(name.replace("turn-", "")));
             }
@@ -78,8 +81,10 @@ public class Run {
     static void sql(String name) throws Exception {
         var env = environment(name);
         var tables = StreamTableEnvironment.create(env);
-        Path file = Files.write(work.resolve("items.csv"), IntStream.range(0, 60).mapToObj(n -> n + ",k" + n % 5).toList());
-        tables.executeSql("CREATE TABLE items (n INT, k STRING) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '" + file + "')");
+        Path file = Files.write(work.resolve("items.csv"),
+                IntStream.range(0, 60).mapToObj(n -> n + ",k" + n % 5).toList());
+        tables.executeSql("CREATE TABLE items (n INT, k STRING)"
+                + " WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '" + file + "')");
         note(name, QUERIES.keySet().stream().map(pattern -> query(tables, pattern)).toList());
         env.execute(name);
     }
@@ -88,13 +93,17 @@ public class Run {
     static void turn(int turn) throws Exception {
         Path folder = Files.createDirectories(work.resolve("quarters"));
         Path last = work.resolve("last-savepoint");
-        var env = turn == 0 ? environment("restored") : environment("restored", "execution.state-recovery.path", Files.readString(last));
-        var source = FileSource.forRecordStreamFormat(new TextLineInputFormat(), new org.apache.flink.core.fs.Path(folder.toUri()))
+        var env = turn == 0 ? environment("restored")
+                : environment("restored", "execution.state-recovery.path", Files.readString(last));
+        var source = FileSource.forRecordStreamFormat(new TextLineInputFormat(),
+                new org.apache.flink.core.fs.Path(folder.toUri()))
                 .monitorContinuously(Duration.ofMillis(200)).build();
         Files.write(folder.resolve("turn-" + turn), Patterns.inputs().subList(turn * 15, turn * 15 + 15));
-        DataStream<Patterns.Item> items = Patterns.timed(env.fromSource(source, WatermarkStrategy.noWatermarks(), "inputs"));
+        DataStream<Patterns.Item> items =
+                Patterns.timed(env.fromSource(source, WatermarkStrategy.noWatermarks(), "inputs"));
         var tables = StreamTableEnvironment.create(env);
-        tables.createTemporaryView("items", tables.sqlQuery("SELECT `from`[1] n, `key` k FROM " + tables.fromDataStream(items)));
+        tables.createTemporaryView("items",
+                tables.sqlQuery("SELECT `from`[1] n, `key` k FROM " + tables.fromDataStream(items)));
         List<DataStream<String>> streams = new ArrayList<>(labelled(Patterns.stateful(items)));
         streams.addAll(List.of(query(tables, "group by"), query(tables, "sql join")));
         note("restored", streams);
@@ -114,7 +123,8 @@ public class Run {
 
     static void small(String name, String... options) throws Exception {
         var env = environment(name, options);
-        var items = Patterns.timed(env.fromData(Patterns.inputs())).map(new FailOnce(name.equals("failover"))).name("fails");
+        var items = Patterns.timed(env.fromData(Patterns.inputs())).map(new FailOnce(name.equals("failover")))
+                .name("fails");
         note(name, labelled(Map.of("reduce", items.keyBy(item -> item.key).reduce(Patterns::merge))));
         env.execute(name);
     }
@@ -137,7 +147,8 @@ public class Run {
     static DataStream<String> query(StreamTableEnvironment tables, String pattern) {
         return tables.toChangelogStream(tables.sqlQuery(QUERIES.get(pattern))).map(row -> {
             boolean retracts = row.getKind() == RowKind.DELETE || row.getKind() == RowKind.UPDATE_BEFORE;
-            int[] from = Arrays.stream(row.<String>getFieldAs(0).split(",")).mapToInt(Integer::parseInt).sorted().toArray();
+            int[] from = Arrays.stream(row.<String>getFieldAs(0).split(",")).mapToInt(Integer::parseInt).sorted()
+                    .toArray();
             return line(pattern + (retracts ? ", retracted" : ""), from);
         });
     }

@@ -24,7 +24,8 @@ public final class Agent {
             instrumentation.addTransformer(new Rewriter());
         } else {
             // Flink's logging is not set up yet.
-            System.err.printf("flink-trace: nothing is traced: the agent needs Flink %sx, and found %s%n", FLINK_SERIES, version);
+            System.err.printf("flink-trace: nothing is traced: the agent needs Flink %sx, and found %s%n",
+                    FLINK_SERIES, version);
         }
     }
 

@@ -28,7 +28,8 @@ public final class Hooks {
         Task task = Task.start((StreamTask<?, ?>) streamTask);
         return task == null
                 ? output
-                : new TracedOutput((WatermarkGaugeExposingOutput<StreamRecord<Object>>) output, task, (StreamConfig) config);
+                : new TracedOutput((WatermarkGaugeExposingOutput<StreamRecord<Object>>) output, task,
+                        (StreamConfig) config);
     }
 
     public static Object operator(Object created, Object output) {
@@ -60,7 +61,8 @@ public final class Hooks {
         Recorder recorder = Task.recorderUsing((KeyedStateBackend<?>) backend);
         return recorder == null
                 ? state
-                : TracedState.wrap(state, recorder, (TypeSerializer<Object>) namespaces, (StateDescriptor<?, ?>) descriptor);
+                : TracedState.wrap(state, recorder, (TypeSerializer<Object>) namespaces,
+                        (StateDescriptor<?, ?>) descriptor);
     }
 
     public static void writeId(Object delegate, DataOutput target) throws IOException {

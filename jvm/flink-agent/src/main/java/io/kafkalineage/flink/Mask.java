@@ -17,8 +17,10 @@ final class Mask {
         names.addAll(masked);
         String any = masked.stream().map(Pattern::quote).collect(Collectors.joining("|", "(?iu:", ")"));
         // JSON can also spell a name's letters in escapes.
-        namesAField = Pattern.compile("(?<!\\w)" + any + "[\\\\\"']*+\\s*+[:=>]|\\\\u00(?:[46][1-9a-fA-F]|[57][0-9aA])");
-        jsonField = Pattern.compile("(\"" + any + "\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|[\\w.+-]++)(?=\\s*+[,}])");
+        namesAField = Pattern.compile("(?<!\\w)" + any
+                + "[\\\\\"']*+\\s*+[:=>]|\\\\u00(?:[46][1-9a-fA-F]|[57][0-9aA])");
+        jsonField = Pattern.compile("(\"" + any
+                + "\"\\s*+:\\s*+)(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|[\\w.+-]++)(?=\\s*+[,}])");
     }
 
     boolean isEmpty() {

@@ -74,7 +74,8 @@ final class Operator {
     /** Null if the operator is not keyed, or not yet initialised. */
     @SuppressWarnings("unchecked")
     KeyedStateBackend<Object> backend() {
-        if (!keyed || !(flinkOperator instanceof AbstractStreamOperator<?> operator) || operator.getKeyedStateStore() == null) {
+        if (!keyed || !(flinkOperator instanceof AbstractStreamOperator<?> operator)
+                || operator.getKeyedStateStore() == null) {
             return null;
         }
         return (KeyedStateBackend<Object>) operator.getKeyedStateBackend();

@@ -20,7 +20,8 @@ final class Sampler {
     Sampler(Settings settings, Values values) {
         this.settings = settings;
         rows = values.rows;
-        position = settings.sampleBy != null && settings.sampleBy.matches("\\d{1,4}") ? Integer.parseInt(settings.sampleBy) : -1;
+        position = settings.sampleBy != null && settings.sampleBy.matches("\\d{1,4}")
+                ? Integer.parseInt(settings.sampleBy) : -1;
         quotedName = '"' + settings.sampleBy + '"';
     }
 
@@ -42,7 +43,8 @@ final class Sampler {
         checksum.reset();
         checksum.update(text.getBytes(StandardCharsets.UTF_8));
         // The multiplication spreads the checksums of keys that differ in one digit.
-        return (checksum.getValue() * 0x9E3779B1L & 0xFFFFFFFFL) < settings.sample * 0x1p32 || settings.always.contains(text);
+        return (checksum.getValue() * 0x9E3779B1L & 0xFFFFFFFFL) < settings.sample * 0x1p32
+                || settings.always.contains(text);
     }
 
     private Object keyOf(Object record) {

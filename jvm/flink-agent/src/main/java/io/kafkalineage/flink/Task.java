@@ -45,7 +45,8 @@ final class Task {
         if (!DECIDED.get()) {
             DECIDED.set(true);
             Environment environment = streamTask.getEnvironment();
-            Map<String, String> configuration = new HashMap<>(environment.getTaskManagerInfo().getConfiguration().toMap());
+            Map<String, String> configuration =
+                    new HashMap<>(environment.getTaskManagerInfo().getConfiguration().toMap());
             configuration.putAll(environment.getJobConfiguration().toMap());
             try {
                 if (Settings.wantsTracing(configuration)) {

@@ -22,8 +22,11 @@ final class Topic implements Destination {
         name = settings.kafkaTopic;
         this.onLoss = onLoss;
         Map<String, Object> client = new HashMap<>(Map.of(
-                "client.id", "flink-trace-" + Uuid.randomUuid(), "compression.type", "gzip", "compression.gzip.level", "1",
-                "max.block.ms", "5000", "delivery.timeout.ms", "45000"));
+                "client.id", "flink-trace-" + Uuid.randomUuid(),
+                "compression.type", "gzip",
+                "compression.gzip.level", "1",
+                "max.block.ms", "5000",
+                "delivery.timeout.ms", "45000"));
         // Our copy of the client has been renamed, and users name its classes as Apache does. This spelling is not.
         String apaches = String.join(".", "org", "apache", "kafka", "");
         String ours = Uuid.class.getName().replace("common.Uuid", "");

@@ -103,7 +103,8 @@ final class TracedListState extends TracedState<InternalListState<Object, Object
         Set<Long> kept = new HashSet<>();
         for (Object value : values) {
             long[] known = recorder.elements.get(value);
-            marks.add(known != null && known[1] == checksum.of(value) && kept.add(known[0]) ? known : store(add, value));
+            boolean unchanged = known != null && known[1] == checksum.of(value) && kept.add(known[0]);
+            marks.add(unchanged ? known : store(add, value));
         }
         List<Object> old = listOf(state.get());
         List<long[]> oldMarks = listOf(sidecar.get());

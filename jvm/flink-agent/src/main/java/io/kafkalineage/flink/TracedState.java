@@ -15,7 +15,8 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
  * <p>A mark is a pair: the id of the event that wrote an entry, and the entry's checksum. The checksum exposes any
  * change that was not recorded, by a record that was not sampled, an untraced run, or code that skipped the update.
  */
-abstract class TracedState<S extends InternalKvState<Object, Object, V>, M extends InternalKvState<Object, Object, ?>, V>
+abstract class TracedState<
+                S extends InternalKvState<Object, Object, V>, M extends InternalKvState<Object, Object, ?>, V>
         implements InternalKvState<Object, Object, V> {
     /** The number is the format of the marks. Another format would take other names, and see these as a gap. */
     static final String SIDECAR_PREFIX = "flink-trace.1.";

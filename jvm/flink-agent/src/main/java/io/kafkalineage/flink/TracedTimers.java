@@ -59,7 +59,8 @@ final class TracedTimers implements Triggerable<Object, Object>, InternalTimerSe
         fire(PROCESSING, timer, () -> target.onProcessingTime(timer));
     }
 
-    private void fire(String domain, InternalTimer<Object, Object> timer, ThrowingRunnable<Exception> code) throws Exception {
+    private void fire(String domain, InternalTimer<Object, Object> timer, ThrowingRunnable<Exception> code)
+            throws Exception {
         long cause = take(domain, timer.getTimestamp());
         recorder.begin(cause, timer.getTimestamp());
         recorder.window = timer.getNamespace() instanceof TimeWindow window ? window : null;

@@ -91,7 +91,8 @@ final class Values {
     private void any(Object value, Json out, int depth) {
         if (value instanceof String text) {
             text(text, out);
-        } else if (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte) {
+        } else if (value instanceof Long || value instanceof Integer || value instanceof Short
+                || value instanceof Byte) {
             out.number(((Number) value).longValue());
         } else if (value == null || value instanceof Boolean) {
             out.raw(String.valueOf(value));
@@ -128,7 +129,8 @@ final class Values {
             text(value.toString(), out);
         } else {
             for (int i = 0; i < fields.names().length && out.length() <= end; i++) {
-                any(mask.hides(fields.names()[i]) ? Mask.HIDDEN : fields.get(value, i), out.raw(fields.jsonNames()[i]), depth);
+                out.raw(fields.jsonNames()[i]);
+                any(mask.hides(fields.names()[i]) ? Mask.HIDDEN : fields.get(value, i), out, depth);
             }
             out.raw('}');
         }
