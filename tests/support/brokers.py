@@ -49,7 +49,10 @@ def self_signed(folder, name="localhost"):
 
 
 class ContainerBroker(Broker):
-    """The same jars, settings and ports as the plain process, with its folders mounted at the same paths."""
+    """The same jars, settings and ports as the plain process, with its folders mounted at the same paths.
+
+    It has not been run against a Docker engine. If it fails, LINEAGE_TEST_BROKER=local avoids it.
+    """
 
     _bind_address = "0.0.0.0"  # inside the container; the ports are published on loopback
     _container = None
@@ -82,7 +85,7 @@ class ContainerBroker(Broker):
             container.with_volume_mapping(source, str(source), "ro")
         container.with_volume_mapping(self.folder, str(self.folder), "rw")
         for port in (self.port, self.internal_port):
-            container.with_bind_ports(port, (LOOPBACK, port))
+            container.ports[str(port)] = (LOOPBACK, port)  # with_bind_ports would publish it on every address
         self._container = container.start()
 
     def _send(self, number):
