@@ -77,7 +77,7 @@ def measure(page: Page, url: str, readers: int) -> dict[str, float]:
     with stalls(page, figures, "fitting them to the screen and choosing one"):
         page.get_by_role("button", name="Fit to screen").click()
         page.locator(".react-flow__node").first.dispatch_event("click")
-        page.evaluate("shown('.spotlit[aria-busy=false]')")
+        page.evaluate("shown('[aria-busy=false] .dim')")
     return figures
 
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from demo.local.install import UI
+from demo.local.checks import UI
 
 
 def card(page, name):

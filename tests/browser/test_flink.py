@@ -27,7 +27,7 @@ def test_from_the_topic_graph_to_the_record_behind_a_wrong_alert(page, demo):
     page.goto(demo)
     drawn(page)
     search(page, "fraud-alerts")
-    panel(page).get_by_role("link", name="fraud-detection", exact=True).click()
+    panel(page).get_by_role("link", name="Flink job fraud-detection").click()
     panel(page).get_by_role("link", name="Open job").click()
     expect(card(page, "approved only")).to_be_attached()
 

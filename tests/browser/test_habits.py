@@ -3,9 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from demo.local.process import wait_for
 from lineage_core.times import HOUR
 from tests.browser import estates
-from tests.browser.screen import card, expect_cards, open_graph, panel, serious_faults
+from tests.browser.screen import card, drawn, expect_cards, open_graph, panel, places, serious_faults
 from tests.support import traffic
 
 pytestmark = pytest.mark.browser
@@ -33,6 +34,12 @@ def test_a_view_is_its_url_and_back_undoes_each_step(page, shop):
     expect_cards(page, {"checkout", "orders", "analytics"})
     page.go_back()
     expect(card(page, "billing")).to_be_attached()
+
+
+def test_a_link_may_give_a_node_by_name(page, shop):
+    page.goto(shop.url + "?focus=topic:invoices&node=archiver")
+    expect_cards(page, {"archiver"}, ".chosen")
+    expect(page).to_have_title("archiver · Kafka Lineage")
 
 
 def test_the_empty_page_teaches_and_then_fills(page, start_site):
@@ -78,9 +85,15 @@ def test_a_lost_server_is_shown_and_found_again(page, page_errors, start_site):
 
 
 def test_a_silent_feed_is_shown_with_its_remedy(page, start_site):
-    open_graph(page, start_site(recent(2 * HOUR)))
+    site = start_site(recent(2 * HOUR))
+    open_graph(page, site)
     expect(page.get_by_role("status").filter(has_text="Stale feed")).to_contain_text("silent for 2 h")
     expect(page.get_by_role("status").filter(has_text="Stale feed")).to_contain_text("kafka-lineage doctor")
+    drawn(page)
+    before = places(page)
+    site.publish(recent())
+    expect(page.get_by_text("Stale feed")).to_have_count(0)
+    wait_for(lambda: places(page) == before, "the picture to stay put as the banner goes", timeout=20)
 
 
 def test_a_token_is_asked_for_and_all_works_under_a_prefix(page, page_errors, start_site):
@@ -141,7 +154,7 @@ def test_axe_finds_nothing_serious(page, shop, theme):
     page.emulate_media(color_scheme=theme)
     open_graph(page, shop, "?include=denied")
     steps = [
-        (card(page, "billing"), page.locator(".spotlit")),
+        (card(page, "billing"), page.locator(".lit").first),
         (panel(page).get_by_role("link", name="Impact"), page.get_by_text("depend on it")),
         (page.get_by_role("button", name="Compare"), card(page, "old-sink")),
         (page.get_by_role("button", name="Filters"), page.get_by_role("checkbox").first),

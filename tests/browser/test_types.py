@@ -1,7 +1,8 @@
 import subprocess
 import sys
 
-from demo.local.install import UI, build_page
+from demo.local.checks import UI
+from demo.local.install import build_page
 
 
 def test_the_pages_types_are_those_of_the_api():

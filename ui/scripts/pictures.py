@@ -35,14 +35,14 @@ def main() -> None:
         page.goto(f"{url}?focus=topic:orders.enriched&depth=2")
         drawn(page)
         search(page, "billing")
-        page.locator(".spotlit").wait_for()
+        page.locator(".lit").first.wait_for()
         panel(page).get_by_text("Clients", exact=True).wait_for()
         save(page, "details")
 
         page.emulate_media(color_scheme="dark")
         page.goto(f"{url}?page=flink&job=fraud-detection&value=card-7")
         page.locator("tbody tr", has_text="fraud-alerts").get_by_role("link").click()
-        page.locator(".spotlit").wait_for()
+        page.locator(".lit").first.wait_for()
         save(page, "flink")
 
 

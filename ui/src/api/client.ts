@@ -13,6 +13,8 @@ export class ApiError extends Error {
 }
 
 export const statusOf = (error: unknown) => (error instanceof ApiError ? error.status : undefined);
+/** Also where a proxy answers for a server that is down. */
+export const isUnreachable = (error: unknown) => [0, 502, 504].includes(statusOf(error) ?? -1);
 export const needsToken = (error: unknown) => statusOf(error) === 401 || statusOf(error) === 403;
 
 /** Relative to the page, so that it holds under any path prefix. */

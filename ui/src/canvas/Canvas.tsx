@@ -98,7 +98,7 @@ function Board({
   return (
     <section
       ref={frame}
-      className={spotlight ? "canvas spotlit" : "canvas"}
+      className="canvas"
       aria-label={label}
       aria-busy={!complete}
       onKeyDown={onKeyDown}

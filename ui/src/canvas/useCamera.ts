@@ -36,6 +36,23 @@ export function useCamera(
   const follow = useEffectEvent(() => reveal(chosen));
   useEffect(() => follow(), [chosen]);
 
+  // A banner that comes or goes above the canvas must not push the picture about.
+  const shift = useEffectEvent((by: number) => {
+    const viewport = flow.getViewport();
+    void flow.setViewport({ ...viewport, y: viewport.y - by });
+  });
+  useLayoutEffect(() => {
+    const element = frame.current!;
+    let { top } = element.getBoundingClientRect();
+    const observer = new ResizeObserver(() => {
+      const by = element.getBoundingClientRect().top - top;
+      top += by;
+      if (by) shift(by);
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [frame, drawing?.key]);
+
   const width = useViewportStore((state) => state.width);
   const height = useViewportStore((state) => state.height);
   const overflows = useViewportStore(

@@ -8,11 +8,21 @@ export type CardNode = Node<{ card: PlacedCard; caption: string }, "card">;
 export type LineEdge = Edge<{ line: PlacedLine }, "line">;
 
 /** So many elements are mounted or restyled in one frame, so that a large picture never blocks the page. */
-const PER_FRAME = 120;
+const PER_FRAME = 60;
+/** A picture of no more elements than this is drawn at once. */
+const SMALL = 160;
+
+/** Set on each element and not on the canvas, whose class would restyle all of them in one frame. */
+type Role = "" | "dim" | "lit" | "chosen" | "lit chosen";
+
+function roleOf(chosen: boolean, lit: boolean | undefined): Role {
+  if (chosen) return lit ? "lit chosen" : "chosen";
+  return lit === undefined ? "" : lit ? "lit" : "dim";
+}
 
 const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(" ");
 
-function nodeOf(card: PlacedCard, light: string | undefined, chosen: boolean): CardNode {
+function nodeOf(card: PlacedCard, role: Role, caption: string): CardNode {
   const { x, y, width, height } = card.box;
   const label = [
     card.title,
@@ -21,7 +31,7 @@ function nodeOf(card: PlacedCard, light: string | undefined, chosen: boolean): C
     ...(card.lines ?? []),
     card.mark,
     card.noted && "has notes",
-    light,
+    caption,
   ];
   return {
     id: card.id,
@@ -30,33 +40,20 @@ function nodeOf(card: PlacedCard, light: string | undefined, chosen: boolean): C
     width,
     height,
     measured: { width, height },
-    data: { card, caption: light ?? "" },
-    className: classes(
-      card.state,
-      card.mark && `was-${card.mark}`,
-      card.motion,
-      light !== undefined && "lit",
-      chosen && "chosen",
-    ),
+    data: { card, caption },
+    className: classes(card.state, card.mark && `was-${card.mark}`, card.motion, role),
     ariaLabel: label.filter(Boolean).join(", "),
   };
 }
 
-function edgeOf(line: PlacedLine, lit: boolean, chosen: boolean): LineEdge {
+function edgeOf(line: PlacedLine, role: Role): LineEdge {
   return {
     id: line.id,
     type: "line",
     source: line.source,
     target: line.target,
     data: { line },
-    className: classes(
-      line.evidence,
-      line.faded && "faded",
-      line.mark && `was-${line.mark}`,
-      line.motion,
-      lit && "lit",
-      chosen && "chosen",
-    ),
+    className: classes(line.evidence, line.faded && "faded", line.mark && `was-${line.mark}`, line.motion, role),
     ariaLabel: line.evidence === "seen" ? line.name : `${line.name}, ${EVIDENCE[line.evidence].label.toLowerCase()}`,
   };
 }
@@ -80,9 +77,13 @@ interface Elements {
 function advance(shown: Elements, wanted: Elements): Elements {
   const old = shown.key === wanted.key ? shown : { nodes: [], edges: [] };
   let budget = PER_FRAME;
-  const step = <T extends { id: string }>(items: T[], before: T[]) => {
+  const step = <T extends CardNode | LineEdge>(items: T[], before: T[]) => {
     const known = new Map(before.map((item) => [item.id, item]));
-    return items.flatMap((item) => (known.get(item.id) === item || budget-- > 0 ? item : (known.get(item.id) ?? [])));
+    return items.flatMap((item) =>
+      known.get(item.id) === item || item.className!.endsWith("chosen") || budget-- > 0
+        ? item
+        : (known.get(item.id) ?? []),
+    );
   };
   const nodes = step(wanted.nodes, old.nodes);
   const present = new Set(nodes.map((node) => node.id));
@@ -99,18 +100,21 @@ export function useElements(drawing: Drawing | undefined, chosen: string, spotli
   const wanted = useMemo((): Elements => {
     if (!drawing) return NOTHING;
     const nodes = drawing.cards.map((card) => {
-      const variant = [spotlight?.cards.get(card.id), card.id === chosen] as const;
+      const variant = [
+        roleOf(card.id === chosen, spotlight?.cards.has(card.id)),
+        spotlight?.cards.get(card.id) ?? "",
+      ] as const;
       return remembered(card, [...variant], () => nodeOf(card, ...variant));
     });
     const edges = drawing.lines.map((line) => {
-      const variant = [spotlight?.lines.has(line.id) ?? false, line.id === chosen] as const;
+      const variant = [roleOf(line.id === chosen, spotlight?.lines.has(line.id))] as const;
       return remembered(line, [...variant], () => edgeOf(line, ...variant));
     });
     return { key: drawing.key, nodes, edges };
   }, [drawing, chosen, spotlight]);
 
   const [shown, setShown] = useState(NOTHING);
-  const small = wanted.nodes.length + wanted.edges.length <= PER_FRAME;
+  const small = wanted.nodes.length + wanted.edges.length <= SMALL;
   if (small && shown !== wanted) setShown(wanted);
   useEffect(() => {
     if (shown === wanted) return;

@@ -9,10 +9,12 @@ import { useView } from "../shell/navigation";
 import { Facts, Section } from "../widgets/parts";
 import { TokenField } from "../widgets/states";
 
+const lastEdit = (node: Details) => node.label_changes.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at)).at(-1);
+
 export function Labels({ node }: { node: Details }) {
   const { at } = useView();
   const [editing, setEditing] = useState(false);
-  const last = node.label_changes.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at)).at(-1);
+  const last = lastEdit(node);
   const tags = node.own_tags.map((tag) => (
     <span className="tag" key={tag}>
       {tag}
@@ -62,10 +64,14 @@ function LabelForm({ node, onDone }: { node: Details; onDone: () => void }) {
     const tags = field("tags")
       .split(",")
       .map((tag) => tag.trim());
+    // What came from lineage.toml and was left alone is not stored, or it would outlive a change to that file.
+    const stored = lastEdit(node);
+    const edited = (name: "owner" | "description") =>
+      (field(name) === (node[name] ?? "") ? stored?.[name] : field(name)) || null;
     saving.mutate({
-      owner: field("owner") || null,
-      tags: tags.filter(Boolean),
-      description: field("description") || null,
+      owner: edited("owner"),
+      tags: tags.filter((tag) => tag && (!node.own_tags.includes(tag) || stored?.tags.includes(tag))),
+      description: edited("description"),
     });
   };
   return (

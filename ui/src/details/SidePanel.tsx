@@ -1,5 +1,5 @@
 import type { Subject } from "../lineage/usePicture";
-import type { Folding } from "../model/fold";
+import { type Folding, isFold } from "../model/fold";
 import { lineOf } from "../model/picture";
 import { useView } from "../shell/navigation";
 import { ChangesPanel } from "../time/ChangesPanel";
@@ -9,7 +9,7 @@ import { NodePanel } from "./NodePanel";
 
 export function SidePanel({ subject, folding }: { subject: Subject | undefined; folding: Folding | undefined }) {
   const view = useView();
-  if (view.node && !view.node.startsWith("fold-")) {
+  if (view.node && !isFold(view.node)) {
     return <NodePanel id={view.node} known={subject?.picture.nodes.find((node) => node.id === view.node)} />;
   }
   if (!subject || !folding) return null;

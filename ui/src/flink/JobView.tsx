@@ -73,7 +73,7 @@ export function JobView() {
 function Choices({ graph: { job, view: source, run } }: { graph: OperatorGraph }) {
   const traced = job.runs.find((one) => one.run === run);
   return (
-    <div className="inline tally">
+    <div className="inline toolbar-end">
       {source === "trace" && traced && (
         <span className="muted">
           {[

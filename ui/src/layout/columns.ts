@@ -8,7 +8,7 @@ import { type Box, type Layout, middleOf, type Point, ROW_GAP, type Shape } from
 
 /** Dagre's time grows fast with the columns that edges span; past this many it would take seconds. */
 const DAGRE_SPANS = 700;
-const RETRY_SPANS = 300;
+const RETRY_SPANS = 200;
 const TALLEST_COLUMN = 60;
 
 export function layOutPart(part: Shape): Layout {

@@ -4,7 +4,8 @@ export const PART_GAP = 44;
 
 /** Corners for the sizes, in their order, so that together they can be shown as large as possible on `screen`. */
 export function pack(sizes: Size[], screen: Size): Point[] {
-  const padded = sizes.map(({ width, height }) => ({ width: width + PART_GAP, height: height + PART_GAP }));
+  // Side by side they need more room than columns do, or two pipelines would read as one.
+  const padded = sizes.map(({ width, height }) => ({ width: width + 2.5 * PART_GAP, height: height + PART_GAP }));
   const widest = Math.max(0, ...padded.map((size) => size.width));
   const area = padded.reduce((sum, size) => sum + size.width * size.height, 0);
   const ideal = Math.sqrt((area * screen.width) / screen.height);

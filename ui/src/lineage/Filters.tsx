@@ -52,7 +52,7 @@ export function Filters() {
                 checked={view[name].includes(tally.name)}
                 onChange={() => go(choosing(view, name, tally.name))}
               />
-              <span title={tally.name}>{filterLabel(name, tally.name, overview.data)}</span>
+              <span>{filterLabel(name, tally.name, overview.data)}</span>
               {tally.count !== undefined && <small>{count(tally.count)}</small>}
             </label>
           )}

@@ -2,7 +2,7 @@ import { useCallback, useMemo } from "react";
 import { Canvas } from "../canvas/Canvas";
 import { edgeFacts, nodeFacts } from "../details/facts";
 import { pictureRows } from "../model/csv";
-import type { Folding } from "../model/fold";
+import { type Folding, isFold } from "../model/fold";
 import { count } from "../model/format";
 import { foldTitle, lineOf, type Picture, sceneOf } from "../model/picture";
 import { focusing, selecting } from "../model/view";
@@ -18,7 +18,7 @@ function choose(kind: "card" | "line" | "nothing", id: string) {
 function expand(id: string) {
   const { expand: open } = currentView();
   // What lies beyond a fold is reached through its members, which its panel lists.
-  go(id.startsWith("fold-") ? selecting(id) : { expand: [...new Set([...open, id])] });
+  go(isFold(id) ? selecting(id) : { expand: [...new Set([...open, id])] });
 }
 
 export function GraphView({ picture, folding, layoutKey }: { picture: Picture; folding: Folding; layoutKey: string }) {
@@ -27,7 +27,7 @@ export function GraphView({ picture, folding, layoutKey }: { picture: Picture; f
   const spotlight = useSpotlight(view, picture, folding);
   const open = useCallback((id: string) => {
     const now = currentView();
-    go(id.startsWith("fold-") ? { ...selecting(""), unfold: [...now.unfold, id] } : focusing(now, { id }));
+    go(isFold(id) ? { ...selecting(""), unfold: [...now.unfold, id] } : focusing(now, { id }));
   }, []);
 
   const describe = (id: string) => {

@@ -15,6 +15,7 @@ import { onScreen } from "./onScreen";
 import { OverviewView } from "./OverviewView";
 import { Toolbar } from "./Toolbar";
 import { useFolding } from "./useFolding";
+import { useIdInUrl } from "./useIdInUrl";
 import { usePicture } from "./usePicture";
 import { Welcome } from "./Welcome";
 
@@ -35,6 +36,8 @@ export function LineagePage() {
   const subject = drawn && !(query.error && query.isPlaceholderData) ? query.data : undefined;
   const folded = useFolding(subject, view);
   const picture = subject?.picture;
+  useIdInUrl("focus", query.isPlaceholderData ? undefined : picture);
+  useIdInUrl("node", picture);
   useLayoutEffect(() => {
     for (const { id } of picture?.nodes ?? []) onScreen.add(id);
     return () => onScreen.clear();

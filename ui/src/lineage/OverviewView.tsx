@@ -17,13 +17,18 @@ interface Entry {
   icon?: ReactNode;
 }
 
+/** The server lists no more of each kind. */
+const LISTED = 50;
+
 function Ranking({ title, hint, entries }: { title: string; hint: string; entries: Entry[] }) {
   if (!entries.length) return null;
   const largest = Math.max(1, ...entries.map((entry) => entry.size));
   return (
     <section className="tile" aria-label={title}>
       <h3>{title}</h3>
-      <p className="muted">{hint}</p>
+      <p className="muted">
+        {hint} {entries.length >= LISTED && `The largest ${LISTED}.`}
+      </p>
       <Some items={entries} first={7} className="ranking">
         {({ name, to, size, figure, icon }) => (
           <Link to={to} title={name}>

@@ -22,6 +22,8 @@ export interface Folding {
   foldOf: Map<string, string>;
 }
 
+export const isFold = (id: string) => id.startsWith("fold-");
+
 export function hash(text: string): string {
   let value = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);

@@ -8,7 +8,7 @@ import { currentView, go, useView } from "../shell/navigation";
 import { Warnings } from "../shell/Warnings";
 import { downloadCsv } from "../widgets/download";
 import { Link, Tabs } from "../widgets/Link";
-import { Note } from "../widgets/parts";
+import { Note, Prose } from "../widgets/parts";
 import { Answered, Message } from "../widgets/states";
 import { type Column, Table } from "../widgets/Table";
 
@@ -22,6 +22,9 @@ const REPORTS: Record<Name, { title: string; about: string; include?: string }> 
   grants: { title: "Grants", about: "ACLs that are unused or too broad, and those that are needed." },
   sensitive: { title: "Sensitive data", about: "Where a tag or a column spreads to." },
 };
+
+/** Longer text wraps. */
+const SHORT = 28;
 
 function columnsOf({ name, headings, rows }: Report): Column<Row>[] {
   const into = (id: unknown, row: Row): View => {
@@ -38,11 +41,12 @@ function columnsOf({ name, headings, rows }: Report): Column<Row>[] {
       const value = row[key];
       const id = (["topic", "resource"].includes(key) && row.topic_node) || (key === "name" && row.node);
       if (isTime(value)) return <span className="nowrap">{moment(value)}</span>;
-      if (key === "command" && value) return <code className="command">{text(value)}</code>;
-      if (key === "path" && Array.isArray(value)) return value.join(" → ");
+      if (key === "command" && value) return <code className="long command">{text(value)}</code>;
+      if (key === "path" && Array.isArray(value)) return <span className="long">{value.join(" → ")}</span>;
       const words =
         typeof value === "number" ? count(value) : typeof value === "boolean" ? (value ? "yes" : "no") : text(value);
-      return id && words ? <Link to={into(id, row)}>{words}</Link> : words;
+      const content = id && words ? <Link to={into(id, row)}>{words}</Link> : words;
+      return words.length > SHORT ? <span className="long">{content}</span> : <span className="nowrap">{content}</span>;
     },
   }));
 }
@@ -99,7 +103,9 @@ export function ReportsPage() {
         {!!report?.unexamined.length && (
           <Note>
             {report.unexamined.map(({ message }) => (
-              <p key={message}>{message}</p>
+              <p key={message}>
+                <Prose>{message}</Prose>
+              </p>
             ))}
           </Note>
         )}

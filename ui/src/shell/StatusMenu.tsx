@@ -6,6 +6,21 @@ import { Menu } from "../widgets/Menu";
 import { Facts, Section } from "../widgets/parts";
 import { useView } from "./navigation";
 
+const SOURCES: Record<string, string> = {
+  audit: "Audit log",
+  kafka: "Kafka admin API",
+  connect: "Kafka Connect",
+  ksql: "ksqlDB",
+  schemas: "Schema Registry",
+  openlineage: "OpenLineage",
+};
+
+/** A source's name is its kind, then a colon and its address. */
+function titleOf(name: string): string {
+  const kind = name.split(":")[0]!;
+  return SOURCES[kind] ?? sentence(kind);
+}
+
 function summary(connection: Connection, status: Status | undefined, past: boolean): [dot: string, words: string] {
   if (connection === "disconnected") return ["failed", "Disconnected"];
   if (!status || connection !== "connected") return ["idle", "Connecting"];
@@ -36,12 +51,13 @@ export function StatusMenu({ connection }: { connection: Connection }) {
             {status?.sources.map((source) => (
               <li key={source.name}>
                 <div className="spread">
-                  <b>{source.name}</b>
+                  <b>{titleOf(source.name)}</b>
                   <span className="state">
                     <i className={`dot ${{ ok: "active", silent: "stale", failing: "failed" }[source.state]}`} />
                     {source.state}
                   </span>
                 </div>
+                <p className="mono muted">{source.name.split(":").slice(1).join(":")}</p>
                 <small>
                   Last heard {status.live ? `${span(source.age_seconds * 1000)} ago` : moment(source.last_seen)}
                 </small>

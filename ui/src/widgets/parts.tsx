@@ -1,5 +1,5 @@
 import { Info, TriangleAlert, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import type { Node } from "../api/types";
 import { hasFailed } from "../model/picture";
 import type { View } from "../model/view";
@@ -87,6 +87,12 @@ interface PanelProps {
 }
 
 export function Panel({ title, subtitle, kind, onClose, top, children }: PanelProps) {
+  // So that tabs, bookmarks and the browser's history tell views apart.
+  useEffect(() => {
+    const before = document.title;
+    document.title = `${title} · ${before}`;
+    return () => void (document.title = before);
+  }, [title]);
   return (
     <aside className="panel" id="panel" aria-label="Details" tabIndex={-1}>
       <div className="panel-head">

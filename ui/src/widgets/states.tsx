@@ -1,11 +1,12 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { KeyRound, LoaderCircle, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { needsToken, statusOf } from "../api/client";
+import { isUnreachable, needsToken, statusOf } from "../api/client";
 import { queryClient } from "../api/queries";
 import { hasToken, type Right, saveToken } from "../api/tokens";
 import { HOME } from "../model/view";
 import { Link } from "./Link";
+import { Prose } from "./parts";
 
 interface MessageProps {
   icon: LucideIcon;
@@ -39,7 +40,7 @@ export function Failure({ error }: { error: Error }) {
       Try again
     </button>
   );
-  if (status === 0) {
+  if (isUnreachable(error)) {
     return (
       <Message icon={Unplug} title="The server cannot be reached" tone="warn">
         <p>Check that it is running. This page keeps trying.</p>
@@ -51,7 +52,9 @@ export function Failure({ error }: { error: Error }) {
   const title = status === 404 ? "Not found" : mistaken ? "This view cannot be shown" : "The server failed to answer";
   return (
     <Message icon={mistaken ? SearchX : TriangleAlert} title={title} tone="bad">
-      <p>{error.message}</p>
+      <p>
+        <Prose>{error.message}</Prose>
+      </p>
       {!mistaken && <p>If this goes on, the server's log has the cause.</p>}
       <div className="inline">
         {!mistaken && retry}
@@ -111,6 +114,6 @@ interface AnsweredProps<T> {
 /** Shows an answer, or why there is none. One that is on screen stays while the server is out of reach. */
 export function Answered<T>({ query: { data, error }, right, children }: AnsweredProps<T>) {
   if (right && needsToken(error)) return <TokenPrompt right={right} />;
-  if (error && (data === undefined || statusOf(error) !== 0)) return <Failure error={error} />;
+  if (error && (data === undefined || !isUnreachable(error))) return <Failure error={error} />;
   return data === undefined ? <Loading /> : children(data);
 }
