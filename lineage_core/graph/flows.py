@@ -92,15 +92,18 @@ def _add_refusal(estate: Estate, node: Node, fact: Activity) -> None:
 
 def add_declared(estate: Estate, node: Node) -> None:
     for definition in node.definitions:
+        matched = {flow.ref for flow in definition.reads if flow.by_pattern}
+        feeders: dict[Ref, list[Ref]] = {}
+        for source, target in definition.routes or ():
+            feeders.setdefault(target, []).append(source)
         for flows, writes in ((definition.reads, False), (definition.writes, True)):
             for flow in flows:
                 store = estate.store(flow.ref)
                 store.internal |= flow.internal
-                _declare(
-                    estate.flow(node, store, writes),
-                    flow,
-                    Declared(definition.since, definition.until, flow.by_pattern),
-                )
+                sources = feeders.get(flow.ref, []) if writes else []
+                given = [flow.ref] if flow.by_pattern else sources if matched.issuperset(sources) else []
+                period = Declared(definition.since, definition.until, tuple(map(estate.store, given)))
+                _declare(estate.flow(node, store, writes), flow, period)
 
 
 def _declare(edge: Edge, flow: Flow, period: Declared) -> None:

@@ -58,7 +58,8 @@ class Node:
 class Declared(NamedTuple):
     since: int
     until: int
-    by_pattern: bool = False
+    given: tuple[Node, ...] = ()
+    """If any, it holds only once one of these exists: it came of matching a pattern against all topics ever known."""
     lapses: bool = False
     """Its end shows nothing: a group's offsets expire while a monthly job still depends on the topic."""
 

@@ -41,6 +41,7 @@ class View:
         }
         self._edges: dict[Edge, Status | None] = {}
         self._nodes: dict[Node, Status | None] = {}
+        self._existence: dict[Node, bool] = {}
         self._wirings: dict[Node, Wiring] = {}
         self._removals: dict[Node, int | None] = {}
 
@@ -120,11 +121,19 @@ class View:
 
     def _declared(self, edge: Edge) -> tuple[bool, int | None]:
         """Whether a declaration holds, and if none does, when the last one ended."""
-        store = edge.source if edge.source.holds_data else edge.target
-        periods = [p for p in edge.declared if p.since <= self.at and (not p.by_pattern or self._evidenced(store))]
+        periods = [period for period in edge.declared if self._has_begun(period)]
         if any(self.at < period.until for period in periods):
             return True, None
         return False, max((p.until for p in periods if not (p.lapses and edge.seen)), default=None)
+
+    def _has_begun(self, period: Declared) -> bool:
+        return period.since <= self.at and (not period.given or any(map(self._exists, period.given)))
+
+    def _exists(self, node: Node) -> bool:
+        if node not in self._existence:
+            self._existence[node] = False  # What is declared only if it exists is no proof that it does.
+            self._existence[node] = self._evidenced(node)
+        return self._existence[node]
 
     def _is_active(self, edge: Edge, last: int) -> bool:
         if last < self.idle_before(edge.seen[0]):
@@ -199,7 +208,7 @@ class View:
             or any(fact.history.first <= at for fact in (*node.creations, *node.deletions, *node.signs))
             or any(
                 any(fact.history.first <= at for fact in edge.seen)
-                or (by_declaration and any(period.since <= at and not period.by_pattern for period in edge.declared))
+                or (by_declaration and any(map(self._has_begun, edge.declared)))
                 for edge in node.edges
             )
         )

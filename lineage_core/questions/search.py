@@ -12,6 +12,7 @@ from lineage_core.questions.catalogue import Catalogue
 
 TEXT_LIMIT = 500
 _KINDS = ("name", "group", "client id", "principal", "field", "owner", "tag", "description")
+_STATES = ("active", "idle", "removed")
 _WORD_STARTS = " .-_:/@=,"
 
 
@@ -77,10 +78,15 @@ def search(asking: Asking, index: Index, text: str, limit: int) -> Found:
     # Some of the best may not have existed at `at`, so twice as many are ranked as are wanted.
     ranked = nsmallest(2 * limit, found, key=lambda n: (n.internal, found[n][:2], len(n.name), n.name, n.id))
     present = [node for node in ranked if asking.view.node(node)]
-    present.sort(key=lambda n: (n.internal, found[n][:2], bool(asking.view.removed_at(n)), len(n.name), order(n)))
+    present.sort(key=lambda n: (n.internal, found[n][:2], _prominence(asking, n), len(n.name), order(n)))
     return {
         "nodes": [asking.node(node) for node in present[:limit]],
         "matches": [f"{_KINDS[found[node][1]]} {found[node][2]}" for node in present[:limit]],
         "omitted": max(0, len(found) - len(ranked) + len(present) - limit),
         **asking.answer(),
     }
+
+
+def _prominence(asking: Asking, node: Node) -> tuple[int, bool]:
+    status = asking.view.node(node)
+    return _STATES.index(status.state if status else "removed"), node.type != "topic"

@@ -53,6 +53,17 @@ def test_since_never_drops_a_current_declaration(log, findings):
     assert log.ask().edges(since="1m")["a", "sink"]["state"] == "idle"
 
 
+def test_what_a_pattern_leads_to_appears_no_sooner_than_its_topic(log, findings):
+    log.client("app").writes("late", HOUR)
+    table = Ref("dataset", "s3://b", "late-table")
+    reads, routes = (Flow(topic("late"), by_pattern=True),), ((topic("late"), table),)
+    findings.append(
+        Definition(type="connector", name="sink", system="s", reads=reads, writes=(Flow(table),), routes=routes)
+    )
+    assert log.ask().flows(at=HOUR - 1) == set()
+    assert log.ask().flows() == {("app", "late"), ("late", "sink"), ("sink", "late-table")}
+
+
 def test_routes_are_followed_and_what_was_only_observed_is_uncertain(log, findings):
     findings.append(process("copy", "ab", "xy", routes=((topic("a"), topic("x")), (topic("b"), topic("y")))))
     log.client("connect", "connector-producer-copy-0").writes("z")
