@@ -21,6 +21,7 @@ from lineage_core.errors import LineageError
 from lineage_core.facts import Fact, Statement
 from lineage_core.formats.flink import replies
 from lineage_core.formats.flink.files import TRACE_FILES
+from lineage_core.times import ALWAYS
 from lineage_kafka.topics import client_name
 
 PAUSE = 0.5
@@ -109,7 +110,7 @@ async def _announce(service: Service, store: TraceStore, before_expiry: set[str]
         stored = known.statement(replies.SOURCE_PREFIX, name, replies.TRACED_ASPECT)
         started, value = (jobs[name][0], {"id": jobs[name][1]}) if name in jobs else (0, None)
         if value != (stored and stored.value):
-            when = service.clock() if stored else started
+            when = (service.clock() if stored else started) if service.live else ALWAYS
             facts.append(Statement.of(replies.SOURCE_PREFIX, name, replies.TRACED_ASPECT, when, value))
     with suppress(StoreUnavailable):  # The next round finds the same differences.
         await service.store.publish(facts)
