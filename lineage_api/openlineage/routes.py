@@ -2,11 +2,12 @@
 
 import codecs
 import zlib
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Literal
 
 import msgspec
 from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
 from typing_extensions import TypedDict
 
 from lineage_api.openlineage.intake import Intake, Posted
@@ -19,7 +20,15 @@ from lineage_core.formats.openlineage import EVENT_LIMIT, parse_event
 BATCH_LIMIT = 16 * 2**20
 BATCH_EVENTS = 5000
 
-router = APIRouter(prefix="/api/v1/lineage", tags=["OpenLineage"])
+
+class _Direct(APIRoute):
+    """Hands the request straight to its function: FastAPI's look for parameters would cost more than the event."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
+
+
+router = APIRouter(prefix="/api/v1/lineage", tags=["OpenLineage"], route_class=_Direct)
 
 
 class BatchSummary(TypedDict):
@@ -55,8 +64,8 @@ async def post_event(request: Request) -> Response:
     return Response(b"{}", media_type="application/json")
 
 
-@router.post("/batch", openapi_extra=_takes("array"))
-async def post_batch(request: Request) -> BatchReply:
+@router.post("/batch", response_model=BatchReply, openapi_extra=_takes("array"))
+async def post_batch(request: Request) -> Response:
     """An array of events. The sound ones are kept and the others listed; if none is sound, the reply is 400."""
     service = service_of(request)
     bodies = _split(await _body(request, BATCH_LIMIT))
@@ -75,7 +84,8 @@ async def post_batch(request: Request) -> BatchReply:
     summary = BatchSummary(
         received=len(bodies), successful=len(sound), failed=len(failed), retriable=0, non_retriable=len(failed)
     )
-    return BatchReply(status="partial_success" if failed else "success", summary=summary, failed_events=failed)
+    reply = BatchReply(status="partial_success" if failed else "success", summary=summary, failed_events=failed)
+    return Response(msgspec.json.encode(reply), media_type="application/json")
 
 
 async def _accept(service: Service, events: Sequence[Posted]) -> None:

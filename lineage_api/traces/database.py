@@ -42,6 +42,7 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
         database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
+        database.execute("PRAGMA mmap_size = 2000000000")
         database.execute("BEGIN")
         try:
             yield database

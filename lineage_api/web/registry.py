@@ -12,12 +12,12 @@ from lineage_api.web.routes import changes, nodes, operations, original, questio
 from lineage_api.web.service import Service
 
 ROUTERS: tuple[APIRouter, ...] = (
+    openlineage.router,  # First: routes are tried in order, and no other gets as many requests.
     questions.router,
     nodes.router,
     changes.router,
     operations.router,
     original.router,
-    openlineage.router,
     traces.router,
 )
 
