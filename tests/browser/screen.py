@@ -21,7 +21,7 @@ def panel(page):
 
 
 def drawn(page):
-    expect(page.locator(".canvas")).to_have_attribute("aria-busy", "false")
+    page.locator(".canvas[aria-busy=false]").wait_for()
 
 
 def open_graph(page, site, query=""):

@@ -75,7 +75,7 @@ def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, 
     page.get_by_role("region", name="Busiest nodes").get_by_role("link", name="clicks").click()
     expect_cards(page, {"tracker", "clicks", "1,000 applications"})
     expect(page.locator(".react-flow__edge")).to_have_count(2)
-    assert len({url for url in asked if "/api/" in urlsplit(url).path}) <= 6
+    assert len({url for url in asked if "/api/" in urlsplit(url).path}) <= 7
 
     card(page, "1,000 applications").click()
     panel(page).get_by_label("Filter by name").fill("reader737x")

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from demo.local.install import build_page
-from tests.browser.screen import drawn, panel, search
+from tests.browser.screen import card, drawn, panel
 from tests.browser.served import served
 from tests.support.browser import launch
 
@@ -18,7 +18,7 @@ def save(page: Page, name: str) -> None:
     drawn(page)
     page.mouse.move(0, 0)
     page.locator(".tick, .step").first.wait_for()
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(1500)
     path = IMAGES / f"{name}.png"
     page.screenshot(path=path, animations="disabled")
     if shutil.which("pngquant"):
@@ -28,13 +28,13 @@ def save(page: Page, name: str) -> None:
 def main() -> None:
     build_page()
     with served("--demo") as url, sync_playwright() as playwright:
-        page = launch(playwright).new_page(viewport={"width": 1440, "height": 820}, device_scale_factor=1.5)
+        page = launch(playwright).new_page(viewport={"width": 1440, "height": 900}, device_scale_factor=1.5)
         page.goto(f"{url}?include=denied")
         save(page, "graph")
 
         page.goto(f"{url}?focus=topic:orders.enriched&depth=2")
         drawn(page)
-        search(page, "billing")
+        card(page, "billing").click()
         page.locator(".lit").first.wait_for()
         panel(page).get_by_text("Clients", exact=True).wait_for()
         save(page, "details")

@@ -80,7 +80,7 @@ function cardShapes(card: PlacedCard, colour: Palette) {
 }
 
 function lineShapes(line: PlacedLine, colour: Palette) {
-  const stroke = colour(line.mark ? TONES[line.mark] : line.evidence === "denied" ? "bad" : "line");
+  const stroke = colour(line.evidence === "denied" ? "bad" : line.mark ? TONES[line.mark] : "line");
   const { path, arrow, middle } = line.route;
   const badge = badgeOf(line);
   return (

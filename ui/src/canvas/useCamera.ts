@@ -1,7 +1,10 @@
 import { useReactFlow, useViewportStore } from "@xyflow/react";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
+import { boundsOf, type Box } from "../layout/geometry";
 import type { Drawing } from "./drawing";
 import { framing, isInSight, LEAST_ZOOM, READABLE_ZOOM } from "./viewport";
+
+const DOUBLE_CLICK_MS = 350;
 
 const glide = () => ({
   duration: matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 220,
@@ -20,8 +23,7 @@ export function useCamera(
   const screen = () => ({ width: frame.current!.clientWidth, height: frame.current!.clientHeight });
   const boxOf = (id: string) => drawing?.cards.find((card) => card.id === id)?.box;
 
-  const reveal = (id: string) => {
-    const box = boxOf(id);
+  const show = (box: Box | undefined) => {
     if (!drawing || !box || isInSight(box, flow.getViewport(), screen())) return;
     void flow.setViewport(framing(drawing.bounds, screen(), Math.min(flow.getZoom(), READABLE_ZOOM), box), glide());
   };
@@ -33,8 +35,19 @@ export function useCamera(
   });
   useLayoutEffect(() => open(), [drawing?.key, ready]);
 
-  const follow = useEffectEvent(() => reveal(chosen));
-  useEffect(() => follow(), [chosen]);
+  // The panel that opens may cover the chosen card, or its neighbours.
+  const follow = useEffectEvent(() => {
+    const touching = drawing?.lines.filter(({ id, source, target }) => [id, source, target].includes(chosen)) ?? [];
+    const around = boundsOf(
+      touching.flatMap(({ source, target }) => [boxOf(source) ?? [], boxOf(target) ?? []].flat()),
+    );
+    const fits = around.width * READABLE_ZOOM < screen().width && around.height * READABLE_ZOOM < screen().height;
+    show(touching.length && fits ? around : boxOf(chosen));
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => follow(), DOUBLE_CLICK_MS);
+    return () => clearTimeout(timer);
+  }, [chosen]);
 
   // A banner that comes or goes above the canvas must not push the picture about.
   const shift = useEffectEvent((by: number) => {
@@ -61,7 +74,7 @@ export function useCamera(
 
   return {
     overflows,
-    reveal,
+    reveal: (id: string) => show(boxOf(id)),
     fit: () => drawing && void flow.setViewport(framing(drawing.bounds, screen(), LEAST_ZOOM), glide()),
     zoomIn: () => void flow.zoomIn(glide()),
     zoomOut: () => void flow.zoomOut(glide()),

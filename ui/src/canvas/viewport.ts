@@ -17,7 +17,7 @@ export function framing(bounds: Box, screen: Size, leastZoom: number, anchor?: B
   const free = room(screen);
   const fit = Math.min(CLOSEST_FIT, free.width / bounds.width, free.height / bounds.height);
   // Seeing all of it is worth slightly smaller text.
-  const zoom = fit >= 0.88 * leastZoom ? fit : leastZoom;
+  const zoom = fit >= 0.8 * leastZoom ? fit : leastZoom;
   const along = (axis: "x" | "y", size: "width" | "height") => {
     const centred = (box: Box) => middleOf(free)[axis] - middleOf(box)[axis] * zoom;
     const slack = free[size] - bounds[size] * zoom;

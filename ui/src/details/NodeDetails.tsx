@@ -31,6 +31,7 @@ export function NodeDetails({ node }: { node: Details }) {
       {node.description && <p className="description">{node.description}</p>}
       <Facts
         rows={[
+          ["Owner", node.owner],
           ...trafficOf(node, node),
           ["First seen", node.first_seen && moment(node.first_seen)],
           ["Runs", node.schedule],

@@ -76,8 +76,11 @@ function crossingsIn({ boxes, bends }: Layout, { edges }: Shape): number {
 }
 
 function careful(part: Shape, ranks: Map<string, number>): Layout {
+  const tallest = Math.max(...[...groupBy(ranks.values(), (rank) => rank).values()].map((column) => column.length));
+  // Edges that fan out to a tall column need width, or they merge into one bar.
+  const fanRoom = Math.min(140, 4 * Math.max(0, tallest - 12));
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: ROW_GAP, edgesep: 14, ranksep: part.columnGap });
+  graph.setGraph({ rankdir: "LR", nodesep: ROW_GAP, edgesep: 14, ranksep: part.columnGap + fanRoom });
   // Dagre keeps names as keys of plain objects, which ids from outside must not become.
   const names = new Map(part.nodes.map((node, index) => [node.id, `n${index}`]));
   for (const { id, width, height } of part.nodes) graph.setNode(names.get(id)!, { width, height });
@@ -86,7 +89,8 @@ function careful(part: Shape, ranks: Map<string, number>): Layout {
     ranks.get(source)! < ranks.get(target)!
       ? [names.get(source)!, names.get(target)!]
       : [names.get(target)!, names.get(source)!];
-  for (const edge of edges) graph.setEdge(...ends(edge), {});
+  // Dagre stacks siblings from the bottom up.
+  for (const edge of edges.toReversed()) graph.setEdge(...ends(edge), {});
   dagre(graph);
 
   // Cards in one column take the width of the widest.

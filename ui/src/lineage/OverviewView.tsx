@@ -25,10 +25,11 @@ function Ranking({ title, hint, entries }: { title: string; hint: string; entrie
   const largest = Math.max(1, ...entries.map((entry) => entry.size));
   return (
     <section className="tile" aria-label={title}>
-      <h3>{title}</h3>
-      <p className="muted">
-        {hint} {entries.length >= LISTED && `The largest ${LISTED}.`}
-      </p>
+      <div className="spread">
+        <h3>{title}</h3>
+        {entries.length >= LISTED && <small>top {LISTED}</small>}
+      </div>
+      <p className="muted">{hint}</p>
       <Some items={entries} first={7} className="ranking">
         {({ name, to, size, figure, icon }) => (
           <Link to={to} title={name}>

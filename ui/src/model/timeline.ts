@@ -26,15 +26,16 @@ export interface Happening {
   what: string;
 }
 
-/** All that a diff dates, oldest first. */
-export function happeningsOf(diff: Pick<Diff, "added" | "removed" | "changed">): Happening[] {
-  const dated = (nodes: Node[], mark: Mark, field: "first_seen" | "last_seen", what: string) =>
-    nodes.flatMap((node) =>
+/** Oldest first. A diff tells of what was removed as it stood at the start, so that comes from today's `nodes`. */
+export function happeningsOf(diff: Pick<Diff, "added" | "changed">, nodes: Node[]): Happening[] {
+  const removed = nodes.filter((node) => node.state === "removed");
+  const dated = (some: Node[], mark: Mark, field: "first_seen" | "last_seen", what: string) =>
+    some.flatMap((node) =>
       node[field] ? { at: Date.parse(node[field]), mark, id: node.id, name: node.name, what } : [],
     );
   return [
     ...dated(diff.added.nodes, "added", "first_seen", "First seen"),
-    ...dated(diff.removed.nodes, "removed", "last_seen", "Last seen, and since removed"),
+    ...dated(removed, "removed", "last_seen", "Last seen, and since removed"),
     ...diff.changed.map((change): Happening => ({
       at: Date.parse(change.at),
       mark: "changed",

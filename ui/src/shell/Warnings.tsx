@@ -5,9 +5,11 @@ import { plural, span } from "../model/format";
 import { Prose } from "../widgets/parts";
 
 /** What an answer cannot know. A silent or failing source comes first, as it makes everything else doubtful. */
-export function Warnings({ answer: { warnings } }: { answer: Answer }) {
+export function Warnings({ answer }: { answer: Answer }) {
   const stale = useStatus().data?.sources.filter((source) => source.state !== "ok") ?? [];
   const first = stale[0];
+  const toldAlready = stale.length === 1 && first?.kind === "audit" ? "feed-silent" : undefined;
+  const warnings = answer.warnings.filter(({ code }) => code !== toldAlready);
   return (
     <>
       {first && (
@@ -16,8 +18,8 @@ export function Warnings({ answer: { warnings } }: { answer: Answer }) {
           <strong>Stale feed.</strong>
           <span>
             {first.name} {first.error ? "is failing" : `has been silent for ${span(first.age_seconds * 1000)}`}
-            {stale.length > 1 && `, and ${plural(stale.length - 1, "more source is", "more sources are")} stale`}.
-            Recent changes may be missing. Run <code>kafka-lineage doctor</code> to find the cause.
+            {stale.length > 1 && `, and ${plural(stale.length - 1, "more source is", "more sources are")} stale`}. What
+            it feeds is shown as last heard. Run <code>kafka-lineage doctor</code> to find the cause.
           </span>
         </div>
       )}

@@ -4,11 +4,16 @@ import { count, moment } from "../model/format";
 import type { Picture } from "../model/picture";
 import { type Mark, MARKS } from "../model/scene";
 import { selecting } from "../model/view";
-import { describeChange } from "../model/words";
+import { describeChange, EVIDENCE, strongest } from "../model/words";
 import { go } from "../shell/navigation";
 import { Link } from "../widgets/Link";
 import { Facts, NodeLink, Note, Panel, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
+
+function remarkOn({ evidence }: Edge): string {
+  const kind = strongest(evidence);
+  return kind === "seen" ? "" : ` (${EVIDENCE[kind].label.toLowerCase()})`;
+}
 
 export function ChangesPanel({ diff, picture }: { diff: Diff; picture: Picture }) {
   const edges = new Set(picture.edges.map(({ id }) => id));
@@ -33,7 +38,7 @@ export function ChangesPanel({ diff, picture }: { diff: Diff; picture: Picture }
             "name" in item ? (
               <NodeLink node={item} to={selecting(item.id)} />
             ) : (
-              link(item.id, `${nameOf(item.source)} → ${nameOf(item.target)}`)
+              link(item.id, `${nameOf(item.source)} → ${nameOf(item.target)}${remarkOn(item)}`)
             )
           }
         </Some>

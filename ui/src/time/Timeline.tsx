@@ -1,7 +1,7 @@
 import { GitCompareArrows } from "lucide-react";
 import { useRef, useState } from "react";
-import { scopeOf, useApi } from "../api/queries";
-import type { Diff } from "../api/types";
+import { useApi } from "../api/queries";
+import type { Diff, Graph } from "../api/types";
 import { count, iso, moment } from "../model/format";
 import type { Picture } from "../model/picture";
 import { happeningsOf, type Tick, ticksOf } from "../model/timeline";
@@ -35,8 +35,10 @@ function useEarliest(picture: Picture): number {
 export function Timeline({ picture, comparedWith }: { picture: Picture; comparedWith?: string }) {
   const view = useView();
   const earliest = useEarliest(picture);
-  const params = { from: iso(earliest), focus: view.focus, include: scopeOf(view).include, limit: MARKED };
-  const history = useApi<Diff>("diff", params, { everyMs: 15_000, smooth: true }).data;
+  const params = { focus: view.focus, include: [...new Set([...view.include, "removed"])].join(",") };
+  const options = { everyMs: 15_000, smooth: true };
+  const history = useApi<Diff>("diff", { ...params, from: iso(earliest), limit: MARKED }, options).data;
+  const ever = useApi<Graph>("graph", { ...params, limit: MARKED }, { ...options, enabled: !!history }).data;
 
   const shown = Date.parse(picture.at);
   const end = Math.ceil(Math.max(shown, history ? Date.parse(history.to) : shown) / 1000) * 1000;
@@ -67,7 +69,7 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
       </select>
       <div className="track">
         <div className="ticks">
-          {ticksOf(history ? happeningsOf(history) : [], start, end, SLOTS).map((tick) => (
+          {ticksOf(history ? happeningsOf(history, ever?.nodes ?? []) : [], start, end, SLOTS).map((tick) => (
             <button
               key={tick.at}
               className={tick.mark ? `tick was-${tick.mark}` : "tick"}

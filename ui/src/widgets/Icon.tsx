@@ -47,7 +47,7 @@ export function Icon({ kind, small, label }: { kind: string; small?: boolean; la
   const { Glyph, colour } = lookOf(kind);
   const named = label ? { role: "img", "aria-label": label, title: label } : {};
   return (
-    <span className={`icon ${colour}${small ? " small" : ""}`} {...named}>
+    <span className={small ? "icon small" : "icon"} style={{ color: `var(--${colour})` }} {...named}>
       <Glyph size={small ? 13 : 17} aria-hidden />
     </span>
   );
