@@ -132,8 +132,10 @@ class Lineage:
         if at is None:
             latest = scope.now if scope.live else self._newest_event() or scope.now
             at = parse_moment(scope.at, latest) if scope.at else latest
-        since = parse_moment(scope.since, at) if scope.since else at - DEFAULT_PERIOD if judging else None
-        if judging and (since or 0) >= at:
+        # Nobody has used anything in the future, so a period that lay there would clear every topic.
+        end = min(at, scope.now) if judging else at
+        since = parse_moment(scope.since, end) if scope.since else end - DEFAULT_PERIOD if judging else None
+        if judging and (since or 0) >= end:
             raise BadQuestion("since leaves no time in which to look for users")
         catalogue = self._with_permissions if permissions and "permitted" in include else self._catalogue
         return Asking(catalogue, View(catalogue.estate, at, since, include), scope)

@@ -49,6 +49,7 @@ def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bo
         for name, group in listed.items():
             flows.add_listed(estate, cluster, estate.by_id[handle_id(cluster, Handle(Strength.GROUP, name))], group)
 
+    doubts.add_crowds(estate, processes)
     mark_internals(estate, processes)
     doubts.add_pools(estate, processes)
     doubts.add_mirror_doubts(estate, processes)

@@ -2,6 +2,7 @@
 
 from lineage_core.facts import Action
 from lineage_core.graph.clusters import DEFAULT, SCHEME
+from lineage_core.graph.flows import IN_CROWD
 from lineage_core.graph.model import Doubt, Estate, Node, Pool
 from lineage_core.naming.clients import Kind
 from lineage_core.naming.joining import may_be_partial
@@ -15,7 +16,7 @@ def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
     """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
     by_account: dict[tuple[str, str], list[tuple[Node, Party]]] = {}
     for node, party in processes:
-        if not node.internal:
+        if not node.internal and node.type not in ("connector", "ksql-query"):
             for account in {account_of(principal) for principal in {fact.key.principal for fact in party.activities}}:
                 by_account.setdefault((node.namespace, account), []).append((node, party))
     for (_, account), members in by_account.items():
@@ -26,6 +27,22 @@ def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
         writers = [(n, p) for n, p in members if p.writes and not p.kinds & _SELF_CONTAINED]
         _add_pool(Pool(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)}))
         _add_pool(Pool(reason, {n: None for n, p in readers if _unsettled(p)}, {n: None for n, _ in writers}))
+
+
+def add_crowds(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+    """Any of a crowd's groups may read any of the topics that its commits do not settle."""
+    pools: dict[int, Pool] = {}
+    for node, party in processes:
+        for fetches in party.may_read_any:
+            if id(fetches) not in pools:
+                pool = pools[id(fetches)] = Pool(IN_CROWD, {}, {})
+                for fetch in sorted(fetches, key=lambda fact: fact.key):
+                    if topic := estate.topic(estate.clusters.of_audit(fetch.key.cluster), fetch.key.resource):
+                        pool.readers[topic] = None
+                        pool.fetches.setdefault(topic, []).append(fetch)
+            pools[id(fetches)].writers[node] = None
+    for pool in pools.values():
+        _add_pool(pool)
 
 
 def _unsettled(party: Party) -> bool:

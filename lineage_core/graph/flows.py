@@ -11,7 +11,7 @@ from lineage_core.naming.party import Party
 from lineage_core.naming.stems import OVERFLOW, group_proves_nothing
 
 _ONLY_COMMITS = "It commits offsets for the topic, but has not been seen to fetch from it."
-_IN_CROWD = "Clients with its principal and default client id read the topic, and their commits cannot be told apart."
+IN_CROWD = "Clients with its principal and default client id read the topic, and their commits cannot be told apart."
 _COPIED_OFFSETS = "The group has never had a member here, so its offsets may be MirrorMaker's copies."
 _UNSURE = "Its definition does not settle whether it uses this."
 
@@ -63,7 +63,7 @@ def add_observed(estate: Estate, node: Node, party: Party) -> None:
             node.leaves.append(fact)
         elif key.action is Action.POSITION and party.groups:
             positions.append(fact)
-    unsure = [(fact, _ONLY_COMMITS) for fact in positions] + [(fact, _IN_CROWD) for fact in party.may_read]
+    unsure = [(fact, _ONLY_COMMITS) for fact in positions] + [(fact, IN_CROWD) for fact in party.may_read]
     for fact in party.commits:
         if not (edge := estate.edge(_topic(estate, fact), node)).traffic:
             edge.signs += (fact,)

@@ -3,7 +3,7 @@
 import re
 
 from lineage_core.facts import Action
-from lineage_core.graph.model import Estate, Node
+from lineage_core.graph.model import Edge, Estate, Node
 from lineage_core.naming.clients import Kind
 from lineage_core.naming.party import Party
 
@@ -11,9 +11,10 @@ _PLUMBING = re.compile(
     r"__.*|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
     r"|data-lineage-((fetch|produce|dlq)-requests|facts|.*-changelog)|.*-__assignor-__leader"
     r"|(open|spline)-lineage-topic|spline-open-lineage-aggregator-runs(-facts-changelog)?|data-lineage-flink-traces"
-    r"|(.*[-_.])?connect[-_](configs?|offsets?|status(es)?)"
+    r"|(_|(docker|kafka)[-_.])?connect[-_](configs?|offsets?|status(es)?)"
     r"|mm2-.*\.internal|.*\.checkpoints\.internal"
 )
+_PREFIXED_STORE = re.compile(r"(.*[-_.]connect[-_])(?:configs?|offsets?|status(?:es)?)")
 _WORKER_STORES = ("-configs", "-offsets", "-statuses")
 _STREAMS_OWN = re.compile(
     r".+-(changelog|repartition|subscription-(registration|response)(-\d+)?-topic)", re.IGNORECASE
@@ -23,9 +24,11 @@ _STREAMS_OWN = re.compile(
 def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
     tuning = estate.tuning
     extra = re.compile(tuning.internal_topics) if tuning.internal_topics else None
+    worker_topics = _worker_topics(estate)
     for node in estate.graph:
         if node.type == "topic":
             node.plumbing = node.name in tuning.own_topics or _PLUMBING.fullmatch(node.name) is not None
+            node.plumbing |= node in worker_topics
             node.internal |= node.plumbing or bool(extra and extra.fullmatch(node.name))
             node.internal |= node.name.startswith("_confluent-ksql-") or node.name.endswith("ksql_processing_log")
     for node, party in processes:
@@ -34,13 +37,29 @@ def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
         elif Kind.INFRASTRUCTURE in party.kinds and any(stem.endswith(_WORKER_STORES) for stem in party.stems):
             _mark_worker_topics(estate, node)
     for node, party in processes:
-        if node.definitions:
+        if node.definitions or node.pools:
             continue
         stores = [e.other(node) for e in node.edges]
-        if all(store.internal for store in stores) and (not stores or Kind.INFRASTRUCTURE in party.kinds):
+        serves = Kind.INFRASTRUCTURE in party.kinds or all(_is_ksqldb_server(edge, node) for edge in node.edges)
+        if serves and all(store.internal for store in stores):
             node.internal = True
             if not stores and not party.groups:
                 node.notes.append("It only describes or administers, so it is in no flow.")
+
+
+def _worker_topics(estate: Estate) -> set[Node]:
+    """Connect's come in threes. Alone, `device-connect-status` is more likely a user's."""
+    families: dict[tuple[str, str], list[Node]] = {}
+    for node in estate.graph:
+        if node.type == "topic" and (found := _PREFIXED_STORE.fullmatch(node.name)):
+            families.setdefault((node.namespace, found[1]), []).append(node)
+    return {node for family in families.values() if len(family) > 1 for node in family}
+
+
+def _is_ksqldb_server(edge: Edge, client: Node) -> bool:
+    topic = edge.other(client)
+    logs = edge.source is client and topic.name.endswith("ksql_processing_log")
+    return logs or (topic.plumbing and topic.name.startswith("_confluent-ksql-"))
 
 
 def _mark_worker_topics(estate: Estate, worker: Node) -> None:

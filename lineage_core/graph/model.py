@@ -101,12 +101,17 @@ class Edge:
 
 @dataclass(slots=True, eq=False)
 class Pool:
-    """Any of `readers` may be one application with any of `writers`. Saves an edge for each pair."""
+    """Data may move from any of `readers` to any of `writers`. Saves an edge for each pair.
+
+    They are clients that may be one application; or, with `fetches`, a crowd's topics and its groups.
+    """
 
     reason: str
     readers: dict[Node, None]
     writers: dict[Node, None]
     """Sets that keep their order."""
+    fetches: dict[Node, list[Activity]] = field(default_factory=dict)
+    """By topic."""
 
 
 class Estate:

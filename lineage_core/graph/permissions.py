@@ -1,6 +1,8 @@
 """ACLs as `permitted` edges. One wildcard makes thousands, so they are added only to a graph that asks for them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +14,8 @@ from lineage_core.graph.model import Declared, Estate, Node
 from lineage_core.graph.processes import handle_id
 from lineage_core.naming.party import Handle, Party, Strength
 from lineage_core.naming.principals import account_of, short_name
+
+_name = attrgetter("name")
 
 
 class StoredAcl(NamedTuple):
@@ -33,8 +37,11 @@ def stored_acls(facts: FactSet) -> list[StoredAcl]:
 
 def add_permissions(estate: Estate) -> None:
     acls = [stored for stored in stored_acls(estate.facts) if stored.acl.resource_type == "TOPIC"]
-    denials = [stored for stored in acls if stored.acl.permission == "DENY" and stored.acl.host == "*"]
-    topics = [node for node in estate.graph if node.type == "topic"]
+    denials: dict[str, list[StoredAcl]] = {}
+    for stored in acls:
+        if stored.acl.permission == "DENY" and stored.acl.host == "*":
+            denials.setdefault(stored.acl.principal, []).append(stored)
+    topics = sorted((node for node in estate.graph if node.type == "topic"), key=_name)
     for grant in acls:
         acl = grant.acl
         if acl.permission != "ALLOW" or acl.operation not in ("READ", "WRITE", "ALL"):
@@ -42,11 +49,14 @@ def add_permissions(estate: Estate) -> None:
         if acl.pattern_type == "LITERAL" and acl.resource != "*":
             covered = [estate.store(Ref("topic", grant.cluster, acl.resource))]
         else:
-            covered = [topic for topic in topics if topic.namespace == grant.cluster and acl.covers(topic.name)]
+            prefix = acl.resource if acl.pattern_type == "PREFIXED" else ""
+            start, end = (bisect_left(topics, bound, key=_name) for bound in (prefix, f"{prefix}\U0010ffff"))
+            covered = [topic for topic in topics[start:end] if topic.namespace == grant.cluster]
+        against = [denial for who in {acl.principal, "User:*"} for denial in denials.get(who, ())]
         holder = _holder(estate, grant.cluster, acl.principal)
         for topic in covered:
             for operation in ("READ", "WRITE") if acl.operation == "ALL" else (acl.operation,):
-                if periods := tuple(_undenied(grant, operation, topic.name, denials)):
+                if periods := tuple(_undenied(grant, operation, topic.name, against)):
                     estate.flow(holder, topic, operation == "WRITE").permitted += periods
 
 
@@ -55,10 +65,7 @@ def _undenied(grant: StoredAcl, operation: str, topic: str, denials: list[Stored
     applying = [
         denial
         for denial in denials
-        if denial.cluster == grant.cluster
-        and denial.acl.principal in (grant.acl.principal, "User:*")
-        and denial.acl.operation in (operation, "ALL")
-        and denial.acl.covers(topic)
+        if denial.cluster == grant.cluster and denial.acl.operation in (operation, "ALL") and denial.acl.covers(topic)
     ]
     for denial in sorted(applying, key=lambda stored: stored.since):
         if start < (end := min(denial.since, grant.until)):

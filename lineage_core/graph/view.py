@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lineage_core.answers import Evidence, State
 from lineage_core.facts import Action, Activity
 from lineage_core.graph.coverage import watches_at
-from lineage_core.graph.model import Declared, Edge, Estate, Node
+from lineage_core.graph.model import Declared, Edge, Estate, Node, Pool
 from lineage_core.graph.wiring import Wiring, definitions_at, wiring_of
 from lineage_core.times import NEVER, SECOND
 
@@ -168,6 +168,13 @@ class View:
             if activity is None or self.is_recent(activity.history.last_by(self.at)):
                 return reason
         return None
+
+    def may_read(self, pool: Pool, topic: Node, group: Node) -> bool:
+        """Whether a crowd's fetches from the topic may be this group's, which has no edge from it to go by."""
+        if not self.is_recent(self.span(pool.fetches[topic])[1]) or not (self.admits(topic) and self.admits(group)):
+            return False
+        known = self.estate.graph.get_edge_data(topic, group)
+        return not (known and known["edge"].seen) and self.node(group) is not None
 
     def node(self, node: Node) -> Status | None:
         """None if nothing had shown it by then."""

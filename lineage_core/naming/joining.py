@@ -10,6 +10,7 @@ from lineage_core.naming.party import Handle, Party, Strength, join_on
 from lineage_core.naming.pieces import pieces_of
 from lineage_core.naming.principals import is_anonymous, short_name
 from lineage_core.naming.sharing import sole_use
+from lineage_core.naming.visitors import set_apart, set_visitors_apart
 
 _REMEDY = "Give each application its own principal or client.id, or name it in lineage.toml."
 _WHY = {
@@ -30,8 +31,10 @@ def name_clients(
     """`known` are parties from other evidence, such as the groups that the admin API lists."""
     rules = [rule for rule in config.applications if matches(rule.cluster, *cluster_names)]
     parties = []
-    for account, actors in sorted(actors_by_account(activities).items()):
-        pieces = _join_by_handles(_with_rules(pieces_of(account, actors, tuning), account, rules))
+    accounts = {name: pieces_of(name, actors, tuning) for name, actors in sorted(actors_by_account(activities).items())}
+    set_visitors_apart(accounts)
+    for account, pieces in accounts.items():
+        pieces = _join_by_handles(_with_rules(pieces, account, rules))
         parties += (
             _join_within(account, pieces, config) if len(pieces) > 1 or pieces[0].is_crowd else _own(account, pieces)
         )
@@ -56,6 +59,8 @@ def _with_rules(pieces: list[Party], account: str, rules: list[ApplicationRule])
         for rule in rules:
             asked = ((rule.principal, principals), (rule.client_id, client_ids), (rule.group, piece.groups))
             if all(not patterns or matches(patterns, *names) for patterns, names in asked):
+                if rule.tool and not rule.group:
+                    set_apart(piece, account)
                 piece.rule = rule
                 piece.handles.add(Handle(Strength.RULE, rule.name))
                 break
@@ -64,13 +69,13 @@ def _with_rules(pieces: list[Party], account: str, rules: list[ApplicationRule])
 
 def _own(account: str, parties: list[Party]) -> list[Party]:
     """So that a link made when it was known only by its principal still leads to it."""
-    if not is_anonymous(account) and not _stands_aside(parties[0]):
+    if not is_anonymous(account) and (parties[0].rule or not _stands_aside(parties[0])):
         parties[0].handles.add(Handle(Strength.PRINCIPAL, short_name(account), account))
     return parties
 
 
 def _stands_aside(party: Party) -> bool:
-    return party.rule is None and party.kinds <= {Kind.CONSOLE, Kind.INFRASTRUCTURE}
+    return party.rule.tool if party.rule else party.kinds <= {Kind.CONSOLE, Kind.INFRASTRUCTURE}
 
 
 def _join_within(account: str, parties: list[Party], config: Config) -> list[Party]:
@@ -84,7 +89,7 @@ def _join_within(account: str, parties: list[Party], config: Config) -> list[Par
     if reason and (working or idle):
         # One that is only refused, or only describes, may be a stranger if it has a name of its own.
         strangers = [party for party in idle if not party.is_crowd] if working or len(idle) > 1 else []
-        whole = [party for party in working + idle if party not in strangers]
+        whole = working + [party for party in idle if party.is_crowd or not strangers]
         if whole:
             whole = _own(account, join_on(whole, lambda _: [account], lambda _: reason))
             whole[0].why.add(reason)

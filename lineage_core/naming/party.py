@@ -44,6 +44,8 @@ class Party:
     """Its group's commits to topics that it reads, where a crowd keeps the fetches."""
     may_read: list[Activity] = field(default_factory=list)
     """A crowd's fetches that may be its own."""
+    may_read_any: list[list[Activity]] = field(default_factory=list)
+    """More of those, in lists that the crowd's groups share, as there may be thousands of both."""
     rule: ApplicationRule | None = None
     why: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
@@ -71,6 +73,7 @@ class Party:
         self.stems |= other.stems
         self.commits += other.commits
         self.may_read += other.may_read
+        self.may_read_any += other.may_read_any
         self.rule = self.rule or other.rule
         self.why |= other.why
         self.notes |= other.notes
@@ -99,5 +102,11 @@ def join_on(parties: list[Party], keys: Callable[[Party], Iterable[Key]], why: C
 def _named_apart(one: Party, other: Party) -> bool:
     if one.rule and other.rule:
         return one.rule.name != other.rule.name
+    # A tool fails no gate, and must not lend that to a client that its rule does not name.
+    if (rule := one.rule or other.rule) and rule.tool:
+        unnamed = other if one.rule else one
+        return bool(unnamed.activities) and (unnamed.reads or unnamed.writes)
+    if Kind.CONNECTOR not in one.kinds or Kind.CONNECTOR not in other.kinds:
+        return False
     first, second = min(one.handles), min(other.handles)
     return first.strength is second.strength is Strength.CONNECTOR and first != second

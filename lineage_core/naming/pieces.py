@@ -102,6 +102,8 @@ def _share_out(actor: Actor, fetches: list[Activity], members: dict[str, Party])
     """Give each group the fetches that only it explains, and return the rest."""
     pairs = pair(actor, set(members))
     rest = []
+    anyones: list[Activity] = []
+    others: list[Activity] = []
     for fetch in fetches:
         topic = fetch.key.resource
         owners = {fetch.key.group: []} if fetch.key.group in members else pairs.certain.get(topic, {})
@@ -111,8 +113,14 @@ def _share_out(actor: Actor, fetches: list[Activity], members: dict[str, Party])
             rest.append(fetch)
             for group, commits in owners.items():
                 members[group].commits += commits
+        if topic in pairs.unsettled:
+            anyones.append(fetch)
+            continue
+        others.append(fetch)
         for group in pairs.possible.get(topic, ()):
             members[group].may_read.append(fetch)
+    for group, member in members.items():
+        member.may_read_any += filter(None, (anyones, others if group in pairs.unpaired else []))
     return rest
 
 

@@ -3,7 +3,7 @@
 import re
 
 from lineage_core.facts import Action
-from lineage_core.naming.clients import Kind, without_counters
+from lineage_core.naming.clients import Kind, ksql_query_in, without_counters
 from lineage_core.naming.party import Party, Strength
 from lineage_core.naming.principals import named_after, words
 
@@ -11,7 +11,7 @@ from lineage_core.naming.principals import named_after, words
 def sole_use(account: str, parties: list[Party]) -> str | None:
     """Why `parties`, each of which reads or writes, must be one application; or None."""
     named = [party for party in parties if not party.is_crowd]
-    if any(Kind.CONNECTOR in party.kinds or Kind.MIRROR in party.kinds for party in named):
+    if any(_is_hosted(account, party) for party in named):
         return None
     if len({party.rule.name for party in named if party.rule}) > 1:
         return None
@@ -24,6 +24,17 @@ def sole_use(account: str, parties: list[Party]) -> str | None:
     if _one_process(named):
         return f"The consumers of {account} are numbered as those of one Java process are."
     return None
+
+
+def _is_hosted(account: str, party: Party) -> bool:
+    """A connector or query runs under its server's principal, as do the server's other clients."""
+    if party.kinds & {Kind.CONNECTOR, Kind.MIRROR}:
+        return True
+    own = named_after(account)[0]
+    return party.rule is None and any(
+        ksql_query_in(group) or (group.startswith("connect-") and own not in (words(group), words(group)[1:]))
+        for group in party.groups
+    )
 
 
 def _names(party: Party) -> set[tuple[str, ...]]:

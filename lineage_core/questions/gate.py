@@ -1,9 +1,11 @@
 """`--fail-if-used`. It passes only when nothing uses the node and nothing could have done so unseen."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lineage_core.answers import Caveat, Gate
 from lineage_core.config import matches
+from lineage_core.facts import History
 from lineage_core.graph.coverage import Watch
 from lineage_core.graph.model import Node
 from lineage_core.questions.asking import Asking, order
@@ -18,6 +20,8 @@ _NOT_BLOCKING = ("unnamed-deletion", "too-many-names", "acls-unread", "feed-sile
 """The first three hide no client. The last is judged again here, against the wall clock."""
 _ROUTE_SILENCE = 25 * HOUR
 """A whole cluster with no Fetch, or no Produce, for longer than this has probably had that audit route off."""
+_LONG_WEEKEND = 5 * DAY
+"""The same in mid-period, where holidays are sure to fall. Easter's four days and their nights fit."""
 
 
 def judge(asking: Asking, node: Node, by_column: Reach | None, options: GateOptions, warnings: list[Caveat]) -> Gate:
@@ -48,6 +52,10 @@ def _users(asking: Asking, node: Node) -> set[Node]:
                 pending.append(other)
             else:
                 users.add(other)
+        for pool in current.pools:
+            ends = pool.writers if current.holds_data else pool.readers
+            pairs = ((end, *((current, end) if current.holds_data else (end, current))) for end in ends)
+            users.update(end for end, topic, group in pairs if pool.fetches and view.may_read(pool, topic, group))
     return users
 
 
@@ -78,7 +86,7 @@ def _lapses(asking: Asking, watch: Watch) -> Iterator[Caveat]:
     if history is None:
         yield caveat("not-watched", f"No audit log or admin collector watches {name}.")
         return
-    if now - watch.clock > watch.window:
+    if now - watch.clock > watch.window or watch.clock < since:
         yield caveat("feed-silent", f"What is known of {name} ends {describe_duration(now - watch.clock)} ago.")
     if history.first > since:
         yield caveat(
@@ -96,3 +104,16 @@ def _lapses(asking: Asking, watch: Watch) -> Iterator[Caveat]:
         if shown and (shown.first - start > _ROUTE_SILENCE or watch.clock - shown.last > _ROUTE_SILENCE):
             period = f"from {format_time(shown.first)} to {format_time(shown.last)}"
             yield caveat(code, f"The audit log of {name} shows {what} only {period}; its route may have been off.")
+        elif shown and (pause := _long_pause(watch, shown, since)):
+            period = f"from {format_time(pause[0])} to {format_time(pause[1])}"
+            yield caveat(code, f"The audit log of {name} shows no {what} {period}; its route may have been off.")
+
+
+def _long_pause(watch: Watch, shown: History, since: int) -> tuple[int, int] | None:
+    """A time in the period when the feed went on without these requests."""
+    gaps = watch.gaps()
+    for (_, ended), (resumed, _) in pairwise(shown.spans()):
+        start, end = max(ended, since), min(resumed, watch.at)
+        if end - start > _LONG_WEEKEND + sum(max(0, min(end, to) - max(start, began)) for began, to in gaps):
+            return start, end
+    return None

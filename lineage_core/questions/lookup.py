@@ -7,6 +7,7 @@ from typing import get_args
 from lineage_core.definitions import NodeType
 from lineage_core.errors import AmbiguousNode, NoSuchNode
 from lineage_core.graph.model import Node
+from lineage_core.graph.view import View
 from lineage_core.naming.principals import short_name
 from lineage_core.questions.asking import Asking, order
 
@@ -21,7 +22,7 @@ def find_node(asking: Asking, text: str) -> Node:
     found = {node for reading in _readings(text) for node in _named(asking, *reading) if view.node(node)}
     found = found or {node for node in _also_known_as(asking, text) if view.node(node)}
     # A deleted topic's namesake, or a monitor's, should not make the usual name ambiguous.
-    likely = {node for node in found if asking.view.shows(node) and asking.view.stands_alone(node)} or found
+    likely = (len(found) > 1 and _in_picture(asking, found)) or found
     if len(likely) == 1:
         return likely.pop()
     if likely:
@@ -31,6 +32,12 @@ def find_node(asking: Asking, text: str) -> Node:
             text, [f"{n} (id {i})" if names.count(n) > 1 else n for n, i in zip(names, ids, strict=True)]
         )
     raise NoSuchNode(text, _suggestions(asking, text))
+
+
+def _in_picture(asking: Asking, nodes: set[Node]) -> set[Node]:
+    """Whatever `since` is: the quiet one of two namesakes is just what a gate is asked about."""
+    view = View(asking.estate, asking.view.at, None, asking.view.include)
+    return {node for node in nodes if view.stands_alone(node) or any(map(view.drawn, node.edges))}
 
 
 def _readings(text: str) -> Iterator[tuple[str | None, str, str | None]]:

@@ -75,7 +75,8 @@ class _Search:
         self._whole: set[Node] = set()
         """Nodes whose every way onward has been taken."""
         self._partly: set[tuple[Node, Node | None, str | None]] = set()
-        self._pools: set[Pool] = set()
+        self._pools: dict[Pool, list[Node]] = {}
+        """The far ends that have not been taken yet."""
         self._edges_of: Callable[[Node], list[Edge]] = attrgetter("inputs" if walk.upstream else "outputs")
 
     def run(self, starts: list[Step]) -> Reach:
@@ -197,13 +198,19 @@ class _Search:
     def _pooled(self, step: Step) -> Iterator[Step]:
         for pool in step.node.pools:
             near, far = (pool.writers, pool.readers) if self.walk.upstream else (pool.readers, pool.writers)
-            if pool not in self._pools and step.node in near:
-                self._pools.add(pool)
-                for other in far:
-                    if other is not step.node and self.view.admits(other) and self._is_in_use(other):
-                        yield Step(other, step, None, step.distance + 1, step.doubt or pool.reason)
+            if step.node not in near:
+                continue
+            waiting, self._pools[pool] = self._pools.get(pool, far), []
+            column = step.column if step.node.holds_data else None
+            for other in waiting:
+                if pool.fetches and not self.view.may_read(pool, *self._pair(step.node, other)):
+                    self._pools[pool].append(other)
+                elif pool.fetches or (other is not step.node and self.view.admits(other) and self._is_in_use(other)):
+                    yield Step(other, step, None, step.distance + 1, step.doubt or pool.reason, column)
 
     def _is_in_use(self, node: Node) -> bool:
+        if self.walk.upstream and any(pool.fetches for pool in node.pools):
+            return True
         return any(self.view.flows(edge) or self.view.doubt(edge) for edge in self._edges_of(node))
 
 

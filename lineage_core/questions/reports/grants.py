@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 
 from lineage_core.answers import Caveat
 from lineage_core.facts import Action
@@ -45,6 +46,37 @@ def grants(asking: Asking) -> Table:
     )
 
 
+class _Shelf:
+    """Finds the ACLs whose resources overlap one's, without a look at every other."""
+
+    def __init__(self, acls: Iterable[Acl]) -> None:
+        self._by_name: dict[str, list[Acl]] = {}
+        for acl in acls:
+            self._by_name.setdefault(acl.resource, []).append(acl)
+        self._names = sorted(self._by_name)
+        self._lengths = sorted({len(name) for name in self._names})
+
+    def overlapping(self, acl: Acl) -> Iterator[Acl]:
+        return (other for name in self._near(acl) for other in self._by_name.get(name, ()) if _overlap(acl, other))
+
+    def _near(self, acl: Acl) -> Iterator[str]:
+        yield "*"
+        yield from (acl.resource[:length] for length in self._lengths if length <= len(acl.resource))
+        if acl.pattern_type == "PREFIXED" or acl.resource == "*":
+            prefix = acl.resource if acl.pattern_type == "PREFIXED" else ""
+            for index in range(bisect_left(self._names, prefix), len(self._names)):
+                if not self._names[index].startswith(prefix):
+                    return
+                yield self._names[index]
+
+
+def _by_principal(acls: Iterable[Acl]) -> dict[str, _Shelf]:
+    held: dict[str, list[Acl]] = {}
+    for acl in acls:
+        held.setdefault(acl.principal, []).append(acl)
+    return {principal: _Shelf(own) for principal, own in held.items()}
+
+
 class _Review:
     def __init__(self, asking: Asking, cluster: str, acls: dict[Acl, int], blockers: list[Caveat]) -> None:
         self.asking = asking
@@ -52,9 +84,8 @@ class _Review:
         self.acls = acls
         self.may_remove = not blockers
         self.needs, self.touches = self._use()
-        self.by_principal: dict[str, list[Acl]] = {}
-        for need in self.needs | self.touches:
-            self.by_principal.setdefault(need.principal, []).append(need)
+        used = self.needs | self.touches
+        self.used = _by_principal(used) | {"User:*": _Shelf(used)}
 
     def _use(self) -> tuple[set[Acl], set[Acl]]:
         """The rights that were used, and those that only might have been."""
@@ -77,18 +108,15 @@ class _Review:
 
     def rows(self) -> Iterator[Row]:
         judged = [a for a in self.acls if a.permission == "ALLOW" and a.operation in _JUDGED.get(a.resource_type, ())]
-        unused = [acl for acl in judged if not self._serves(acl)]
-        broad = [acl for acl in judged if acl not in unused and self._is_broad(acl)]
-        allowing: dict[str, list[Acl]] = {}
-        for acl in self.acls:
-            if acl.permission == "ALLOW":
-                allowing.setdefault(acl.principal, []).append(acl)
+        unused = {acl for acl in judged if not self._serves(acl)}
+        broad = {acl for acl in judged if acl not in unused and self._is_broad(acl)}
+        allowing = _by_principal(acl for acl in self.acls if acl.permission == "ALLOW")
+        held, kept = _Shelf(self.acls), _Shelf(self.acls.keys() - unused)
         for need in sorted(self.needs):
-            covering = [
-                acl for who in (need.principal, "User:*") for acl in allowing.get(who, ()) if _grants(acl, need)
-            ]
+            shelves = [allowing[who] for who in (need.principal, "User:*") if who in allowing]
+            covering = [acl for shelf in shelves for acl in shelf.overlapping(need) if _grants(acl, need)]
             exact = any(acl not in broad for acl in covering)
-            first = bool(self.acls) and not covering and not any(_overlap(acl, need) for acl in self.acls)
+            first = bool(self.acls) and not covering and not any(held.overlapping(need))
             note = (
                 "Already granted."
                 if exact
@@ -100,26 +128,23 @@ class _Review:
             )
             yield self._row("needed", need, "--add", note) | {"granted": bool(covering), "exact": exact}
         since = self.asking.view.since or 0
+        known_since = max(since, self.asking.view.watches[self.cluster].first_poll)
         for acl in sorted(unused):
             note, removable = None, self.may_remove
-            if self.acls[acl] > max(since, self.asking.view.watches[self.cluster].first_poll):
+            if self.acls[acl] > known_since:
                 note, removable = "It is newer than the period examined.", False
             elif not removable:
                 note = "Not seen in use, but coverage is too short or partial to remove it."
-            elif not any(other not in unused and _overlap(other, acl) for other in self.acls):
+            elif not any(kept.overlapping(acl)):
                 note = _LAST
             yield self._row("unused", acl, "--remove" if removable else None, note)
         for acl in sorted(broad):
             yield self._row("broad", acl, None, "It grants more than is used. The `needed` rows would replace it.")
 
-    def _serves(self, acl: Acl) -> list[Acl]:
+    def _serves(self, acl: Acl) -> bool:
         """Any right implies Describe, so an ACL that is used only for that is still in use."""
-        used = self.needs | self.touches if acl.principal == "User:*" else self.by_principal.get(acl.principal, ())
-        return [
-            need
-            for need in used
-            if _overlap(acl, need) and (acl.operation in ("ALL", need.operation) or need.operation == "DESCRIBE")
-        ]
+        used = self.used[acl.principal].overlapping(acl) if acl.principal in self.used else ()
+        return any(acl.operation in ("ALL", need.operation) or need.operation == "DESCRIBE" for need in used)
 
     def _is_broad(self, acl: Acl) -> bool:
         wide = (

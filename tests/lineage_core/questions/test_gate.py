@@ -2,9 +2,9 @@ import msgspec
 import pytest
 
 from lineage_core.config import Config
-from lineage_core.errors import BadQuestion, NoSuchNode
+from lineage_core.errors import AmbiguousNode, BadQuestion, NoSuchNode
 from lineage_core.questions.scope import GateOptions
-from lineage_core.times import DAY, HOUR
+from lineage_core.times import DAY, HOUR, MINUTE
 from tests.support.log import Log, scope
 
 END = 40 * DAY
@@ -93,3 +93,30 @@ def test_tools_and_ignored_users_are_listed_but_fail_nothing(log):
         gate(log, owned),
     )
     assert [verdict for verdict, _ in verdicts] == ["unused", "unused", "unused", "used"]
+
+
+def test_a_moment_in_the_future_clears_nobody(log):
+    log.watched(0, END)
+    log.client("new").reads("legacy", END - DAY)
+    assert gate(log, at=END + 100 * DAY)[0] == "used"
+
+
+def test_a_period_that_the_feed_has_not_reached_clears_nobody(log):
+    log.watched(0, END - 8 * MINUTE)
+    log.client("new").reads("legacy", END - 8 * MINUTE)
+    assert gate(log, live=True, since="5m") == ("unknown", {"feed-silent"})
+
+
+@pytest.mark.parametrize(("days", "found"), [(4, ("unused", set())), (12, ("unknown", {"writers-unseen"}))])
+def test_a_route_that_was_off_in_mid_period_blocks_and_a_long_weekend_does_not(log, days, found):
+    log.client("reader").reads("busy", range(0, END + 1, 10 * MINUTE))
+    hours = range(0, END + 1, HOUR)
+    log.client("writer").writes("busy", [time for time in hours if not 10 * DAY < time < (10 + days) * DAY])
+    assert gate(log) == found
+
+
+def test_a_quiet_topic_is_not_passed_over_for_its_namesake(log):
+    log.watched(0, END)
+    log.client("new", cluster="c2").reads("legacy", END)
+    with pytest.raises(AmbiguousNode):
+        gate(log)
