@@ -1,4 +1,5 @@
 import { keepPreviousData, QueryClient, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import type { View } from "../model/view";
 import { get, type Params } from "./client";
 import type { Right } from "./tokens";
@@ -35,8 +36,16 @@ export const scopeOf = (view: View): Params => ({ at: view.at, since: view.since
 
 export const nodePath = (id: string) => `nodes/${encodeURIComponent(id)}`;
 
-export const useOverview = (view: View, enabled = true) =>
-  useApi<Overview>("overview", { ...scopeOf(view), at: "" }, { enabled, smooth: true });
+/** The overview of more nodes than this costs the server too much to ask for on every change. */
+const COSTLY_OVERVIEW = 2000;
+
+export function useOverview(view: View, enabled = true) {
+  const [costly, setCostly] = useState(false);
+  const options = { enabled, smooth: true, everyMs: costly ? 15_000 : undefined };
+  const query = useApi<Overview>("overview", { ...scopeOf(view), at: "" }, options);
+  if (!costly && query.data && query.data.nodes > COSTLY_OVERVIEW) setCostly(true);
+  return query;
+}
 
 export const useDetails = (view: View, id: string) => useApi<Details>(nodePath(id), scopeOf(view));
 
