@@ -47,7 +47,7 @@ class Declarations:
         self._fields: dict[Ref, list[Description]] = {}
         self._topics: dict[str, set[str]] = {}
         for fact in estate.facts.activities(Action.READ, Action.WRITE, Action.CREATE):
-            if fact.key.granted:
+            if fact.key.granted and not estate.is_refused_creation(fact):
                 self._topics.setdefault(estate.clusters.of_audit(fact.key.cluster), set()).add(fact.key.resource)
         for interpret in INTERPRETERS:
             # Listed first, as an interpreter may be reading what is added to here.

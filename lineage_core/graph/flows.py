@@ -26,7 +26,7 @@ def add_stores(estate: Estate, declarations: Declarations) -> None:
         node.descriptions.append(description)
         node.internal |= description.internal
     for fact in estate.facts.activities(Action.CREATE, Action.DELETE, Action.GROW):
-        if fact.key.resource:
+        if fact.key.resource and not estate.is_refused_creation(fact):
             node = _topic(estate, fact)
             {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(fact.key.action, node.signs).append(fact)
 

@@ -8,7 +8,9 @@ from lineage_core.naming.clients import Kind
 from lineage_core.naming.party import Party
 
 _PLUMBING = re.compile(
-    r"__.*|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
+    r"__(consumer_offsets|transaction_state|share_group_state|cluster_metadata|remote_log_metadata)"
+    r"|__(confluent|debezium|amazon_msk|strimzi|redpanda|(Kafka)?CruiseControl).*"
+    r"|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
     r"|data-lineage-((fetch|produce|dlq)-requests|facts|.*-changelog)|.*-__assignor-__leader"
     r"|(open|spline)-lineage-topic|spline-open-lineage-aggregator-runs(-facts-changelog)?|data-lineage-flink-traces"
     r"|(_|(docker|kafka)[-_.])?connect[-_](configs?|offsets?|status(es)?)"
@@ -30,7 +32,9 @@ def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
             node.plumbing = node.name in tuning.own_topics or _PLUMBING.fullmatch(node.name) is not None
             node.plumbing |= node in worker_topics
             node.internal |= node.plumbing or bool(extra and extra.fullmatch(node.name))
-            node.internal |= node.name.startswith("_confluent-ksql-") or node.name.endswith("ksql_processing_log")
+            node.internal |= node.name.startswith(("__", "_confluent-ksql-")) or node.name.endswith(
+                "ksql_processing_log"
+            )
     for node, party in processes:
         if Kind.STREAMS in party.kinds:
             _fold_streams_topics(estate, node, party)

@@ -11,6 +11,7 @@ from lineage_core.definitions import Definition, Description, NodeType, Notice, 
 from lineage_core.facts import Action, Activity, FactSet, Statement
 from lineage_core.graph.clusters import Clusters
 from lineage_core.naming.party import Party
+from lineage_core.times import SECOND
 
 DATA_TYPES = ("topic", "dataset")
 
@@ -130,6 +131,17 @@ class Estate:
         self.unnamed_deletions = [fact for fact in facts.activities(Action.DELETE) if not fact.key.resource]
         self.overflowing: set[str] = set()
         """The principals that have used more names than are kept."""
+        self._refused_creations = {
+            (*fact.key[:3], fact.key.resource.removeprefix("Topic:")): fact.history
+            for fact in facts.activities(Action.OTHER)
+            if not fact.key.granted and fact.key.group == "Create"
+        }
+
+    def is_refused_creation(self, fact: Activity) -> bool:
+        """CreateTopics checks DescribeConfigs on a topic even when it has refused to create it."""
+        key = fact.key
+        refused = key.action is Action.CREATE and key.group and self._refused_creations.get((*key[:3], key.resource))
+        return bool(refused and abs(refused.last - fact.history.last) <= SECOND)
 
     def add(self, node: Node, *other_ids: str) -> Node:
         self.graph.add_node(node)

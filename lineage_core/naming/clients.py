@@ -43,6 +43,21 @@ _PATTERNS = [
 ]
 _ROLE = re.compile(r"[-_.](?:consumer|producer|admin)$|^(?:consumer|producer)[-_.]", re.IGNORECASE)
 _COUNTERS = re.compile(r"(?:[-_.](?:\d+|[#*]))+$")
+_STOCK_NAME = re.compile(
+    r"(?:(?:producer|consumer|client|kafka|app|application|service|my|default|test|id|tx|txn|trx|transaction(?:al)?"
+    r"|logstash|benthos|telegraf|nestjs|server|pykafka)(?![a-z])|[-_.*#\d])+",
+    re.IGNORECASE,
+)
+_RUNTIMES = [
+    (runtime, re.compile(pattern))
+    for runtime, pattern in (
+        ("Java", r"(?:producer|consumer(?:-.+)?)-#|.+-StreamThread-#-.+"),
+        ("librdkafka", r"rdkafka(?:#.*)?"),
+        ("Go", r"sarama|kgo"),
+        ("Node.js", r"kafkajs"),
+        ("Python", r"(?:aiokafka|kafka-python|faust)-.*#"),
+    )
+]
 _KSQL = re.compile(r"_confluent-ksql-.*?(?:query_(.+)|(transient)_.*)")
 _WORKER_STORE = re.compile(r"(.+)-(configs|configs-leader|offsets|statuses|shared-admin)")
 
@@ -75,6 +90,16 @@ def recognise_together(stems: list[str]) -> dict[str, Client]:
         if len(siblings) > 1 and any(stem.endswith("-statuses") for stem in siblings):
             clients |= dict.fromkeys(siblings, Client(Kind.INFRASTRUCTURE, worker))
     return clients
+
+
+def is_stock_name(stem: str) -> bool:
+    """Whether it is made of words, as `my-app` and `tx-*` are, that strangers copy from one manual."""
+    return _STOCK_NAME.fullmatch(stem) is not None
+
+
+def runtime_of(stem: str) -> str | None:
+    """Known only from a default id."""
+    return next((runtime for runtime, pattern in _RUNTIMES if pattern.fullmatch(stem)), None)
 
 
 def without_role(stem: str) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from lineage_core.config import Convention, Tuning
 from lineage_core.facts import Action, Activity
 from lineage_core.naming.actors import GROUP_ACTIONS, Actor
-from lineage_core.naming.clients import Client, Kind, recognise_together, without_role
+from lineage_core.naming.clients import Client, Kind, is_stock_name, recognise_together, without_role
 from lineage_core.naming.pairing import pair
 from lineage_core.naming.party import Handle, Party, Strength
 from lineage_core.naming.stems import group_proves_nothing
 from lineage_core.times import MINUTE
 
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
+_SPARK_ROLE = re.compile(r"(.+\*--?\d+)-(?:executor|driver-#)$")
 _STRENGTHS = {Kind.CONNECTOR: Strength.CONNECTOR, Kind.MIRROR: Strength.MIRROR}
 
 
@@ -27,6 +28,8 @@ def pieces_of(account: str, actors: dict[str, Actor], tuning: Tuning) -> list[Pa
         actor = actors[stem]
         if client.kind is Kind.JAVA_CONSUMER and groups[stem] - {client.name}:
             client = Client(Kind.CHOSEN if len(groups[stem]) == 1 else Kind.ANONYMOUS, stem)
+        elif client.kind is Kind.CHOSEN and len(groups[stem]) > 1 and is_stock_name(stem):
+            client = Client(Kind.ANONYMOUS, stem)
         if connector := _by_convention(tuning.connect_naming, actor):
             client = Client(Kind.CONNECTOR, connector)
         if client.kind is Kind.ANONYMOUS or client in copied:
@@ -43,7 +46,9 @@ def group_handle(group: str, account: str) -> Handle:
     """A generated group name is shared by strangers, and one with a random part may be."""
     if group_proves_nothing(group):
         return Handle(Strength.CROWD, group, account)
-    return Handle(Strength.CLIENT, group, account) if "*" in group else Handle(Strength.GROUP, group)
+    if "*" in group:
+        return Handle(Strength.CLIENT, _SPARK_ROLE.sub(r"\1", group), account)
+    return Handle(Strength.GROUP, group)
 
 
 def _whole(account: str, actor: Actor, client: Client, groups: set[str]) -> Party:

@@ -3,7 +3,7 @@
 import re
 
 from lineage_core.facts import Action
-from lineage_core.naming.clients import Kind, ksql_query_in, without_counters
+from lineage_core.naming.clients import Kind, ksql_query_in, runtime_of, without_counters
 from lineage_core.naming.party import Party, Strength
 from lineage_core.naming.principals import named_after, words
 
@@ -14,6 +14,8 @@ def sole_use(account: str, parties: list[Party]) -> str | None:
     if any(_is_hosted(account, party) for party in named):
         return None
     if len({party.rule.name for party in named if party.rule}) > 1:
+        return None
+    if _mixes_runtimes(parties) and not _bears_name(account, named):
         return None
     if len(named) <= 1:
         return f"No other application has been seen to use {account}."
@@ -37,6 +39,21 @@ def _is_hosted(account: str, party: Party) -> bool:
     )
 
 
+def _mixes_runtimes(parties: list[Party]) -> bool:
+    """An application may read with one library and write with another, but hardly does either with two."""
+    for action in (Action.READ, Action.WRITE):
+        stems = {f.key.stem for party in parties for f in party.activities if f.key.action is action and f.key.granted}
+        if len({runtime_of(stem) for stem in stems} - {None}) > 1:
+            return True
+    return False
+
+
+def _bears_name(account: str, named: list[Party]) -> bool:
+    """Whether the principal's own name says that it is one application's."""
+    core, marked = named_after(account)
+    return marked or any(core in _names(party) for party in named)
+
+
 def _names(party: Party) -> set[tuple[str, ...]]:
     return {words(without_counters(handle.name)) for handle in party.handles if handle.strength < Strength.PRINCIPAL}
 
@@ -54,7 +71,7 @@ def _named_after_account(account: str, named: list[Party]) -> bool:
 def _one_name(named: list[Party]) -> bool:
     """One reader, and writers that extend its name or differ from it in a counter, as Spring's clients do."""
     readers = [party for party in named if party.reads]
-    if len(readers) > 1:
+    if len(readers) > 1 and not _are_threads(readers):
         return False
     first = _names((readers or named)[0])
     return all(
@@ -66,6 +83,12 @@ def _one_name(named: list[Party]) -> bool:
         )
         for party in named
     )
+
+
+def _are_threads(readers: list[Party]) -> bool:
+    """Spring counts consumers from 0 and producers from 1, so one id can be both a consumer's and the producer's."""
+    habits = {(frozenset(_names(party)), party.topics(Action.READ), frozenset(party.groups)) for party in readers}
+    return len(habits) == 1 and sum(party.writes for party in readers) <= 1
 
 
 def _one_process(named: list[Party]) -> bool:

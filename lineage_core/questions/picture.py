@@ -28,6 +28,10 @@ def around(view: View, focus: list[Node], direction: Direction, depth: int | Non
         edges |= reach.edges
         for node, step in reach.steps.items():
             distances[node] = min(step.distance, distances.get(node, step.distance))
+    # A depth that ends inside a loop of two would make it look one-way.
+    for edge in list(edges) if depth else ():
+        if (back := view.estate.graph.get_edge_data(edge.target, edge.source)) and view.drawn(back["edge"]):
+            edges.add(back["edge"])
     return distances, edges
 
 

@@ -118,3 +118,14 @@ def test_impact_at_any_moment_equals_a_naive_model(listed, moment, unit, upstrea
         del distances[start]
         hits = ask.lineage.impact(scope(**options), start, upstream)["affected"]
         assert {hit["node"]["name"]: hit["distance"] for hit in hits} == distances
+
+
+def test_a_refused_creation_neither_makes_a_topic_nor_revives_one():
+    log = Log()
+    log.client("ops").writes("old").deletes("old", HOUR)
+    app = log.client("app", "adminclient-1")
+    for topic in ("old", "never", "later"):
+        app.does("CreateTopics", "Create", "Topic", topic, 2 * HOUR, granted=False)
+        app.does("CreateTopics", "DescribeConfigs", "Topic", topic, 2 * HOUR)
+    app.does("CreateTopics", "DescribeConfigs", "Topic", "later", 3 * HOUR)
+    assert {name for name, node in log.ask().nodes().items() if node["type"] == "topic"} == {"later"}

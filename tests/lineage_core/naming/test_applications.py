@@ -240,3 +240,19 @@ def test_the_recorded_outside_estate(log, samples, run):
         }
         assert {name for name, sure in affected.items() if sure} <= downstream <= affected.keys()
         assert run == "shared" or (all(affected.values()) and affected.keys() == downstream)
+
+
+def test_springs_producer_may_have_the_id_of_one_of_its_consumers():
+    log = Log()
+    log.client("shop", "orders-0").reads("a")
+    log.client("shop", "orders-1").reads("a").writes("b")
+    assert log.ask().flows() == {("a", "orders"), ("orders", "b")}
+
+
+def test_sparks_driver_and_executors_are_one_application():
+    log = Log()
+    for role in ("executor", "driver-0"):
+        client_id = f"consumer-spark-kafka-source-0b1c2d3e-1111-4222-8333-444455556666--12345-{role}-1"
+        log.client("etl", client_id).reads("a")
+    log.client("etl", "producer-1").writes("b")
+    assert log.ask().affected("a") == {"spark-kafka-source-*--12345": True, "b": True}

@@ -117,3 +117,32 @@ def test_a_crowds_doubt_keeps_to_the_time_asked(log):
     assert set(log.ask().affected("new", at=SECOND)) == {"shop: rdkafka (readers)", "a"}
     assert log.ask().affected("old", since="10m") == {}
     assert log.ask().affected("a", upstream=True, since="10m") == {"new": False}
+
+
+def test_two_applications_may_copy_one_transaction_prefix(log):
+    for group, uuid in (("pay", UUID), ("ship", UUID.replace("0b", "1b"))):
+        log.client("shop", f"consumer-{group}-1").reads(f"{group}.in")
+        producer = log.client("shop", f"producer-tx-{uuid}").writes(f"{group}.out")
+        producer.commits(group, f"{group}.in", method="TxnOffsetCommit")
+    affected = log.ask().affected("pay.in")
+    assert (affected["pay"], affected["pay.out"], affected["ship.out"]) == (True, False, False)
+
+
+@pytest.mark.parametrize(("client_id", "certain"), [("my-app", False), ("logstash-0", False), ("appraiser", True)])
+def test_a_stock_name_does_not_join_two_groups(log, client_id, certain):
+    log.client("shop", client_id).reads("a").joins("one").joins("two").writes("b")
+    assert log.ask().affected("a")["b"] is certain
+
+
+@pytest.mark.parametrize(("user", "certain"), [("shop", False), ("totals", True), ("svc-sums", True)])
+def test_readers_in_two_languages_show_a_shared_principal_unless_its_name_says_otherwise(log, user, certain):
+    log.client(user, f"totals-{UUID}-StreamThread-1-consumer").reads("a")
+    log.client(user, "sarama").reads("c").writes("d")
+    assert log.ask().affected("a")["d"] is certain
+
+
+def test_a_topic_with_two_underscores_is_hidden_but_still_leads_on(log):
+    log.client("first").reads("raw").writes("__staging").writes("__debezium-heartbeat.shop")
+    log.client("second").reads("__staging").writes("clean")
+    log.client("watcher").reads("__debezium-heartbeat.shop").writes("alerts")
+    assert log.ask().affected("raw") == {"first": True, "second": True, "clean": True}

@@ -97,3 +97,10 @@ def test_the_config_reads_however_it_was_saved_and_names_a_mistake(tmp_path, enc
     path.write_text('[[labels]]\nmatch = "a"\nonwer = "x"\n', encoding=encoding)
     with pytest.raises(BadInput, match="onwer"):
         load_config(path)
+
+
+def test_a_depth_that_ends_in_a_loop_shows_both_directions():
+    log = Log()
+    log.client("app").reads("orders").writes("retry").reads("retry")
+    graph = log.ask().lineage.graph(scope(), ["orders"], depth=2)
+    assert set(edges_of(graph)) == {("orders", "app"), ("app", "retry"), ("retry", "app")}
