@@ -3,19 +3,19 @@
 import re
 
 from lineage_core.facts import Action
-from lineage_core.naming.clients import Kind, ksql_query_in, runtime_of, without_counters
+from lineage_core.naming.clients import Kind, is_stock_name, ksql_query_in, runtime_of, without_counters
 from lineage_core.naming.party import Party, Strength
 from lineage_core.naming.principals import named_after, words
 
 
 def sole_use(account: str, parties: list[Party]) -> str | None:
     """Why `parties`, each of which reads or writes, must be one application; or None."""
-    named = [party for party in parties if not party.is_crowd]
+    named = [party for party in parties if not (party.is_crowd or _is_stock_producer(party))]
     if any(_is_hosted(account, party) for party in named):
         return None
     if len({party.rule.name for party in named if party.rule}) > 1:
         return None
-    if _mixes_runtimes(parties) and not _bears_name(account, named):
+    if (_mixes_runtimes(parties) or _has_two_wholes(parties)) and not _bears_name(account, named):
         return None
     if len(named) <= 1:
         return f"No other application has been seen to use {account}."
@@ -26,6 +26,12 @@ def sole_use(account: str, parties: list[Party]) -> str | None:
     if _one_process(named):
         return f"The consumers of {account} are numbered as those of one Java process are."
     return None
+
+
+def _is_stock_producer(party: Party) -> bool:
+    """`producer-tx-*` is Java's default id for a transactional id that names nobody."""
+    stock = all(stem.startswith("producer-") and is_stock_name(stem) and stem[-1] in "*#" for stem in party.stems)
+    return stock and party.rule is None and not party.reads
 
 
 def _is_hosted(account: str, party: Party) -> bool:
@@ -46,6 +52,13 @@ def _mixes_runtimes(parties: list[Party]) -> bool:
         if len({runtime_of(stem) for stem in stems} - {None}) > 1:
             return True
     return False
+
+
+def _has_two_wholes(parties: list[Party]) -> bool:
+    """One that both reads and writes under its name has no use for a second reader and writer with none."""
+    crowds = [party for party in parties if party.is_crowd]
+    whole = any(party.reads and party.writes for party in parties if not party.is_crowd)
+    return whole and any(party.reads for party in crowds) and any(party.writes for party in crowds)
 
 
 def _bears_name(account: str, named: list[Party]) -> bool:

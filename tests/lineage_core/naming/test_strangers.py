@@ -146,3 +146,16 @@ def test_a_topic_with_two_underscores_is_hidden_but_still_leads_on(log):
     log.client("second").reads("__staging").writes("clean")
     log.client("watcher").reads("__debezium-heartbeat.shop").writes("alerts")
     assert log.ask().affected("raw") == {"first": True, "second": True, "clean": True}
+
+
+def test_a_stock_transaction_prefix_does_not_make_a_principal_shared(log):
+    log.client("alice", "consumer-pay-1").reads("a")
+    log.client("alice", f"producer-tx-{UUID}").writes("b")
+    assert log.ask().affected("a") == {"pay": True, "b": True}
+
+
+@pytest.mark.parametrize(("user", "certain"), [("shop", False), ("totals", True)])
+def test_a_whole_application_does_not_take_a_nameless_reader_and_writer(log, user, certain):
+    log.client(user, "totals").reads("a").writes("b")
+    log.client(user, "rdkafka").reads("c").writes("d")
+    assert log.ask().affected("a")["d"] is certain
