@@ -83,7 +83,15 @@ def wait_for(job, path, text, count):
 
 def stop(job, drain):
     canonical = get_gateway().jvm.org.apache.flink.core.execution.SavepointFormatType.CANONICAL
-    savepoint = job._j_job_client.stopWithSavepoint(drain, str(WORK / "savepoints"), canonical).get()
+    savepoint = None
+    while not savepoint:
+        try:
+            savepoint = job._j_job_client.stopWithSavepoint(drain, str(WORK / "savepoints"), canonical).get()
+        except Exception as refused:
+            # Flink refuses until its last task has started, which can be after the first outputs.
+            if "Not all required tasks" not in str(refused):
+                raise
+            time.sleep(0.2)
     job.get_job_execution_result().result()
     return savepoint
 

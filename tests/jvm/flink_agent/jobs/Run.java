@@ -1,6 +1,7 @@
 import java.nio.file.*;
 import java.time.Duration;
 import java.util.*;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -13,6 +14,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.ExceptionUtils;
 
 /** Runs scenarios in one JVM: {@code Run FOLDER SCENARIO...}. The tests judge the files that it leaves. */
 public class Run {
@@ -31,6 +33,11 @@ public class Run {
     static Path work;
 
     public static void main(String[] arguments) throws Exception {
+        // Flink's threads would keep the JVM alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            System.exit(1);
+        });
         work = Path.of(arguments[0]);
         for (String name : Arrays.copyOfRange(arguments, 1, arguments.length)) {
             long started = System.currentTimeMillis();
@@ -116,9 +123,23 @@ public class Run {
             }
             Thread.sleep(100);
         }
-        String savepoints = work.resolve("savepoints").toString();
-        Files.writeString(last, job.stopWithSavepoint(turn == 3, savepoints, SavepointFormatType.CANONICAL).get());
+        Files.writeString(last, stop(job, turn == 3));
         job.getJobExecutionResult().get();
+    }
+
+    /** Flink refuses a savepoint until its last task has started, which can be after the first outputs. */
+    static String stop(JobClient job, boolean drain) throws Exception {
+        String savepoints = work.resolve("savepoints").toString();
+        while (true) {
+            try {
+                return job.stopWithSavepoint(drain, savepoints, SavepointFormatType.CANONICAL).get();
+            } catch (ExecutionException refused) {
+                if (!ExceptionUtils.stringifyException(refused).contains("Not all required tasks")) {
+                    throw refused;
+                }
+                Thread.sleep(200);
+            }
+        }
     }
 
     static void small(String name, String... options) throws Exception {

@@ -49,6 +49,19 @@ record Fields(Field[] fields, String[] names, byte[][] jsonNames) {
         }
     }
 
+    boolean isWholeNumber(int index) {
+        return fields[index].getType() == long.class || fields[index].getType() == int.class;
+    }
+
+    /** Spares the commonest fields a box. */
+    long getWholeNumber(Object owner, int index) {
+        try {
+            return fields[index].getLong(owner);
+        } catch (IllegalAccessException madeAccessibleAbove) {
+            throw new IllegalStateException(madeAccessibleAbove);
+        }
+    }
+
     int indexOf(String name) {
         for (int i = 0; i < names.length; i++) {
             if (names[i].equals(name)) {

@@ -1,5 +1,8 @@
 package io.kafkalineage.flink;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -7,6 +10,8 @@ import java.util.Arrays;
 final class Json {
     private static final long MAX_SAFE_INTEGER = (1L << 53) - 1;
     private static final byte[] HEX = ascii("0123456789abcdef");
+    private static final VarHandle EIGHT_BYTES =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private byte[] bytes;
     private int length;
@@ -87,15 +92,21 @@ final class Json {
 
     Json id(long id) {
         reserve(18);
-        byte[] target = bytes;
-        int at = length;
-        target[at] = '"';
-        for (int digit = 0; digit < 16; digit++) {
-            target[at + 1 + digit] = HEX[(int) (id >>> 60 - 4 * digit) & 15];
-        }
-        target[at + 17] = '"';
-        length = at + 18;
+        bytes[length] = '"';
+        EIGHT_BYTES.set(bytes, length + 1, hexadecimal(id >>> 32));
+        EIGHT_BYTES.set(bytes, length + 9, hexadecimal(id & 0xFFFFFFFFL));
+        bytes[length + 17] = '"';
+        length += 18;
         return this;
+    }
+
+    /** The eight digits of a 32-bit number at once: spreads them a byte apart, then adds '0', and more for a to f. */
+    private static long hexadecimal(long number) {
+        long digits = (number | number << 16) & 0x0000FFFF0000FFFFL;
+        digits = (digits | digits << 8) & 0x00FF00FF00FF00FFL;
+        digits = (digits | digits << 4) & 0x0F0F0F0F0F0F0F0FL;
+        long letters = (digits + 0x0606060606060606L) >>> 4 & 0x0101010101010101L;
+        return digits + 0x3030303030303030L + letters * ('a' - '0' - 10);
     }
 
     Json string(String text) {

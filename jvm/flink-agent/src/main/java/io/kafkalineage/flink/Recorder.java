@@ -40,6 +40,7 @@ final class Recorder {
     int inputsBound;
 
     private final Values keys;
+    private final Json time = new Json();
     private final Json keyText = new Json();
     /** The newest event is held until its call ends, to be given the call's duration. */
     private final Json held = new Json();
@@ -80,7 +81,12 @@ final class Recorder {
         window = null;
         input = null;
         nanos = 0;
-        now = System.currentTimeMillis();
+        long millis = System.currentTimeMillis();
+        if (millis != now) {
+            now = millis;
+            time.clear();
+            time.raw(TIME).number(now);
+        }
         keyText.clear();
         reads.restart(cause);
         if (!elements.isEmpty()) {
@@ -117,7 +123,7 @@ final class Recorder {
         release();
         long id = nextId++;
         cut = false;
-        held.append(prefix).raw(ID).id(id).raw(TIME).number(now);
+        held.append(prefix).raw(ID).id(id).append(time);
         if (eventTime != NO_TIME && Json.isSafe(eventTime)) {
             held.raw(EVENT_TIME).number(eventTime);
         }

@@ -130,7 +130,13 @@ final class Values {
         } else {
             for (int i = 0; i < fields.names().length && out.length() <= end; i++) {
                 out.raw(fields.jsonNames()[i]);
-                any(mask.hides(fields.names()[i]) ? Mask.HIDDEN : fields.get(value, i), out, depth);
+                if (mask.hides(fields.names()[i])) {
+                    out.string(Mask.HIDDEN);
+                } else if (fields.isWholeNumber(i)) {
+                    out.number(fields.getWholeNumber(value, i));
+                } else {
+                    any(fields.get(value, i), out, depth);
+                }
             }
             out.raw('}');
         }

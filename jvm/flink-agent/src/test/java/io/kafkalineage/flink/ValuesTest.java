@@ -42,6 +42,12 @@ class ValuesTest {
     }
 
     @Test
+    void anIdIsSixteenHexadecimalDigits() {
+        assertEquals("\"0123456789abcdef\"\"f9a0000000000001\"",
+                new Json().id(0x0123456789abcdefL).id(0xf9a0000000000001L).toString());
+    }
+
+    @Test
     void longAndCircularValuesAreCut() {
         assertEquals("\"[\\\"é\"", shown(List.of("éééé"), "max-value-bytes", "5"));
         List<Object> circular = new ArrayList<>();
