@@ -3,9 +3,7 @@
 import time
 from collections.abc import Collection
 
-from confluent_kafka import ConsumerGroupTopicPartitions
-
-from lineage_kafka.inspector import TIMEOUT, Inspector
+from lineage_kafka.inspector import Inspector
 
 
 class Backlog:
@@ -26,11 +24,8 @@ class Backlog:
         """Blocks, and raises as an `Inspector` does."""
         partitions = self._inspector.partitions(self._topics)
         ends, done = self._inspector.ends(partitions), self._inspector.starts(partitions)
-        asked = [ConsumerGroupTopicPartitions(self._group)]
-        reply = self._inspector.admin.list_consumer_group_offsets(asked, request_timeout=TIMEOUT)[self._group]
-        for each in reply.result(TIMEOUT + 1).topic_partitions:
-            if (tp := (each.topic, each.partition)) in done:
-                done[tp] = max(done[tp], each.offset)
+        committed = self._inspector.committed(self._group)
+        done = {tp: max(start, committed.get(tp[0], {}).get(tp[1], 0)) for tp, start in done.items()}
         self.records = sum(max(0, ends[tp] - done[tp]) for tp in partitions)
         if all(done[tp] >= min(ends[tp], self._goal.get(tp, 0)) for tp in partitions):
             self._goal = {}

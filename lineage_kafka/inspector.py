@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
+from lineage_kafka.group_offsets import Offsets, committed_offsets
 from lineage_kafka.security import Connection, SetupError
 from lineage_kafka.security.preflight import preflight
 
@@ -42,6 +43,12 @@ class Inspector:
         self._client_id = client_id
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
         self.admin = AdminClient(connection.confluent(client_id) | quiet)
+
+    def committed(self, group: str) -> Offsets:
+        offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]
+        if isinstance(offsets, Exception):
+            raise KafkaException(KafkaError(KafkaError.UNKNOWN, f"the offsets of {group} cannot be read: {offsets}"))
+        return offsets
 
     def describe(self, topics: Collection[str]) -> dict[str, Any]:
         self.admin.poll(0)  # Serves the callback that renews an OAuth token.

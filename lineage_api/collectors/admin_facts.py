@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from lineage_api.collectors.admin_snapshot import Group, Offsets, Snapshot
+from lineage_api.collectors.admin_snapshot import Group, Snapshot
 from lineage_core.facts import Action, Activity, ActivityKey, FactSet, History, Json, Reading, ReadingKey
 from lineage_core.facts.polls import Poll
 from lineage_core.formats.cluster import ADMIN_DIALECT, SOURCE_PREFIX, acl_subject
 from lineage_core.naming.stems import group_stem, stem_of
 from lineage_core.times import MINUTE
+from lineage_kafka.group_offsets import Offsets
 
 
 def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:

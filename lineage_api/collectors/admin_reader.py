@@ -1,13 +1,13 @@
 """Takes a snapshot of a cluster. Every request here only describes."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import Future
 from typing import Any
 
+from aiokafka.errors import GroupAuthorizationFailedError
 from confluent_kafka import (
     ConsumerGroupState,
-    ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
     KafkaException,
@@ -16,9 +16,10 @@ from confluent_kafka import (
 )
 from confluent_kafka.admin import AclBindingFilter, AclOperation, OffsetSpec
 
-from lineage_api.collectors.admin_snapshot import Group, Member, Offsets, Snapshot, Topic
+from lineage_api.collectors.admin_snapshot import Group, Member, Snapshot, Topic
 from lineage_core.facts import FactSet
 from lineage_core.formats.cluster import SOURCE_PREFIX, Acl
+from lineage_kafka.group_offsets import Offsets, committed_offsets
 from lineage_kafka.security import SetupError
 from lineage_kafka.security.preflight import Probe
 from lineage_kafka.security.remedies import missing_right
@@ -104,11 +105,12 @@ class ClusterReader:
         due = [name for name in (*listed, *others) if name not in snapshot.groups]
         busy = [name for name in listed if name not in empty]
         described, _ = _gather(self._admin.describe_consumer_groups(busy, request_timeout=TIMEOUT) if busy else {})
-        committed, failed = _gather({name: self._request_offsets(name) for name in due})
+        committed = committed_offsets(self._probe.connection, self._probe.client_id, due, TIMEOUT)
         opaque = []
         for name in due:
-            offsets = _offsets(committed[name].topic_partitions) if name in committed else None
-            if name in others and not offsets and _code(failed.get(name)) != KafkaError.GROUP_AUTHORIZATION_FAILED:
+            reply = committed[name]
+            offsets = None if isinstance(reply, Exception) else reply
+            if name in others and not offsets and not isinstance(reply, GroupAuthorizationFailedError):
                 opaque.append(name)
             elif offsets is None or (name in listed and name not in empty and name not in described):
                 snapshot.unread.add((name, "group"))
@@ -139,10 +141,6 @@ class ClusterReader:
                 "Our Kafka client cannot tell what a share group reads, or a streams group before it commits: "
                 f"{_some(opaque)}. An audit log shows them."
             )
-
-    def _request_offsets(self, group: str) -> "Future[Any]":
-        request = [ConsumerGroupTopicPartitions(group)]
-        return self._admin.list_consumer_group_offsets(request, request_timeout=TIMEOUT)[group]
 
     def _read_ends(self, snapshot: Snapshot, partitions: list[TopicPartition]) -> None:
         replies: dict[TopicPartition, Future[Any]] = {}
@@ -199,16 +197,6 @@ def _group(listed: Any, described: Any, offsets: Offsets, time: int) -> Group:
     kind = "consumer" if listed.type.name == "CONSUMER" else "classic"
     state = (described or listed).state.name.title().replace("_", "").replace("Rebalancing", "Rebalance")
     return Group(type=kind, state=state, members=tuple(members), offsets=offsets, time=time)
-
-
-def _offsets(partitions: Iterable[TopicPartition]) -> Offsets | None:
-    offsets: Offsets = {}
-    for each in partitions:
-        if each.error:
-            return None
-        if each.offset >= 0:
-            offsets.setdefault(each.topic, {})[each.partition] = each.offset
-    return offsets
 
 
 def _acl(resource_type: str, binding: Any) -> Acl:

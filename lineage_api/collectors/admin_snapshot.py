@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from lineage_core.formats.cluster import Acl
-
-Offsets = dict[str, dict[int, int]]
-"""By topic and partition."""
+from lineage_kafka.group_offsets import Offsets
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -68,6 +68,12 @@ class Connection:
         brokers = [f"kafka://{address}" for address in self.bootstrap_servers.split(",")]
         return {"broker": brokers, "broker_credentials": self._faust_credentials()}
 
+    def aiokafka(self) -> dict[str, Any]:
+        """The arguments of aiokafka's clients."""
+        from faust.transport.drivers.aiokafka import credentials_to_aiokafka_auth
+
+        return {"bootstrap_servers": self.bootstrap_servers, **credentials_to_aiokafka_auth(self._faust_credentials())}
+
     def _faust_credentials(self) -> "CredentialsT | None":
         from faust import auth
 

@@ -58,6 +58,7 @@ class Probe:
 
     def __init__(self, connection: Connection, *, client_id: str = "data-lineage") -> None:
         self.connection = connection
+        self.client_id = client_id
         self._errors: list[KafkaError] = []
         self._hang_ups = _HangUps()
         if isinstance(connection.sasl, OAuth):

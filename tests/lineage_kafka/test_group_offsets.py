@@ -1,0 +1,30 @@
+import pytest
+from aiokafka.errors import KafkaError
+from confluent_kafka import Consumer, TopicPartition
+
+from demo.local.process import free_port, wait_for
+from lineage_kafka.group_offsets import committed_offsets
+from lineage_kafka.security import Connection
+
+
+def test_an_unreachable_broker_is_an_error_for_each_group_and_not_an_empty_answer():
+    found = committed_offsets(Connection.of(f"127.0.0.1:{free_port()}"), "test", ["a", "b"], 5)
+    assert [isinstance(reply, KafkaError) for reply in found.values()] == [True, True]
+
+
+@pytest.mark.broker
+def test_a_coordinator_that_is_still_loading_is_never_taken_for_a_group_with_no_offsets(start_broker):
+    broker = start_broker()
+    broker.create_topics("t")
+    consumer = Consumer(broker.client_config() | {"group.id": "g"})
+    consumer.commit(offsets=[TopicPartition("t", 0, 7)], asynchronous=False)
+    consumer.close()
+    broker.restart()
+    replies = []
+
+    def answered():
+        replies.append(committed_offsets(Connection.of(broker.bootstrap), "test", ["g"], 10)["g"])
+        return not isinstance(replies[-1], KafkaError)
+
+    wait_for(answered, "the group's offsets")
+    assert replies[-1] == {"t": {0: 7}}
