@@ -1,5 +1,7 @@
 """Makes the graph from the facts. The same facts give the same graph, in whatever order they came."""
 
+from operator import attrgetter
+
 from lineage_core.config import Config, Tuning
 from lineage_core.facts import Action, Activity, FactSet
 from lineage_core.graph import doubts, flows, labels
@@ -57,6 +59,10 @@ def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bo
     if permissions:
         add_permissions(estate)
     _apply_labels(estate)
+    # So that of two equally short paths, the same is given whichever fact came first.
+    for node in estate.graph:
+        node.inputs.sort(key=attrgetter("source.id"))
+        node.outputs.sort(key=attrgetter("target.id"))
     return estate
 
 

@@ -139,7 +139,7 @@ class View:
         if last < self.idle_before(edge.seen[0]):
             return False
         party = edge.target.party
-        return not (party and party.groups and self._has_left(edge.target, edge, last))
+        return not (party and party.groups and edge.target.leaves and self._has_left(edge.target, edge, last))
 
     def _has_left(self, node: Node, edge: Edge, last: int) -> bool:
         """Whether every instance that was reading has left its group since."""
@@ -184,27 +184,19 @@ class View:
         return status
 
     def _node(self, node: Node) -> Status | None:
-        first, last, active = NEVER, 0, False
         edges = node.edges
-        for edge in edges:
-            began, ended = self.span(edge.seen)
-            if began and ended:
-                first, last = min(first, began), max(last, ended)
-                active = active or self._is_active(edge, ended)
-        for sign in node.signs:
-            if ended := sign.history.last_by(self.at):
-                first, last = min(first, sign.history.first), max(last, ended)
-                active = active or ended >= self.idle_before(sign)
-        if not last:
+        first, last = self.span([*node.signs, *(fact for edge in edges for fact in edge.traffic + edge.signs)])
+        if last:
+            active = any((ended := self.span(edge.seen)[1]) and self._is_active(edge, ended) for edge in edges)
+            active = active or any((s.history.last_by(self.at) or -1) >= self.idle_before(s) for s in node.signs)
+        else:
             others = node.party.activities if node.party else node.creations
-            began, ended = self.span(others or [fact for edge in edges for fact in edge.refusals])
-            if began and ended:
-                first, last = began, ended
-                active = bool(node.party and not edges and ended >= self.idle_before(others[0]))
-            elif not (self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in edges)):
+            first, last = self.span(others or [fact for edge in edges for fact in edge.refusals])
+            active = bool(last and node.party and not edges and others and last >= self.idle_before(others[0]))
+            if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in edges)):
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
-        return Status(state, first if last else None, last or None)
+        return Status(state, first, last)
 
     def _evidenced(self, node: Node, by_declaration: bool = True) -> bool:
         """Whether anything but a refusal, an ACL or a pattern had shown it by then."""

@@ -89,7 +89,10 @@ class _Search:
                 reach.columns.setdefault(step.node, set()).add(step.column)
             if step.distance == self.walk.depth or (step.node.plumbing and step.before):
                 continue
-            for onward in self._onward(step):
+            node = step.node
+            plain = not (self.drawing or step.column or node.definitions or node.internal)
+            edges = self._take_plain(step, queue) if plain else self._edges_of(node)
+            for onward in self._onward(step, edges) if edges or node.pools else ():
                 if onward.doubt and not self.follow_doubts and not self.drawing:
                     self.met_doubt = True
                     continue
@@ -98,6 +101,21 @@ class _Search:
                 if self._is_new(onward):
                     queue.append(onward)
         return reach
+
+    def _take_plain(self, step: Step, queue: deque[Step]) -> list[Edge]:
+        """A shortcut for observed traffic to a node with nothing declared, as most is. Gives the other edges."""
+        upstream, whole, view = self.walk.upstream, self._whole, self.view
+        rest = []
+        for edge in self._edges_of(step.node):
+            other = edge.source if upstream else edge.target
+            if other in whole:
+                continue
+            if other.definitions or not (view.flows(edge) and view.admits(other)):
+                rest.append(edge)
+            else:
+                whole.add(other)
+                queue.append(Step(other, step, edge, step.distance + 1, step.doubt))
+        return rest
 
     def _is_new(self, step: Step) -> bool:
         node = step.node
@@ -113,10 +131,10 @@ class _Search:
         self._partly.add(state)
         return True
 
-    def _onward(self, step: Step) -> Iterator[Step]:
+    def _onward(self, step: Step, edges: list[Edge]) -> Iterator[Step]:
         upstream, node = self.walk.upstream, step.node
         wiring = self.view.wiring(node) if node.definitions and step.before else None
-        for edge in self._edges_of(node):
+        for edge in edges:
             other = edge.source if upstream else edge.target
             if other in self._whole and not self.drawing:
                 continue

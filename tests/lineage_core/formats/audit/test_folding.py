@@ -37,7 +37,7 @@ def answers(facts, at):
     for edge in graph["edges"]:
         del edge["requests"]
     hits = [lineage.impact(scope(at), node["id"])["affected"] for node in graph["nodes"]]
-    return graph, [[(hit["node"]["id"], hit["distance"], hit["certain"]) for hit in listed] for listed in hits]
+    return graph, [[(hit["node"]["id"], hit["path"], hit["certain"]) for hit in listed] for listed in hits]
 
 
 @settings(max_examples=150)
