@@ -92,7 +92,7 @@ class View:
     def _edge(self, edge: Edge) -> Status | None:
         first, last = self.span(edge.seen)
         evidence: list[Evidence] = ["seen"] if last else []
-        state: State = "active" if last and self._is_active(edge, last) else "idle"
+        state: State = "active" if last and self._is_moving(edge, last) else "idle"
         current, ended = self._declared(edge) if edge.declared else (False, None)
         if current or (ended and not last):
             evidence.append("declared")
@@ -135,7 +135,7 @@ class View:
             self._existence[node] = self._evidenced(node)
         return self._existence[node]
 
-    def _is_active(self, edge: Edge, last: int) -> bool:
+    def _is_moving(self, edge: Edge, last: int) -> bool:
         if last < self.idle_before(edge.seen[0]):
             return False
         party = edge.target.party
@@ -187,8 +187,7 @@ class View:
         edges = node.edges
         first, last = self.span([*node.signs, *(fact for edge in edges for fact in edge.traffic + edge.signs)])
         if last:
-            active = any((ended := self.span(edge.seen)[1]) and self._is_active(edge, ended) for edge in edges)
-            active = active or any((s.history.last_by(self.at) or -1) >= self.idle_before(s) for s in node.signs)
+            active = self.is_active(node)
         else:
             others = node.party.activities if node.party else node.creations
             first, last = self.span(others or [fact for edge in edges for fact in edge.refusals])
@@ -197,6 +196,12 @@ class View:
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
         return Status(state, first, last)
+
+    def is_active(self, node: Node) -> bool:
+        for edge in node.edges:
+            if (last := self.span(edge.seen)[1]) and self._is_moving(edge, last):
+                return True
+        return any((sign.history.last_by(self.at) or -1) >= self.idle_before(sign) for sign in node.signs)
 
     def _evidenced(self, node: Node, by_declaration: bool = True) -> bool:
         """Whether anything but a refusal, an ACL or a pattern had shown it by then."""

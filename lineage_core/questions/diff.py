@@ -2,13 +2,13 @@
 
 from lineage_core.answers import Diff, Subgraph
 from lineage_core.graph.model import Edge, Node
-from lineage_core.graph.view import Status, View
+from lineage_core.graph.view import View
 from lineage_core.questions.asking import Asking, edge_order, order
 from lineage_core.questions.changes import Changes
 from lineage_core.questions.picture import around, whole
 from lineage_core.times import format_time
 
-_Shown = tuple[set[Node], dict[Edge, Status]]
+_Shown = tuple[set[Node], set[Edge]]
 
 
 def diff(then: Asking, now: Asking, focus: Node | None, limit: int | None) -> Diff:
@@ -16,7 +16,7 @@ def diff(then: Asking, now: Asking, focus: Node | None, limit: int | None) -> Di
     # What came and went in between has changes too.
     ever = now.view.including("removed", "denied")
     nodes, edges = _shown(ever, focus)
-    events = Changes(ever, then.view.at).of(nodes, set(edges), everywhere=focus is None)
+    events = Changes(ever, then.view.at).of(nodes, edges, everywhere=focus is None)
     kept = events[-limit:] if limit else events
     added, cut_added, ends = _only_in(now, new, old, limit)
     removed, cut_removed, more_ends = _only_in(then, old, new, limit)
@@ -36,20 +36,21 @@ def _shown(view: View, focus: Node | None) -> _Shown:
     if focus is None:
         return whole(view)
     if view.node(focus) is None or not view.admits(focus):
-        return set(), {}
+        return set(), set()
     distances, edges = around(view, [focus], "both", None)
-    return set(distances), {edge: status for edge in edges if (status := view.edge(edge))}
+    return set(distances), edges
 
 
 def _only_in(asking: Asking, here: _Shown, there: _Shown, limit: int | None) -> tuple[Subgraph, int, set[Node]]:
     """Also how many were cut, and the ends of the edges."""
-    nodes, edges = list(here[0] - there[0]), list(here[1].keys() - there[1].keys())
+    statuses = {edge: status for edge in here[1] - there[1] if (status := asking.view.edge(edge))}
+    nodes, edges = list(here[0] - there[0]), list(statuses)
     total = len(nodes) + len(edges)
     if limit:
         nodes = sorted(nodes, key=lambda n: (-(((s := asking.view.node(n)) and s.first) or 0), order(n)))[:limit]
-        edges = sorted(edges, key=lambda e: (-(here[1][e].first or 0), edge_order(e)))[:limit]
+        edges = sorted(edges, key=lambda e: (-(statuses[e].first or 0), edge_order(e)))[:limit]
     subgraph: Subgraph = {
         "nodes": [asking.node(node) for node in sorted(nodes, key=order)],
-        "edges": [asking.edge(edge, here[1][edge]) for edge in sorted(edges, key=edge_order)],
+        "edges": [asking.edge(edge, statuses[edge]) for edge in sorted(edges, key=edge_order)],
     }
     return subgraph, total - len(nodes) - len(edges), {end for edge in edges for end in (edge.source, edge.target)}

@@ -19,7 +19,7 @@ def overview(asking: Asking) -> Overview:
     graph: nx.DiGraph[Node] = nx.DiGraph()
     graph.add_nodes_from(nodes)
     graph.add_edges_from((edge.source, edge.target) for edge in edges)
-    active = {end for edge, status in edges.items() if status.state == "active" for end in (edge.source, edge.target)}
+    active = set(filter(asking.view.is_active, nodes))
     degree = dict(graph.degree)
 
     def by_degree(node: Node) -> tuple[int, tuple[str, ...]]:

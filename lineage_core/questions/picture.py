@@ -13,10 +13,11 @@ from lineage_core.questions.scope import Filter
 from lineage_core.questions.walk import Step, Walk
 
 
-def whole(view: View) -> tuple[set[Node], dict[Edge, Status]]:
-    edges = {edge: status for edge in view.estate.edges() if (status := view.drawn(edge))}
-    nodes = {end for edge in edges for end in (edge.source, edge.target)}
-    return nodes | {node for node in view.estate.graph if node not in nodes and view.stands_alone(node)}, edges
+def whole(view: View) -> tuple[set[Node], set[Edge]]:
+    shown = set(filter(view.shows, view.estate.graph))
+    edges = {edge for node in shown for edge in node.outputs if edge.target in shown and view.has(edge)}
+    nodes = {edge.source for edge in edges} | {edge.target for edge in edges}
+    return nodes | set(filter(view.stands_alone, shown - nodes)), edges
 
 
 def around(view: View, focus: list[Node], direction: Direction, depth: int | None) -> tuple[dict[Node, int], set[Edge]]:
@@ -46,8 +47,7 @@ def picture(
         nodes = _filtered(asking, set(distances), edges, only) | {*focus}
         ranked = sorted(nodes, key=lambda node: (distances[node], order(node))) if limit else list(nodes)
     else:
-        nodes, drawn = whole(view)
-        edges = set(drawn)
+        nodes, edges = whole(view)
         nodes = _filtered(asking, nodes, edges, only)
         ranked = _grown(nodes, edges) if limit is not None and limit < len(nodes) else list(nodes)
     kept = set(ranked[:limit])
