@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
+from confluent_kafka import TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from demo.local.broker import Broker
 from demo.local.process import LOOPBACK, wait_for
@@ -99,6 +101,11 @@ def audited_requests(feed: AuditFeed) -> int:
     return sum(data.get("folded", {"count": 1})["count"] for data in found)
 
 
+def wait_until_led(admin: AdminClient) -> None:
+    place = TopicPartition(TOPIC, 0)
+    wait_for(lambda: not admin.list_offsets({place: OffsetSpec.latest()})[place].exception(), "the topic's leader")
+
+
 def measure_pair(folder: Path, warm_rounds: int, rounds: int) -> dict[str, list[tuple[Turn, Turn]]]:
     """For each kind of request, pairs of turns: without the plugin, and with it."""
     options = {"heap": "1g", "java_options": ("-Xms1g", "-XX:+UseG1GC"), "authorizer": True}
@@ -107,8 +114,10 @@ def measure_pair(folder: Path, warm_rounds: int, rounds: int) -> dict[str, list[
         Broker(folder=folder / "audited", plugin=True, **options) as audited,
     ):
         for broker in (plain, audited):
-            create_acls(broker.admin(), [Grant("ANONYMOUS", "ALL", "TOPIC", TOPIC)])
+            admin = broker.admin()
+            create_acls(admin, [Grant("ANONYMOUS", "ALL", "TOPIC", TOPIC)])
             broker.create_topics(TOPIC)
+            wait_until_led(admin)
         with AuditFeed(audited):  # waits until the plugin is at work
             pass
         turns = {kind: [] for kind in requests()}
