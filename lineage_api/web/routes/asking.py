@@ -7,10 +7,10 @@ from typing import Annotated
 import msgspec
 from anyio import to_thread
 from fastapi import Depends, Query, Response
-from lineage_core.lineage import Lineage
 from pydantic import StringConstraints
 
 from lineage_api.web.service import Service, ServiceDep
+from lineage_core.lineage import Lineage
 from lineage_core.questions.scope import INCLUDES, Scope
 
 NAME_LIMIT = 1000
