@@ -119,12 +119,12 @@ def new_producer(config: dict[str, str]) -> Producer:
     return Producer({**config, **options, "message.max.bytes": 8_000_000, "log_level": 0})
 
 
-def send_all(producer: Producer, topic: str, events: Iterable[bytes], partitions: int) -> None:
-    """Spreads runs of 500 events over the partitions, as a broker's sticky producer does."""
+def send_all(producer: Producer, topic: str, events: Iterable[bytes], partitions: int, run: int = 500) -> None:
+    """Spreads runs of events over the partitions, as a broker's sticky producer does."""
     for number, value in enumerate(events):
         while True:
             try:
-                producer.produce(topic, value, partition=number // 500 % partitions)
+                producer.produce(topic, value, partition=number // run % partitions)
                 break
             except BufferError:
                 producer.poll(0.05)

@@ -111,7 +111,8 @@ class FaultSuite:
 
     def _send(self, events):
         with self._sending:
-            self.pipeline.send(events, wait=False)
+            # In short runs, so that every forwarder always has work to lose.
+            self.pipeline.send(events, wait=False, run=10)
 
     def _tend(self):
         for service in self.pipeline.services:

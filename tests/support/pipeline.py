@@ -138,11 +138,11 @@ class Pipeline:
         environment = self.settings_with(**overrides).environment()
         return subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, timeout=120)
 
-    def send(self, events, *, wait=True):
+    def send(self, events, *, wait=True, run=500):
         """To the audit topic, and also to a fold in this process that no fault can touch."""
         events = list(events)
         self.expect(events)
-        send_all(self.producer, self.audit_topic, events, self.audit_partitions)
+        send_all(self.producer, self.audit_topic, events, self.audit_partitions, run)
         if wait:
             assert self.producer.flush(120) == 0
 

@@ -163,7 +163,11 @@ def test_a_share_group_is_named_as_unreadable(cluster):
 
 
 def test_a_cluster_with_no_authorizer_has_no_acls_and_no_warning(broker):
-    poll = asyncio.run(AdminCollector(Connection.of(broker.bootstrap)).poll(FactSet(), 0))
+    def once_groups_have_loaded():
+        poll = asyncio.run(AdminCollector(Connection.of(broker.bootstrap)).poll(FactSet(), 0))
+        return "groups-unread" not in poll.warnings and poll
+
+    poll = wait_for(once_groups_have_loaded, "a poll that reads the groups")
     assert (poll.complete, poll.warnings.keys() - {"groups-opaque"}) == ({"topic", "group", "acl"}, set())
 
 
