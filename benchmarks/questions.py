@@ -130,6 +130,7 @@ def serve(topics: int, port: int, count: int) -> None:
 
 def ask(client: httpx.Client, topics: int, count: int) -> dict[str, float]:
     times: dict[str, list[float]] = {kind: [] for kind in (*KINDS, "nothing")}
+    uncut = []
     for text, node in subjects(topics, count):
         paths = (
             f"/api/v1/nodes?q={text}",
@@ -137,9 +138,15 @@ def ask(client: httpx.Client, topics: int, count: int) -> dict[str, float]:
             f"/api/v1/impact?node={node}&limit={HITS}",
             "/healthz",
         )
-        for seconds, path in zip(times.values(), paths, strict=True):
-            seconds.append(timed(lambda path: client.get(path).raise_for_status(), path))
+        for (kind, seconds), path in zip(times.items(), paths, strict=True):
+            started = time.perf_counter()
+            reply = client.get(path).raise_for_status()
+            seconds.append(time.perf_counter() - started)
+            if kind == "impact" and not reply.json()["omitted"]:
+                uncut.append(seconds[-1])
             time.sleep(0.02)
+    if len(uncut) > 1:
+        times[f"impact with at most {HITS:,} hits in all"] = uncut
     return {kind: p95(seconds) for kind, seconds in times.items()}
 
 

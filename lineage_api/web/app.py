@@ -4,11 +4,11 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.routing import APIRoute
 
 from lineage_api.web import problems
 from lineage_api.web.access import Access
+from lineage_api.web.compression import Compression
 from lineage_api.web.guard import Guard
 from lineage_api.web.jobs import running
 from lineage_api.web.metrics import Timing, registry_for
@@ -55,7 +55,7 @@ def create_app(service: Service) -> FastAPI:
     problems.install_handlers(app)
     for router in (*ROUTERS, pages.router):
         app.include_router(router)
-    app.add_middleware(GZipMiddleware, minimum_size=16 * 2**10, compresslevel=1)
+    app.add_middleware(Compression)
     app.add_middleware(Guard, service.settings, Access(service.settings))
     app.add_middleware(Timing, app.state.metrics)
     return app

@@ -5,6 +5,8 @@ import time
 from collections.abc import AsyncGenerator, Callable
 
 from lineage_api.stores.base import Store
+from lineage_api.web.priority import Priority
+from lineage_core import pacing
 from lineage_core.config import Config, Tuning
 from lineage_core.lineage import Lineage
 from lineage_core.times import SECOND
@@ -22,7 +24,8 @@ LONGEST_QUIET = 30.0
 class View:
     def __init__(self, store: Store, config: Config, tuning: Tuning, live: bool) -> None:
         self._store = store
-        self._build = lambda: Lineage(store.facts, config, tuning)
+        self._config, self._tuning = config, tuning
+        self.priority = Priority()
         # Time alone turns active into idle, and a silent feed into a warning.
         self._quiet = max(1.0, min(LONGEST_QUIET, tuning.window / SECOND / 10)) if live else float("inf")
         self._lineage: Lineage | None = None
@@ -84,6 +87,10 @@ class View:
             self._building = asyncio.create_task(self._build_and_swap())
         # Shielded, as others may wait for the same build when this caller goes away.
         await asyncio.shield(self._building)
+
+    def _build(self) -> Lineage:
+        pacing.pause.set(self.priority.give_way)  # In this thread's own copy of the context.
+        return Lineage(self._store.facts, self._config, self._tuning)
 
     async def _build_and_swap(self) -> None:
         facts, started = self._store.facts, time.monotonic()

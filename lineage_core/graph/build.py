@@ -14,12 +14,13 @@ from lineage_core.graph.processes import add_processes, handle_id
 from lineage_core.naming.actors import CLIENT_ACTIONS
 from lineage_core.naming.joining import name_clients
 from lineage_core.naming.party import Handle, Strength
+from lineage_core.pacing import paced
 
 
 def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bool = False) -> Estate:
     estate = Estate(facts, config, tuning)
     activities: dict[str, list[Activity]] = {}
-    for fact in facts.activities(*CLIENT_ACTIONS):
+    for fact in paced(facts.activities(*CLIENT_ACTIONS)):
         activities.setdefault(estate.clusters.of_audit(fact.key.cluster), []).append(fact)
     audited = {estate.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
     groups = {
@@ -43,7 +44,7 @@ def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bo
     flows.add_stores(estate, declarations)
     add_processes(estate, parties, declarations)
     processes = [(node, node.party) for node in estate.graph if node.party]
-    for node, party in processes:
+    for node, party in paced(processes):
         flows.add_observed(estate, node, party)
     for node in [node for node in estate.graph if node.definitions]:
         flows.add_declared(estate, node)
@@ -60,7 +61,7 @@ def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bo
         add_permissions(estate)
     _apply_labels(estate)
     # So that of two equally short paths, the same is given whichever fact came first.
-    for node in estate.graph:
+    for node in paced(estate.graph):
         node.inputs.sort(key=attrgetter("source.id"))
         node.outputs.sort(key=attrgetter("target.id"))
     return estate

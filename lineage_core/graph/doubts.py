@@ -8,6 +8,7 @@ from lineage_core.naming.clients import Kind
 from lineage_core.naming.joining import may_be_partial
 from lineage_core.naming.party import Party, Strength
 from lineage_core.naming.principals import account_of
+from lineage_core.pacing import paced
 
 _SELF_CONTAINED = {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS}
 
@@ -15,7 +16,7 @@ _SELF_CONTAINED = {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS}
 def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
     """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
     by_account: dict[tuple[str, str], list[tuple[Node, Party]]] = {}
-    for node, party in processes:
+    for node, party in paced(processes):
         if not node.internal and node.type not in ("connector", "ksql-query"):
             for account in {account_of(principal) for principal in {fact.key.principal for fact in party.activities}}:
                 by_account.setdefault((node.namespace, account), []).append((node, party))
@@ -32,7 +33,7 @@ def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
 def add_crowds(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
     """Any of a crowd's groups may read any of the topics that its commits do not settle."""
     pools: dict[int, Pool] = {}
-    for node, party in processes:
+    for node, party in paced(processes):
         for fetches in party.may_read_any:
             if id(fetches) not in pools:
                 pool = pools[id(fetches)] = Pool(IN_CROWD, {}, {})
@@ -61,7 +62,7 @@ def add_mirror_doubts(estate: Estate, processes: list[tuple[Node, Party]]) -> No
     readers = [(n, p) for n, p in processes if Kind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)]
     for reader, party in readers:
         names = {handle.name.rpartition("|")[2] for handle in party.handles if handle.strength is Strength.MIRROR}
-        for writer, _ in processes:
+        for writer, _ in paced(processes):
             if writer.type == "connector" and writer.name in names and writer.namespace != reader.namespace:
                 estate.edge(reader, writer).doubts += (Doubt(reason),)
 

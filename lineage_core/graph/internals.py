@@ -6,6 +6,7 @@ from lineage_core.facts import Action
 from lineage_core.graph.model import Edge, Estate, Node
 from lineage_core.naming.clients import Kind
 from lineage_core.naming.party import Party
+from lineage_core.pacing import paced
 
 _PLUMBING = re.compile(
     r"__(consumer_offsets|transaction_state|share_group_state|cluster_metadata|remote_log_metadata)"
@@ -35,12 +36,12 @@ def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
             node.internal |= node.name.startswith(("__", "_confluent-ksql-")) or node.name.endswith(
                 "ksql_processing_log"
             )
-    for node, party in processes:
+    for node, party in paced(processes):
         if Kind.STREAMS in party.kinds:
             _fold_streams_topics(estate, node, party)
         elif Kind.INFRASTRUCTURE in party.kinds and any(stem.endswith(_WORKER_STORES) for stem in party.stems):
             _mark_worker_topics(estate, node)
-    for node, party in processes:
+    for node, party in paced(processes):
         if node.definitions or node.pools:
             continue
         stores = [e.other(node) for e in node.edges]

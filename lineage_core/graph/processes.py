@@ -8,6 +8,7 @@ from lineage_core.graph.model import Doubt, Estate, Node, make_id
 from lineage_core.naming.clients import Kind, ksql_query_in, without_counters
 from lineage_core.naming.party import Handle, Party, Strength
 from lineage_core.naming.principals import short_name
+from lineage_core.pacing import paced
 
 
 def handle_id(cluster: str, handle: Handle) -> str:
@@ -37,7 +38,7 @@ def add_processes(estate: Estate, parties: dict[str, list[Party]], declarations:
         for _, entry in sorted(declared.items())
     }
     for cluster, members in parties.items():
-        for party in members:
+        for party in paced(members):
             rivals = claimants.get(party, [])
             if len(rivals) != 1:
                 _contest(estate, _add_party(estate, cluster, party), [nodes[entry] for entry in rivals])

@@ -11,6 +11,7 @@ from lineage_core.naming.pieces import pieces_of
 from lineage_core.naming.principals import is_anonymous, short_name
 from lineage_core.naming.sharing import sole_use
 from lineage_core.naming.visitors import set_apart, set_visitors_apart
+from lineage_core.pacing import paced
 
 _REMEDY = "Give each application its own principal or client.id, or name it in lineage.toml."
 _WHY = {
@@ -31,9 +32,10 @@ def name_clients(
     """`known` are parties from other evidence, such as the groups that the admin API lists."""
     rules = [rule for rule in config.applications if matches(rule.cluster, *cluster_names)]
     parties = []
-    accounts = {name: pieces_of(name, actors, tuning) for name, actors in sorted(actors_by_account(activities).items())}
+    by_account = sorted(actors_by_account(paced(activities)).items())
+    accounts = {name: pieces_of(name, actors, tuning) for name, actors in paced(by_account)}
     set_visitors_apart(accounts)
-    for account, pieces in accounts.items():
+    for account, pieces in paced(accounts.items()):
         pieces = _join_by_handles(_with_rules(pieces, account, rules))
         parties += (
             _join_within(account, pieces, config) if len(pieces) > 1 or pieces[0].is_crowd else _own(account, pieces)

@@ -56,10 +56,6 @@ class Asking:
     def node(self, node: Node) -> answers.Node:
         status = self.view.node(node) or _UNSEEN
         identity, labels = self.catalogue.identities[node], self.catalogue.labels[node]
-        stated = self.stated(node) if node.definitions or node.descriptions else ()
-        notes = list(dict.fromkeys([*identity.notes, *(note for entry in stated for note in entry.notes)]))
-        if node.signs and self._grows_unexplained(node):
-            notes.append(_UNKNOWN_WRITER)
         found: answers.Node = {
             "id": node.id,
             "type": node.type,
@@ -74,13 +70,20 @@ class Asking:
             "groups": identity.groups,
             "owner": labels.owner,
             "tags": self.catalogue.tags(node),
-            "notes": notes,
+            "notes": identity.notes,
             "why": identity.why,
-            "status": next((e.status for e in stated if isinstance(e, Definition) and e.status), None),
-            "rate": self._rate(node),
-            "partitions": next((e.details["partitions"] for e in stated if "partitions" in e.details), None),
+            "status": None,
+            "rate": self._rate(node) if self._measured else None,
+            "partitions": None,
             "tool": labels.tool,
         }
+        if node.definitions or node.descriptions:
+            stated = self.stated(node)
+            found["notes"] = list(dict.fromkeys([*identity.notes, *(note for entry in stated for note in entry.notes)]))
+            found["status"] = next((e.status for e in stated if isinstance(e, Definition) and e.status), None)
+            found["partitions"] = next((e.details["partitions"] for e in stated if "partitions" in e.details), None)
+        if node.signs and self._grows_unexplained(node):
+            found["notes"] = [*found["notes"], _UNKNOWN_WRITER]
         if "columns" in self.view.include:
             found["fields"] = [field.name for field in fields_of(self.view, node)]
         return found

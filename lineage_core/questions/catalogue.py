@@ -9,6 +9,7 @@ from lineage_core.graph.labels import Labels, labels_of
 from lineage_core.graph.model import Estate, Node
 from lineage_core.graph.view import View
 from lineage_core.naming.party import Strength
+from lineage_core.pacing import paced
 from lineage_core.questions.tags import flow_tags
 from lineage_core.times import NEVER
 
@@ -27,8 +28,8 @@ class Identity:
 class Catalogue:
     def __init__(self, estate: Estate) -> None:
         self.estate = estate
-        self.labels: dict[Node, Labels] = {node: labels_of(estate, node) for node in estate.graph}
-        self.identities: dict[Node, Identity] = {node: _identity(node) for node in estate.graph}
+        self.labels: dict[Node, Labels] = {node: labels_of(estate, node) for node in paced(estate.graph)}
+        self.identities: dict[Node, Identity] = {node: _identity(node) for node in paced(estate.graph)}
         self.inherited: dict[Node, list[InheritedTag]] = flow_tags(View(estate, NEVER - 1), self.labels)
         self.by_name: dict[str, list[Node]] = {}
         for node in estate.graph:
@@ -36,8 +37,10 @@ class Catalogue:
 
     def tags(self, node: Node) -> list[str]:
         own = self.labels[node].tags
-        inherited = {tag["tag"] for tag in self.inherited.get(node, ()) if tag["certain"]}
-        return [*sorted(own), *sorted(inherited - own)] if own or inherited else []
+        if node not in self.inherited:
+            return sorted(own)
+        inherited = {tag["tag"] for tag in self.inherited[node] if tag["certain"]}
+        return [*sorted(own), *sorted(inherited - own)]
 
     @cached_property
     def group_ids(self) -> dict[Node, list[str]]:
@@ -51,7 +54,7 @@ class Catalogue:
 def _identity(node: Node) -> Identity:
     party = node.party
     if party is None:
-        return Identity([], [], [], [], node.notes)
+        return Identity([], [], [], [], list(dict.fromkeys(node.notes)))
     seen: dict[str, int] = {}
     # Clients that move data come first, as there may be more than are shown.
     for fact in party.activities:
@@ -63,7 +66,7 @@ def _identity(node: Node) -> Identity:
     client_ids = sorted(seen, key=lambda client_id: (-seen[client_id], client_id))[:CLIENT_IDS_SHOWN]
     principals = {fact.key.principal for fact in party.activities}
     principals = principals or {handle.account for handle in party.handles if handle.strength is Strength.PRINCIPAL}
-    notes = [*node.notes, *sorted(party.notes)]
+    notes = list(dict.fromkeys([*node.notes, *sorted(party.notes)]))
     return Identity(
         sorted(principals), sorted(client_ids or party.stems - {""}), sorted(party.groups), sorted(party.why), notes
     )

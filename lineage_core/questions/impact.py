@@ -30,7 +30,8 @@ def impact(
         asking = asking.including("removed")
     starts, unsure = _starts(asking, node, column)
     reach = Walk(view=asking.view, upstream=upstream, depth=depth).reach(starts)
-    steps = [step for other, step in reach.steps.items() if other is not node and asking.view.shows(other)]
+    internal = "internal" in asking.view.include
+    steps = [step for other, step in reach.steps.items() if other is not node and (internal or not other.internal)]
     farthest = sorted(step.distance for step in steps)[:limit][-1] if steps else 0
     near = [step for step in steps if step.distance <= farthest]
     shown = sorted(near, key=lambda step: (step.distance, step.doubt is not None, order(step.node)))[:limit]

@@ -7,6 +7,7 @@ from itertools import accumulate
 from lineage_core.answers import Found
 from lineage_core.errors import BadQuestion
 from lineage_core.graph.model import Node
+from lineage_core.pacing import paced
 from lineage_core.questions.asking import Asking, order
 from lineage_core.questions.catalogue import Catalogue
 
@@ -21,7 +22,7 @@ class Index:
 
     def __init__(self, catalogue: Catalogue) -> None:
         holders: dict[str, list[tuple[int, str, Node]]] = {}
-        for node in catalogue.estate.graph:
+        for node in paced(catalogue.estate.graph):
             identity, labels = catalogue.identities[node], catalogue.labels[node]
             fields = {field.name for description in node.descriptions for field in description.fields}
             client_ids = {*identity.client_ids, *(node.party.stems if node.party else ())}
@@ -49,13 +50,10 @@ class Index:
         while place >= 0:
             term = bisect_right(self._starts, place) - 1
             start, end = self._starts[term], self._starts[term + 1]
-            closeness = (
-                (0 if end - 1 - start == len(word) else 1)
-                if place == start
-                else 2
-                if text[place - 1] in _WORD_STARTS
-                else 3
-            )
+            if place == start:
+                closeness = 0 if end - 1 - start == len(word) else 1
+            else:
+                closeness = 2 if text[place - 1] in _WORD_STARTS else 3
             for kind, original, node in self._holders[term]:
                 match = (closeness * 2 + (3 if kind else 0), kind, original)
                 if node not in best or match < best[node]:

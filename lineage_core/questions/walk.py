@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+import msgspec
+
 from lineage_core.graph.model import Edge, Node, Pool
 from lineage_core.graph.view import View
 from lineage_core.graph.wiring import Wiring
@@ -14,8 +16,7 @@ _NESTING_LIMIT = 12
 """A cycle that wraps its columns would otherwise make ever longer names."""
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(msgspec.Struct, eq=False, gc=False):
     node: Node
     before: "Step | None" = None
     edge: Edge | None = None
@@ -105,12 +106,16 @@ class _Search:
     def _take_plain(self, step: Step, queue: deque[Step]) -> list[Edge]:
         """A shortcut for observed traffic to a node with nothing declared, as most is. Gives the other edges."""
         upstream, whole, view = self.walk.upstream, self._whole, self.view
+        since, at = view.since or 0, view.at
         rest = []
         for edge in self._edges_of(step.node):
             other = edge.source if upstream else edge.target
             if other in whole:
                 continue
-            if other.definitions or not (view.flows(edge) and view.admits(other)):
+            # `view.flows` and `view.admits`, with their usual cases spelled out.
+            seen = edge.traffic and not edge.declared and since <= edge.traffic[0].history.last <= at
+            mortal = other.deletions or other.descriptions
+            if other.definitions or not (seen or view.flows(edge)) or (mortal and not view.admits(other)):
                 rest.append(edge)
             else:
                 whole.add(other)

@@ -41,7 +41,8 @@ class Asking:
         """In a thread, so that a long answer holds up neither events nor health checks."""
         lineage = await self.service.lineage(fresh)
         scope = self.service.scope(self.at, self.since, self.include)
-        return await to_thread.run_sync(lambda: json_response(question(lineage, scope)))
+        with self.service.view.priority.question():
+            return await to_thread.run_sync(lambda: json_response(question(lineage, scope)))
 
 
 async def _asking(
