@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import httpx
 from confluent_kafka import Consumer
@@ -60,5 +61,9 @@ class LocalDemo:
         """A consumer of the trades, in a group whose name starts with the visitor's. Close it."""
         consumer = Consumer(sign_in(self.bootstrap, scenario.VISITOR) | {"group.id": group, "client.id": group})
         consumer.subscribe([scenario.TRADES])
-        consumer.poll(0)
+        # It takes up its partitions, and so starts to fetch, only while it is polled.
+        deadline = time.monotonic() + 60
+        while not consumer.assignment():
+            assert time.monotonic() < deadline, f"the group {group} was given no partitions"
+            consumer.poll(0.02)
         return consumer
