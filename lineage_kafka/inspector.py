@@ -5,7 +5,15 @@ import time
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
+from confluent_kafka import (
+    Consumer,
+    ConsumerGroupState,
+    KafkaError,
+    KafkaException,
+    Message,
+    TopicCollection,
+    TopicPartition,
+)
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from lineage_kafka.group_offsets import Offsets, committed_offsets
@@ -43,6 +51,13 @@ class Inspector:
         self._client_id = client_id
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
         self.admin = AdminClient(connection.confluent(client_id) | quiet)
+
+    def unassigned(self, group: str, topics: Collection[str]) -> set[str]:
+        """The topics of which no member of a settled group has any partition."""
+        found = self.admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group].result(TIMEOUT + 1)
+        if found.state != ConsumerGroupState.STABLE:
+            return set()
+        return set(topics) - {each.topic for member in found.members for each in member.assignment.topic_partitions}
 
     def committed(self, group: str) -> Offsets:
         offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]

@@ -205,6 +205,8 @@ class BatchApp:
             return
         positions, assigned = self._positions, set(self._consumer.assignment())
         inputs = [tp for tp in assigned if tp.topic in self.topics]
+        if not inputs:
+            await self._check_that_others_read()
         for tp in inputs:
             if tp not in positions:
                 await self._locate(tp)
@@ -228,6 +230,12 @@ class BatchApp:
             self.ready = True
             with self.guarded():
                 self.handler.maintain({(tp.topic, tp.partition): end for tp, end in ends.items()})
+
+    async def _check_that_others_read(self) -> None:
+        """A spare member is healthy. A group whose leader saw no topics, as on a starting broker, only looks it."""
+        if unread := await asyncio.to_thread(self.inspector.unassigned, self.name, self.topics):
+            with self.guarded():
+                raise LineageError(f"no member of {self.name} was given {min(unread)}; a restart shares it out again")
 
     async def _was_passed(self, tp: TP) -> bool:
         """Whether the fetcher is beyond our position, so that what we wait for will not come by itself."""
