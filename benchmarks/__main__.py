@@ -1,4 +1,4 @@
-"""Runs every benchmark behind docs/benchmarks.md, one after another. Arguments, such as `--quick`, are passed on."""
+"""Runs the benchmarks of docs/benchmarks.md in turn, but for the long ones. Arguments, such as `--quick`, are passed on."""
 
 import subprocess
 import sys
@@ -6,7 +6,6 @@ import sys
 SUBJECTS = (
     "throughput",
     "live",
-    "latency",
     "files",
     "naming",
     "questions",
