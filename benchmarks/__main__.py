@@ -1,4 +1,4 @@
-"""Runs the benchmarks of docs/benchmarks.md in turn, but for the long ones. Arguments, such as `--quick`, are passed on."""
+"""Runs the benchmarks of docs/benchmarks.md in turn, but for the long ones. `--quick` is passed on."""
 
 import subprocess
 import sys
