@@ -205,12 +205,12 @@ class BatchApp:
             return
         positions, assigned = self._positions, set(self._consumer.assignment())
         inputs = [tp for tp in assigned if tp.topic in self.topics]
-        if not inputs:
-            await self._check_that_others_read()
         for tp in inputs:
             if tp not in positions:
                 await self._locate(tp)
         await self._check_topic_ids()
+        if not inputs:
+            await self._check_that_others_read()
         before = dict(positions)
         ends = await asyncio.to_thread(self.inspector.ends, assigned)
         if positions is not self._positions or any(tp not in before for tp in inputs):
