@@ -52,12 +52,13 @@ class Inspector:
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
         self.admin = AdminClient(connection.confluent(client_id) | quiet)
 
-    def unassigned(self, group: str, topics: Collection[str]) -> set[str]:
-        """The topics of which no member of a settled group has any partition."""
+    def unassigned(self, group: str, topics: Collection[str]) -> set[tuple[str, int]] | None:
+        """The partitions that no member of the group has. None while it is rebalancing, or has no members."""
         found = self.admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group].result(TIMEOUT + 1)
         if found.state != ConsumerGroupState.STABLE:
-            return set()
-        return set(topics) - {each.topic for member in found.members for each in member.assignment.topic_partitions}
+            return None
+        given = {(tp.topic, tp.partition) for member in found.members for tp in member.assignment.topic_partitions}
+        return set(self.partitions(topics)) - given
 
     def committed(self, group: str) -> Offsets:
         offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]

@@ -209,8 +209,7 @@ class BatchApp:
             if tp not in positions:
                 await self._locate(tp)
         await self._check_topic_ids()
-        if not inputs:
-            await self._check_that_others_read()
+        is_shared_out = await self._check_sharing()
         before = dict(positions)
         ends = await asyncio.to_thread(self.inspector.ends, assigned)
         if positions is not self._positions or any(tp not in before for tp in inputs):
@@ -224,18 +223,24 @@ class BatchApp:
                     await self._go_back(tp)
             elif positions[tp] == seen.get(tp) and positions[tp] < ends[tp] and await self._was_passed(tp):
                 await self._go_back(tp)
-        if all(positions[tp] >= ends[tp] for tp in inputs):
+        if is_shared_out and all(positions[tp] >= ends[tp] for tp in inputs):
             self.mark_progress()
         if positions is self._positions and not self._failed:
-            self.ready = True
+            self.ready = is_shared_out
             with self.guarded():
                 self.handler.maintain({(tp.topic, tp.partition): end for tp, end in ends.items()})
 
-    async def _check_that_others_read(self) -> None:
-        """A spare member is healthy. A group whose leader saw no topics, as on a starting broker, only looks it."""
-        if unread := await asyncio.to_thread(self.inspector.unassigned, self.name, self.topics):
-            with self.guarded():
-                raise LineageError(f"no member of {self.name} was given {min(unread)}; a restart shares it out again")
+    async def _check_sharing(self) -> bool:
+        """Whether every partition has a reader, so that having nothing to do is healthy.
+
+        A leader whose metadata lacks a topic, as after a broker's restart, shares out the others and says nothing.
+        It would not look again for five minutes. The same goes for partitions that were added to a topic.
+        """
+        unread = await asyncio.to_thread(self.inspector.unassigned, self.name, self._topic_ids)
+        if unread:
+            _log.warning("No member of %s was given %s[%d]; sharing out again", self.name, *min(unread))
+            await self._consumer.share_out_again()
+        return unread == set()
 
     async def _was_passed(self, tp: TP) -> bool:
         """Whether the fetcher is beyond our position, so that what we wait for will not come by itself."""

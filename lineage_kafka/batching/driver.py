@@ -63,6 +63,13 @@ class _Thread(driver.AIOKafkaConsumerThread):
         wanted = {TopicPartition(*tp): offset for tp, offset in offsets.items()}
         await self.call_thread(self._ensure_consumer().commit, wanted)
 
+    async def rejoin(self) -> None:
+        async def with_fresh_metadata(consumer: Any) -> None:
+            await consumer._client.force_metadata_update()
+            consumer._coordinator.request_rejoin()
+
+        await self.call_thread(with_fresh_metadata, self._ensure_consumer())
+
 
 class _NoOffsets(dict[TP, None]):
     def __getitem__(self, tp: TP) -> None:
@@ -91,6 +98,10 @@ class BatchConsumer(driver.Consumer):
 
     async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
         await self._thread.commit_unless_moved(offsets)
+
+    async def share_out_again(self) -> None:
+        """Starts a rebalance, if this member leads its group."""
+        await self._thread.rejoin()
 
     async def force_commit(self, topics: Any = None, start_new_transaction: bool = True) -> bool:
         await self.checkpoint()

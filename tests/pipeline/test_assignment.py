@@ -1,21 +1,52 @@
 import pytest
+from confluent_kafka.admin import NewPartitions
 
+from benchmarks.audit_load import Load
 from tests.support.pipeline import Pipeline
 
 pytestmark = pytest.mark.broker
 
+# The first assignment is made as by a leader whose request for metadata met a broker that was restarting.
+BLIND_AT_FIRST = """
+from faust.assignor import PartitionAssignor
+from lineage_cli.main import main
 
-def test_a_spare_member_is_healthy_and_a_topic_that_nobody_was_given_is_noticed(broker, tmp_path):
+assign = PartitionAssignor.assign
+
+def blindly(self, cluster, members):
+    PartitionAssignor.assign = assign
+    cluster._partitions = {topic: each for topic, each in cluster._partitions.items() if "-fetch" not in topic}
+    return assign(self, cluster, members)
+
+PartitionAssignor.assign = blindly
+main()
+"""
+
+
+def test_spare_members_are_ready_and_added_partitions_are_read(broker, tmp_path):
     with Pipeline(broker, tmp_path, audit_partitions=1, partitions=1) as pipeline:
         services = [pipeline.start(role) for role in ("forwarder", "aggregator") * 2]
-        prefix, topics = pipeline.settings.application_id, [pipeline.audit_topic, pipeline.settings.fetch_topic]
-        for role, unread in (("forwarder", topics[1]), ("aggregator", topics[0])):
-            group = f"{prefix}-{role}"
-            pipeline.wait(lambda: len(members(pipeline, group)) == 2)  # noqa: B023
-            pipeline.wait(lambda: pipeline.inspector.unassigned(group, topics) == {unread})  # noqa: B023
+        for role in ("forwarder", "aggregator"):
+            pipeline.wait(lambda role=role: len(members(pipeline, role)) == 2)
         pipeline.wait(lambda: all(service.passes() for service in services))
+        (added,) = pipeline.inspector.admin.create_partitions([NewPartitions(pipeline.audit_topic, 3)]).values()
+        added.result()
+        pipeline.audit_partitions = 3
+        pipeline.send(Load(5).events(300), run=10)
+        pipeline.settle(timeout=60)
 
 
-def members(pipeline, group):
+def test_topics_that_the_leader_overlooked_are_shared_out_again(broker, tmp_path):
+    with Pipeline(broker, tmp_path) as pipeline:
+        pipeline.start("forwarder")
+        aggregator = pipeline.start("aggregator", program=("-c", BLIND_AT_FIRST))
+        pipeline.send(Load(5).events(300), run=10)
+        pipeline.settle(timeout=60)
+        assert "sharing out again" in aggregator.log.read_text()
+        assert aggregator.running
+
+
+def members(pipeline, role):
+    group = f"{pipeline.settings.application_id}-{role}"
     reply = pipeline.inspector.admin.describe_consumer_groups([group])[group]
     return [] if reply.exception() else reply.result().members

@@ -22,14 +22,14 @@ from lineage_kafka.topics import ensure_topics
 
 
 class Service:
-    def __init__(self, pipeline, arguments, number, overrides):
+    def __init__(self, pipeline, program, arguments, number, overrides):
         self.port = free_port()
         self.role = arguments[0]
         self.log = pipeline.folder / f"{self.role}-{number}.log"
         self.data = pipeline.folder / f"data-{number}"
         port = {"port" if self.role in ("api", "serve") else "metrics_port": self.port}
         self._environment = pipeline.settings_with(data_dir=self.data, **port, **overrides).environment()
-        self._command = [sys.executable, "-m", "lineage_cli", *arguments]
+        self._command = [sys.executable, *program, *arguments]
         self.start()
 
     def start(self):
@@ -129,8 +129,8 @@ class Pipeline:
     def settings_with(self, **overrides):
         return Settings.load(**self._settings | overrides)
 
-    def start(self, *arguments, **overrides):
-        self.services.append(Service(self, arguments, len(self.services), overrides))
+    def start(self, *arguments, program=("-m", "lineage_cli"), **overrides):
+        self.services.append(Service(self, program, arguments, len(self.services), overrides))
         return self.services[-1]
 
     def run(self, *arguments, **overrides):
