@@ -8,6 +8,7 @@ import httpx
 import msgspec
 
 from lineage_api.collectors.base import PollFailed
+from lineage_api.gunzip import gunzip
 from lineage_core.errors import BadInput
 from lineage_core.facts import Json
 
@@ -50,7 +51,7 @@ class Endpoint:
         except (ValueError, httpx.InvalidURL):
             raise BadInput(f"the address of {system} is not a valid URL: {self.url}") from None
         user, _, password = map(unquote, url.partition("://")[2].rpartition("@")[0].partition(":"))
-        headers = {"Accept": "application/json"}
+        headers = {"Accept": "application/json", "Accept-Encoding": "gzip"}
         if user == BEARER_USER:
             headers["Authorization"] = f"Bearer {password}"
         self._client = httpx.AsyncClient(
@@ -94,14 +95,23 @@ class Endpoint:
             raise Refused(f"{self._title} answered {status} to {request.url.path}{hint}", status, body)
         return body
 
-    async def _exchange(self, request: httpx.Request) -> tuple[int, bytearray]:
+    async def _exchange(self, request: httpx.Request) -> tuple[int, bytes | bytearray]:
         response = await self._client.send(request, stream=True)
+        data = bytearray()
         try:
-            data = bytearray()
-            async for chunk in response.aiter_bytes():
+            # Raw, as httpx would unpack each chunk whole, however large it became.
+            async for chunk in response.aiter_raw():
                 data += chunk
-                if len(data) > self._reply_limit:
-                    raise PollFailed(f"{self._title} sent a reply of more than {self._reply_limit:,} bytes")
-            return response.status_code, data
+                self._check_size(data)
         finally:
             await response.aclose()
+        if not data or "gzip" not in response.headers.get("content-encoding", "").lower():
+            return response.status_code, data
+        if (unpacked := gunzip(data, self._reply_limit)) is None:
+            raise PollFailed(f"{self._title} sent damaged gzip")
+        self._check_size(unpacked)
+        return response.status_code, unpacked
+
+    def _check_size(self, data: bytes | bytearray) -> None:
+        if len(data) > self._reply_limit:
+            raise PollFailed(f"{self._title} sent a reply of more than {self._reply_limit:,} bytes")

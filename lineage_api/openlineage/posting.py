@@ -1,6 +1,7 @@
 """Posts JSON to another lineage system."""
 
 import logging
+from itertools import islice
 from urllib.parse import unquote
 
 import httpx
@@ -38,7 +39,11 @@ class Poster:
         address = self.url + path
         try:
             headers = {"Content-Type": media_type}
-            status = self._client.post(address, content=msgspec.json.encode(body), headers=headers).status_code
+            with self._client.stream("POST", address, content=msgspec.json.encode(body), headers=headers) as reply:
+                status = reply.status_code
+                # A reply that is read to its end leaves the connection fit to use again. A long one is not worth it.
+                for _ in islice(reply.iter_raw(), 4):
+                    pass
         except httpx.HTTPError as error:
             raise NotDelivered(f"cannot reach {address} ({type(error).__name__})") from None
         if status in _ABOUT_THE_BODY:

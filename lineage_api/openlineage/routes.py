@@ -1,8 +1,8 @@
 """`POST /api/v1/lineage`, as the official clients call it."""
 
 import codecs
-import zlib
 from collections.abc import Callable, Coroutine, Sequence
+from functools import cache
 from typing import Any, Literal
 
 import msgspec
@@ -10,14 +10,15 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from typing_extensions import TypedDict
 
+from lineage_api.gunzip import gunzip
 from lineage_api.openlineage.intake import Intake, Posted
 from lineage_api.stores.base import StoreUnavailable
+from lineage_api.web.bodies import BODY_LIMIT
 from lineage_api.web.problems import Problem
 from lineage_api.web.service import Service, service_of
 from lineage_core.errors import BadInput
 from lineage_core.formats.openlineage import EVENT_LIMIT, parse_event
 
-BATCH_LIMIT = 16 * 2**20
 BATCH_EVENTS = 5000
 
 
@@ -68,7 +69,7 @@ async def post_event(request: Request) -> Response:
 async def post_batch(request: Request) -> Response:
     """An array of events. The sound ones are kept and the others listed; if none is sound, the reply is 400."""
     service = service_of(request)
-    bodies = _split(await _body(request, BATCH_LIMIT))
+    bodies = _split(await _body(request, BODY_LIMIT))
     sound: list[Posted] = []
     failed: list[FailedEvent] = []
     for index, body in enumerate(bodies):
@@ -102,38 +103,34 @@ async def _accept(service: Service, events: Sequence[Posted]) -> None:
 
 def _split(body: bytes) -> list[bytes]:
     try:
-        parts = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=list[msgspec.Raw])
+        first = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=_first_events())
     except (ValueError, RecursionError) as error:
         raise BadInput(f"a batch is a JSON array of events: {error}") from None
+    parts = [bytes(part) for part in msgspec.structs.astuple(first) if part is not None]
     if len(parts) > BATCH_EVENTS:
         raise Problem(413, f"a batch may hold {BATCH_EVENTS:,} events")
-    return [bytes(part) for part in parts]
+    return parts
+
+
+@cache
+def _first_events() -> type[msgspec.Struct]:
+    """An array read to one past the limit. As a list, millions of items would be made before they were counted."""
+    fields = [(f"event_{index}", msgspec.Raw, None) for index in range(BATCH_EVENTS + 1)]
+    return msgspec.defstruct("FirstEvents", fields, array_like=True)
 
 
 async def _body(request: Request, limit: int) -> bytes:
     body = await request.body()
     encoding = request.headers.get("content-encoding", "").strip().lower()
-    if encoding in ("gzip", "x-gzip"):
-        body = _inflated(body, limit)
-    elif encoding not in ("", "identity"):
+    if encoding in ("", "identity"):
+        if len(body) > limit:
+            raise Problem(413, f"the body is larger than {limit // 2**20} MB")
+        return body
+    if encoding not in ("gzip", "x-gzip"):
         raise Problem(415, "Content-Encoding must be gzip, or absent", {"Accept-Encoding": "gzip"})
-    if len(body) > limit:
-        raise Problem(413, f"the body is larger than {limit // 2**20} MB{' once unpacked' if encoding else ''}")
-    return body
-
-
-def _inflated(packed: bytes, limit: int, members: int = 100) -> bytes:
-    """Stops one byte past the limit."""
-    body = b""
-    for _ in range(members):
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        try:
-            body += inflater.decompress(packed, limit + 1 - len(body))
-        except zlib.error:
-            break
-        packed = inflater.unused_data
-        if len(body) > limit or (inflater.eof and not packed):
-            return body
-        if not inflater.eof:
-            break
-    raise BadInput("Content-Encoding says gzip, but the body is not gzip, or is cut short")
+    if (unpacked := gunzip(body, limit)) is None:
+        raise BadInput("Content-Encoding says gzip, but the body is not gzip, or is cut short")
+    if len(unpacked) > limit:
+        raise Problem(413, f"the body is larger than {limit // 2**20} MB once unpacked")
+    request.state.body.hold(len(unpacked))
+    return unpacked

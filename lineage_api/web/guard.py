@@ -1,6 +1,5 @@
 """What every request passes before it reaches a route. docs/security.md gives the reasons."""
 
-import asyncio
 import ipaddress
 import re
 
@@ -9,14 +8,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lineage_api.web.access import Access, is_loopback
-from lineage_api.web.problems import Problem, problem_response
+from lineage_api.web.bodies import Body, Total, limit_for, too_large
+from lineage_api.web.problems import problem_response
 from lineage_core.config import matches
 from lineage_kafka.settings import Settings
 
-BODY_LIMIT = 16 * 2**20
-LABELS_LIMIT = 64 * 2**10
 URL_LIMIT = 16 * 2**10
-BODY_SECONDS = 60.0
+PROBES = ("/healthz", "/readyz")
 
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; worker-src 'self' blob:; "
@@ -28,7 +26,6 @@ _SAFETY_HEADERS = [
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
-_PROBES = ("/healthz", "/readyz")
 # What holds no data. Any other path needs the right to read, so that a new route cannot be left open by mistake.
 _PUBLIC = re.compile(r"/|/openapi\.json|/(assets|swagger-ui)/.*|/[\w-]+\.(html|svg|png|ico|txt|js|css|webmanifest)")
 _READS = ("GET", "HEAD", "OPTIONS")
@@ -41,6 +38,7 @@ class Guard:
         self._prefix = settings.path_prefix.rstrip("/")
         self._hosts = tuple(host.lower() for host in settings.allowed_hosts)
         self._checks_host = bool(self._hosts) or is_loopback(settings.host)
+        self._bodies = Total()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -52,9 +50,16 @@ class Guard:
                 message["headers"] = [*message.get("headers", ()), *_SAFETY_HEADERS]
             await send(message)
 
-        limit = LABELS_LIMIT if scope["path"].endswith("/labels") else BODY_LIMIT
+        limit = limit_for(scope["path"])
         answer = self._enter_prefix(scope) or self._refusal(scope, limit) or self._app
-        await answer(scope, receive if scope["method"] in _READS else _bounded(receive, limit), send_safely)
+        if scope["method"] in _READS:
+            await answer(scope, receive, send_safely)
+            return
+        body = scope.setdefault("state", {})["body"] = Body(receive, limit, self._bodies)
+        try:
+            await answer(scope, body.receive, send_safely)
+        finally:
+            body.release()
 
     def _enter_prefix(self, scope: Scope) -> Response | None:
         if self._prefix and scope["path"] == self._prefix:
@@ -67,7 +72,7 @@ class Guard:
 
     def _refusal(self, scope: Scope, limit: int) -> Response | None:
         path, reading, headers = scope["path"], scope["method"] in _READS, Headers(scope=scope)
-        if path in _PROBES:
+        if path in PROBES:
             return None
         if len(path) + len(scope["query_string"]) > URL_LIMIT:
             return problem_response(414, f"the URL is longer than {URL_LIMIT:,} bytes")
@@ -87,7 +92,7 @@ class Guard:
         scope.setdefault("state", {})["caller"] = caller
         length = headers.get("content-length", "")
         if length.isdecimal() and (len(length) > 18 or int(length) > limit):
-            return problem_response(413, _too_large(limit), {"Connection": "close"})
+            return problem_response(413, too_large(limit), {"Connection": "close"})
         return None
 
     def _is_our_name(self, host: str) -> bool:
@@ -108,29 +113,3 @@ def _is_cross_site(headers: Headers) -> bool:
         return site not in ("same-origin", "none")
     origin = headers.get("origin")
     return origin is not None and origin.partition("://")[2].lower() != headers.get("host", "").lower()
-
-
-def _bounded(receive: Receive, limit: int) -> Receive:
-    """A chunked body states no length, and one that never ends would hold its connection for ever."""
-    size = 0
-    deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
-
-    async def receive_within_limits() -> Message:
-        nonlocal size, deadline
-        try:
-            async with asyncio.timeout_at(deadline):
-                message = await receive()
-        except TimeoutError:
-            raise Problem(408, f"the body did not arrive within {BODY_SECONDS:g} s", {"Connection": "close"}) from None
-        size += len(message.get("body", b""))
-        if size > limit:
-            raise Problem(413, _too_large(limit), {"Connection": "close"})
-        if not message.get("more_body"):
-            deadline = None
-        return message
-
-    return receive_within_limits
-
-
-def _too_large(limit: int) -> str:
-    return f"the body is larger than {limit:,} bytes"

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import gc
 import logging
+import resource
 import signal
 import socket
 import sys
@@ -12,12 +13,12 @@ import uvicorn
 
 from lineage_api.web.access import Access, is_loopback
 from lineage_api.web.app import create_app
+from lineage_api.web.connection import CONNECTION_LIMIT, HEAD_LIMIT, Connection
 from lineage_api.web.jobs import running
 from lineage_api.web.service import Service
 from lineage_core.errors import LineageError
 from lineage_kafka.settings import Settings
 
-CONNECTION_LIMIT = 1000
 SHUTDOWN_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,9 @@ def run_server(service: Service) -> None:
         server_header=False,
         # Trust in a proxy rests on the peer's true address, which no header may replace.
         proxy_headers=False,
-        limit_concurrency=CONNECTION_LIMIT,
+        http=Connection,
+        h11_max_incomplete_event_size=HEAD_LIMIT,
+        ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     # uvicorn raises a signal again once it has shut down, which by default would end us before the store is closed.
@@ -43,6 +46,7 @@ def run_server(service: Service) -> None:
     # Graphs are large and long-lived, and questions wait while the collector walks them. So let it run less often.
     gc.freeze()
     gc.set_threshold(20_000)
+    _allow_files(4 * CONNECTION_LIMIT)
     with _bind(service.settings) as listener:
         try:
             asyncio.run(_serve(service, uvicorn.Server(config), listener))
@@ -76,6 +80,13 @@ def exposure_warning(settings: Settings) -> str | None:
         f"graph{' and change it' if access.open_to_write else ''}. "
         "Set LINEAGE_READ_TOKEN and LINEAGE_WRITE_TOKEN, or LINEAGE_TRUSTED_PROXIES."
     )
+
+
+def _allow_files(wanted: int) -> None:
+    """Many shells allow 1,024 or 256, and then connections would leave none for the store and the collectors."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if most < 0 else min(wanted, most), most))
 
 
 def _bind(settings: Settings) -> socket.socket:

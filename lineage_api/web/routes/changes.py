@@ -10,7 +10,6 @@ from lineage_api.web.problems import Problem
 from lineage_api.web.service import ServiceDep
 
 KEEP_ALIVE_SECONDS = 15.0
-STALL_SECONDS = 30.0
 STREAM_LIMIT = 500
 """Half of the server's connections, so that open pages cannot crowd out questions."""
 
@@ -28,4 +27,4 @@ async def changes(service: ServiceDep) -> Response:
             async for version in versions:
                 yield ServerSentEvent(f'{{"version":{version}}}', event="change")
 
-    return EventSourceResponse(events(), ping=KEEP_ALIVE_SECONDS, send_timeout=STALL_SECONDS, sep="\n")
+    return EventSourceResponse(events(), ping=KEEP_ALIVE_SECONDS, sep="\n")

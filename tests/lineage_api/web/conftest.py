@@ -9,6 +9,7 @@ from starlette.testclient import TestClient
 from demo.local.process import wait_for
 from lineage_api.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
+from lineage_api.web.connection import Connection
 from lineage_api.web.service import Service
 from lineage_core.times import MINUTE
 from lineage_kafka.settings import Settings
@@ -40,7 +41,8 @@ def served():
 
     @contextmanager
     def serving(app):
-        server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, timeout_graceful_shutdown=1))
+        config = uvicorn.Config(app, port=0, http=Connection, log_config=None, timeout_graceful_shutdown=1)
+        server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

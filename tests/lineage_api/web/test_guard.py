@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from lineage_api.web import guard
+from lineage_api.web import bodies
 from lineage_api.web.server import exposure_warning
 from lineage_core.errors import BadInput
 from lineage_kafka.settings import Settings
@@ -116,7 +116,7 @@ def test_every_reply_carries_the_content_security_policy(api):
 
 def test_bodies_past_a_limit_are_refused(served):
     client = served()
-    large = b'{"owner": "' + b"a" * guard.LABELS_LIMIT + b'"}'
+    large = b'{"owner": "' + b"a" * bodies.LABELS_LIMIT + b'"}'
     as_json = {"Content-Type": "application/json"}
     assert client.put(LABELS, content=large, headers=as_json).status_code == 413
     assert client.put(LABELS, content=iter([large]), headers=as_json).status_code == 413
@@ -125,7 +125,7 @@ def test_bodies_past_a_limit_are_refused(served):
 
 
 def test_a_body_that_never_ends_is_given_up(served, monkeypatch):
-    monkeypatch.setattr(guard, "BODY_SECONDS", 0.1)
+    monkeypatch.setattr(bodies, "BODY_SECONDS", 0.1)
     with socket.create_connection(("127.0.0.1", served().base_url.port), timeout=60) as connection:
         connection.sendall(f"PUT {LABELS} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{{".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 408")
