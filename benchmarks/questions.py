@@ -26,6 +26,7 @@ from lineage_api.web.server import run_server
 from lineage_api.web.service import Service
 from lineage_core.facts import Action, Activity, ActivityKey, FactSet, History, Sighting
 from lineage_core.facts.history import HOURS_KEPT, MINUTES_KEPT
+from lineage_core.garbage import collect_seldom
 from lineage_core.lineage import Lineage
 from lineage_core.questions.scope import Scope
 from lineage_core.times import DAY
@@ -111,6 +112,7 @@ def timed(work: Callable[..., object], *arguments: object, clock: Callable[[], f
 
 
 def serve(topics: int, port: int, count: int) -> None:
+    collect_seldom()
     facts = estate(topics, wall_clock())
     started = time.process_time()
     lineage = Lineage(facts)

@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from lineage_core.errors import LineageError
+from lineage_core.garbage import collect_seldom
 
 NO_ANSWER = 2
 
@@ -85,6 +86,7 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Always ends in `SystemExit`. Status 1 means that a check failed, so no other failure may give it."""
+    collect_seldom()
     try:
         app(arguments, prog_name="kafka-lineage")
     except LineageError as error:

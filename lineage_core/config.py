@@ -15,9 +15,12 @@ SIZE_LIMIT = 4 * 2**20
 Patterns = str | tuple[str, ...]
 
 
+def listed(patterns: Patterns) -> tuple[str, ...]:
+    return (patterns,) if isinstance(patterns, str) else patterns
+
+
 def matches(patterns: Patterns, *names: str) -> bool:
-    listed = (patterns,) if isinstance(patterns, str) else patterns
-    return any(fnmatchcase(name, pattern) for pattern in listed for name in names)
+    return any(fnmatchcase(name, pattern) for pattern in listed(patterns) for name in names)
 
 
 class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -1,5 +1,6 @@
 """The questions, as the command line and the API ask them."""
 
+import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from typing import get_args
@@ -32,7 +33,7 @@ class Lineage:
     def __init__(self, facts: FactSet, config: Config = _NO_CONFIG, tuning: Tuning = _NO_TUNING) -> None:
         self.shape = facts.shape
         self._facts = facts
-        self._catalogue = Catalogue(build_estate(facts, config, tuning))
+        self._catalogue = self._new_catalogue(config, tuning)
         self._index = search.Index(self._catalogue)
         self._newest = (-1, 0)
 
@@ -143,7 +144,12 @@ class Lineage:
     @cached_property
     def _with_permissions(self) -> Catalogue:
         estate = self._catalogue.estate
-        return Catalogue(build_estate(self._facts, estate.config, estate.tuning, permissions=True))
+        return self._new_catalogue(estate.config, estate.tuning, permissions=True)
+
+    def _new_catalogue(self, config: Config, tuning: Tuning, permissions: bool = False) -> Catalogue:
+        estate = build_estate(self._facts, config, tuning, permissions)
+        weakref.finalize(self, estate.dismantle).atexit = False
+        return Catalogue(estate)
 
     def _newest_event(self) -> int:
         facts = self._facts

@@ -2,7 +2,6 @@
 
 import asyncio
 import ctypes
-import gc
 import json
 import logging
 import os
@@ -17,6 +16,7 @@ from typing import Any, NoReturn
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from lineage_core.errors import LineageError, NewerFormat
+from lineage_core.garbage import collect_seldom
 from lineage_kafka import metrics
 from lineage_kafka.batching import BatchApp
 from lineage_kafka.logs import configure_logs
@@ -62,9 +62,7 @@ def run_service(name: str, settings: Settings, apps: Sequence[BatchApp]) -> int:
 
 
 def _tune_memory() -> None:
-    # Batches make many short-lived objects and no cycles, so the default thresholds only waste time.
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
+    collect_seldom(50_000)
     # Left alone, glibc hands each batch's memory back to the kernel, and faulting it in again costs as much as parsing.
     if platform.libc_ver()[0] == "glibc":
         for option, value in ((_M_TRIM_THRESHOLD, 32 * 2**20), (_M_MMAP_THRESHOLD, 8 * 2**20), (_M_ARENA_MAX, 2)):

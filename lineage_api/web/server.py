@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gc
 import logging
 import resource
 import signal
@@ -17,6 +16,7 @@ from lineage_api.web.connection import CONNECTION_LIMIT, HEAD_LIMIT, Connection
 from lineage_api.web.jobs import running
 from lineage_api.web.service import Service
 from lineage_core.errors import LineageError
+from lineage_core.garbage import collect_seldom
 from lineage_kafka.settings import Settings
 
 SHUTDOWN_SECONDS = 5
@@ -43,9 +43,7 @@ def run_server(service: Service) -> None:
     )
     # uvicorn raises a signal again once it has shut down, which by default would end us before the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Graphs are large and long-lived, and questions wait while the collector walks them. So let it run less often.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    collect_seldom()
     _allow_files(4 * CONNECTION_LIMIT)
     with _bind(service.settings) as listener:
         try:

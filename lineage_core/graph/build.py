@@ -71,8 +71,7 @@ def _apply_labels(estate: Estate) -> None:
     for statement in estate.facts.statements(labels.ASPECT):
         if labelled := estate.by_id.get(statement.key.subject):
             labelled.label_statements.append(statement)
-    marking = [label for label in estate.config.labels if label.internal is not None]
-    for node in estate.graph if marking else ():
-        if matching := labels.matching_labels(estate, node, marking):
-            node.internal = bool(matching[0].internal)
+    for node in estate.graph if any(label.internal is not None for label in estate.config.labels) else ():
+        if marks := [label.internal for label in labels.matching_labels(estate, node) if label.internal is not None]:
+            node.internal = marks[0]
             node.plumbing &= node.internal

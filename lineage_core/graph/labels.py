@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lineage_core.config import Label, matches
+from lineage_core.config import Label, listed, matches
 from lineage_core.definitions import Definition, Description
 from lineage_core.facts import Version
 from lineage_core.graph.model import Estate, Node
@@ -21,12 +21,12 @@ class Labels:
     tool: bool = False
 
 
-def matching_labels(estate: Estate, node: Node, labels: list[Label] | tuple[Label, ...]) -> list[Label]:
-    if not labels:
+def matching_labels(estate: Estate, node: Node) -> list[Label]:
+    if not estate.labels:
         return []
     typed = f"{node.type}:{node.name}"
     names = (node.name, typed, *(f"{typed}@{cluster}" for cluster in estate.clusters.names(node.namespace)))
-    return [label for label in labels if matches(label.match, *names)]
+    return [label for label in estate.labels.candidates(*names) if matches(label.match, *names)]
 
 
 def label_versions(node: Node) -> list[Version]:
@@ -41,11 +41,10 @@ def labels_of(estate: Estate, node: Node) -> Labels:
     if versions := label_versions(node):
         value = versions[-1].value
         found.owner, found.description, found.tags = value["owner"], value["description"], set(value["tags"])
-    for label in matching_labels(estate, node, estate.config.labels):
+    for label in matching_labels(estate, node):
         found.tool |= label.tool
         if label.column:
-            columns = (label.column,) if isinstance(label.column, str) else label.column
-            found.column_tags += [(tag, column) for tag in label.tags for column in columns]
+            found.column_tags += [(tag, column) for tag in label.tags for column in listed(label.column)]
         else:
             found.tags.update(label.tags)
         found.owner, found.description = found.owner or label.owner, found.description or label.description

@@ -11,6 +11,7 @@ from lineage_core.definitions import Definition, Description, NodeType, Notice, 
 from lineage_core.facts import Action, Activity, FactSet, Statement
 from lineage_core.graph.clusters import Clusters
 from lineage_core.naming.party import Party
+from lineage_core.shortlist import Shortlist, starts_of
 from lineage_core.times import SECOND
 
 DATA_TYPES = ("topic", "dataset")
@@ -120,6 +121,7 @@ class Estate:
         self.facts = facts
         self.config = config
         self.tuning = tuning
+        self.labels = Shortlist((label, starts_of(label.match)) for label in config.labels)
         self.clusters = Clusters(facts, config)
         self.graph: nx.DiGraph[Node] = nx.DiGraph()
         self.by_id: dict[str, Node] = {}
@@ -183,3 +185,8 @@ class Estate:
 
     def edges(self) -> list[Edge]:
         return [edge for node in self.graph for edge in node.outputs]
+
+    def dismantle(self) -> None:
+        """Nodes and edges point at each other. Without this, old graphs would pile up until the collector came."""
+        for node in self.graph:
+            node.inputs, node.outputs, node.pools = [], [], []

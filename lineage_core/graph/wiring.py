@@ -12,6 +12,8 @@ class Wiring:
     accounted: set[Node] = field(default_factory=set)
     """The inputs and outputs that `routes` speaks for."""
     links: dict[tuple[Node, Node], list[ColumnLink]] = field(default_factory=dict)
+    named_columns: dict[Node, list[str]] = field(default_factory=dict)
+    """Those that `links` name, by topic or dataset."""
     columns_known: set[Node] = field(default_factory=set)
 
     @property
@@ -45,5 +47,7 @@ def wiring_of(estate: Estate, definitions: list[Definition]) -> Wiring:
         for link in definition.columns:
             if (source := find(link.source)) and (target := find(link.target)):
                 wiring.links.setdefault((source, target), []).append(link)
+                wiring.named_columns.setdefault(source, []).append(link.source_column)
+                wiring.named_columns.setdefault(target, []).append(link.target_column)
         wiring.columns_known.update(known for ref in definition.columns_known if (known := find(ref)))
     return wiring

@@ -12,6 +12,7 @@ from lineage_core.naming.principals import is_anonymous, short_name
 from lineage_core.naming.sharing import sole_use
 from lineage_core.naming.visitors import set_apart, set_visitors_apart
 from lineage_core.pacing import paced
+from lineage_core.shortlist import Shortlist, starts_of
 
 _REMEDY = "Give each application its own principal or client.id, or name it in lineage.toml."
 _WHY = {
@@ -30,7 +31,7 @@ def name_clients(
     activities: Iterable[Activity], cluster_names: tuple[str, ...], config: Config, tuning: Tuning, known: list[Party]
 ) -> list[Party]:
     """`known` are parties from other evidence, such as the groups that the admin API lists."""
-    rules = [rule for rule in config.applications if matches(rule.cluster, *cluster_names)]
+    rules = Shortlist((rule, _starts(rule)) for rule in config.applications if matches(rule.cluster, *cluster_names))
     parties = []
     by_account = sorted(actors_by_account(paced(activities)).items())
     accounts = {name: pieces_of(name, actors, tuning) for name, actors in paced(by_account)}
@@ -54,11 +55,17 @@ def _join_by_handles(parties: list[Party]) -> list[Party]:
     return join_on(parties, lambda party: sorted(party.handles), _explain)
 
 
-def _with_rules(pieces: list[Party], account: str, rules: list[ApplicationRule]) -> list[Party]:
+def _starts(rule: ApplicationRule) -> list[str]:
+    """All its conditions must hold, so the most telling is enough to find it by."""
+    conditions = map(starts_of, filter(None, (rule.client_id, rule.group, rule.principal)))
+    return max(conditions, key=lambda starts: min(map(len, starts)))
+
+
+def _with_rules(pieces: list[Party], account: str, rules: Shortlist[ApplicationRule]) -> list[Party]:
     for piece in pieces if rules else ():
         principals = {account, short_name(account), *(fact.key.principal for fact in piece.activities)}
         client_ids = {client_id for fact in piece.activities for client_id, _ in fact.instances} | piece.stems
-        for rule in rules:
+        for rule in rules.candidates(*principals, *client_ids, *piece.groups):
             asked = ((rule.principal, principals), (rule.client_id, client_ids), (rule.group, piece.groups))
             if all(not patterns or matches(patterns, *names) for patterns, names in asked):
                 if rule.tool and not rule.group:

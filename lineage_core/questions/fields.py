@@ -27,14 +27,7 @@ def fields_of(view: View, node: Node) -> tuple[Field, ...]:
 def _linked_columns(view: View, node: Node) -> list[str]:
     names: list[str] = []
     for edge in node.edges if node.holds_data else ():
-        for link in (
-            link
-            for wiring in (view.wiring(edge.source), view.wiring(edge.target))
-            for links in wiring.links.values()
-            for link in links
-        ):
-            ends = ((link.source, link.source_column), (link.target, link.target_column))
-            names += [column for ref, column in ends if view.estate.find(ref) is node]
+        names += view.wiring(edge.other(node)).named_columns.get(node, ())
     return names
 
 

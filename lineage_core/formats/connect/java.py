@@ -136,6 +136,12 @@ def spelled_out(text: str) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(filter(None, stack[0][0]))) if len(stack) == 1 else None
 
 
+def plain_end(text: str) -> str:
+    """Text that every match ends with. Only told for a pattern of plain characters and dots."""
+    is_plain = re.fullmatch(r"(?:[\w-]|\\?\.)*", text, re.ASCII)
+    return text.rpartition(".")[2] if is_plain else ""
+
+
 def string_hash(text: str) -> int:
     data = text.encode("utf-16-be", "surrogatepass")
     value = 0

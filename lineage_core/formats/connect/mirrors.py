@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 
-from lineage_core.config import Mirror, matches
+from lineage_core.config import Mirror, listed, matches
 from lineage_core.definitions import ColumnLink, Definition, Flow, Ref, Surroundings
 from lineage_core.formats.connect.family import is_unresolved
+from lineage_core.shortlist import Shortlist, starts_of
 
 
 def configured_mirrors(world: Surroundings, topics: Callable[[str], Collection[str]]) -> Iterator[Definition]:
@@ -39,10 +40,11 @@ def _matching(mirror: Mirror, world: Surroundings, topics: Callable[[str], Colle
     copies = topics(mirror.target) if mirror.prefix else ()
     originals = {copy.removeprefix(mirror.prefix) for copy in copies if copy.startswith(mirror.prefix)}
     back = tuple(other.prefix for other in world.config.mirrors if other.source == mirror.target and other.prefix)
+    patterns = Shortlist((pattern, starts_of(pattern)) for pattern in listed(mirror.topics))
     return {
         topic
         for topic in originals.union(topics(mirror.source))
-        if matches(mirror.topics, topic) and not topic.startswith(("__", *back))
+        if matches(tuple(patterns.candidates(topic)), topic) and not topic.startswith(("__", *back))
     }
 
 

@@ -1,6 +1,7 @@
 """What a connector's chain of transforms does to a record's topic and fields."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -43,7 +44,8 @@ def fits(shape: str, topic: str) -> bool:
 
 class Chain:
     def __init__(self, connector: Connector) -> None:
-        self._steps = [_step(connector, name) for name in connector.items("transforms")]
+        keys = sorted(connector.settings)
+        self._steps = [_step(connector, name, keys) for name in connector.items("transforms")]
         self.opaque = False
         for step in self._steps:
             if step.type not in _TRANSFORMS and step.type not in _WITHOUT_EFFECT:
@@ -86,10 +88,10 @@ def _simple_name(java_class: str) -> str:
     return "ExtractTopic" if name.startswith("ExtractTopic") else "OnKey" if name.endswith("$Key") else name
 
 
-def _step(connector: Connector, name: str) -> _Step:
+def _step(connector: Connector, name: str, sorted_keys: list[str]) -> _Step:
     prefix = f"transforms.{name}."
-    settings = {key.removeprefix(prefix): value for key, value in connector.settings.items() if key.startswith(prefix)}
-    own = replace(connector, settings=settings)
+    keys = sorted_keys[bisect_left(sorted_keys, prefix) : bisect_left(sorted_keys, f"transforms.{name}/")]
+    own = replace(connector, settings={key.removeprefix(prefix): connector.settings[key] for key in keys})
     predicate, negate = own.get("predicate"), own.flag("negate")
     pattern = connector.get(f"predicates.{predicate}.pattern")
 

@@ -91,11 +91,15 @@ def with_saved_metrics(plan: Plan, facts: FactSet) -> Plan:
     for file, kind, name, value in _in_folder(facts, plan.folder) if _is_alone(facts, plan.folder) else ():
         if kind == "metric":
             files[file][name] = Metric(*value)
+    holders: dict[str, set[int]] = defaultdict(set)
+    for place, vertex in enumerate(plan.vertices):
+        for operator in vertex.operators:
+            holders[metric_name(operator.name)].add(place)
     for metrics in files.values():
-        named = {name.partition(".")[0] for name in metrics if "." in name}
-        fitting = [v for v in plan.vertices if named <= {metric_name(operator.name) for operator in v.operators}]
+        named = [holders[name.partition(".")[0]] for name in metrics if "." in name]
+        fitting = set.intersection(*named) if named else range(len(plan.vertices))
         if len(fitting) == 1:
-            fitting[0].metrics |= metrics
+            plan.vertices[min(fitting)].metrics |= metrics
     return plan
 
 

@@ -129,11 +129,16 @@ def _id_start(kind: str, sink: str) -> str:
     return f"C{kind[0]}AS_{re.sub(r'[^A-Z0-9_]', '_', sink.upper())}_"
 
 
-def _nest(fields: list[Field], prefix: str = "") -> Iterator[Column]:
+def _nest(fields: list[Field]) -> Iterator[Column]:
+    members: dict[str, list[Field]] = {}
     for found in fields:
-        if "." not in (name := found.name.removeprefix(prefix)):
-            inside = [each for each in fields if each.name.startswith(f"{found.name}.")]
-            yield Column(name.upper(), Type(found.type, tuple(_nest(inside, f"{found.name}."))))
+        members.setdefault(found.name[: found.name.rfind(".") + 1], []).append(found)
+
+    def columns(prefix: str) -> Iterator[Column]:
+        for found in members.get(prefix, ()):
+            yield Column(found.name.removeprefix(prefix).upper(), Type(found.type, tuple(columns(f"{found.name}."))))
+
+    return columns("")
 
 
 def flatten(columns: Iterable[Column]) -> tuple[Field, ...]:

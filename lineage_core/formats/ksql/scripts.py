@@ -26,10 +26,20 @@ class Scripts:
     """What stands once all have run. Files that make one name each in their own way are taken as unrelated."""
 
     catalog: Catalog
-    queries: list[Query] = field(default_factory=list)
     sources: dict[tuple[str, str], Source] = field(default_factory=dict)
     """By file and name."""
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    _files: dict[str, set[str]] = field(default_factory=dict)
+    """Those that have made each name."""
+    _started: list[Query | None] = field(default_factory=list)
+    """None once it has ended."""
+    _places: dict[str, list[int]] = field(default_factory=dict)
+    """In `_started`, by a query's id, the start of that, and its sink's name."""
+
+    @property
+    def queries(self) -> list[Query]:
+        return list(filter(None, self._started))
 
     def run(self, script: Statement) -> None:
         file, numbers = script.key.source, count()
@@ -42,12 +52,24 @@ class Scripts:
                 effect = self.catalog.run(sql)
                 if effect.created:
                     self.sources[file, effect.created.name] = effect.created
+                    self._files.setdefault(effect.created.name, set()).add(file)
                     self.problems[file, effect.created.name] = "" if effect.id else effect.problem
                 if effect.id:
                     query_id = effect.id + str(next(numbers)) if effect.id.endswith("_") else effect.id
                     system = f"{script.key.subject} ({file.removeprefix(SOURCE_PREFIX)})"
                     details = {"file": script.key.subject}
-                    self.queries.append(Query(id=query_id, sql=sql, effect=effect, system=system, details=details))
+                    self._start(Query(id=query_id, sql=sql, effect=effect, system=system, details=details))
+
+    def _start(self, query: Query) -> None:
+        effect = query.effect
+        for name in {query.id, effect.id, *(each.name for each in (effect.sink, effect.created) if each)}:
+            self._places.setdefault(name, []).append(len(self._started))
+        self._started.append(query)
+
+    def _running(self, name: str) -> list[tuple[int, Query]]:
+        running = [(place, query) for place in self._places.get(name, ()) if (query := self._started[place])]
+        self._places[name] = [place for place, _ in running]
+        return running
 
     def _takes_effect(self, sql: str) -> bool:
         create, outline = _CREATE.match(sql), sketch(sql)
@@ -61,20 +83,23 @@ class Scripts:
         """Only the last of that name, as an earlier one is an unrelated file's."""
         if (source := self.catalog.sources.pop(name, None)) is None:
             return
-        self.sources = {key: kept for key, kept in self.sources.items() if kept is not source}
-
-        def is_its_own(query: Query) -> bool:
+        for file in [file for file in self._files.get(name, ()) if self.sources[file, name] is source]:
+            self._files[name].remove(file)
+            del self.sources[file, name]
+        for place, query in self._running(name):
             sink, created = query.effect.sink, query.effect.created
             is_insert = with_inserts and not created and sink and (sink.name, sink.topic) == (name, source.topic)
-            return created is source or bool(is_insert)
-
-        self.queries = [query for query in self.queries if not is_its_own(query)]
+            if created is source or is_insert:
+                self._started[place] = None
 
     def _terminate(self, query_id: str) -> None:
         """A server numbers queries in its own way, so the sink in the id is what tells."""
-        start = re.sub(r"\d+$", "", query_id) if query_id.startswith(("CSAS_", "CTAS_")) else None
-        ended = [query for query in self.queries if query.id == query_id or query.effect.id == start][-1:]
-        self.queries = [query for query in self.queries if query_id != "ALL" and all(query is not e for e in ended)]
+        start = re.sub(r"\d+$", "", query_id) if query_id.startswith(("CSAS_", "CTAS_")) else query_id
+        meant = [place for place, query in self._running(start) if query_id == query.id or start == query.effect.id]
+        if query_id == "ALL":
+            self._started, self._places = [], {}
+        elif meant:
+            self._started[meant[-1]] = None
 
 
 def run_scripts(

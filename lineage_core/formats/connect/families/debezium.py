@@ -11,9 +11,10 @@ from lineage_core.formats.connect import java
 from lineage_core.formats.connect.family import ANY, Connector, Family, Source, Stream, is_unresolved
 from lineage_core.formats.connect.fields import UNCHANGED, FieldMap
 from lineage_core.formats.datasets import Database, jdbc_database
+from lineage_core.shortlist import Shortlist
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Filter:
     """Lists of patterns, which match whole names and ignore case."""
 
@@ -34,10 +35,13 @@ class _Filter:
         )
 
     def allows(self, name: str) -> bool:
-        def matched(patterns: list[str]) -> bool:
-            return any(java.pattern(pattern, True).matches(name) for pattern in patterns)
+        candidates = self._by_end.candidates(name.lower()[::-1])
+        return any(java.pattern(pattern, True).matches(name) for pattern in candidates) == bool(self.include)
 
-        return matched(self.include) if self.include else not matched(self.exclude)
+    @functools.cached_property
+    def _by_end(self) -> Shortlist[str]:
+        """Read backwards, as the entries of a long list start alike."""
+        return Shortlist((pattern, [java.plain_end(pattern).lower()[::-1]]) for pattern in self.include or self.exclude)
 
 
 class _Capture:

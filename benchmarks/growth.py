@@ -1,0 +1,87 @@
+"""How the CPU time of each question and output format grows with ten times the estate, on awkward shapes."""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from benchmarks.shapes import NOW, SHAPES, feeds
+from lineage_core.answers import ReportName
+from lineage_core.config import Config, Label
+from lineage_core.facts import FactSet
+from lineage_core.formats.export import export_chunks
+from lineage_core.garbage import collect_seldom
+from lineage_core.lineage import Lineage
+from lineage_core.questions.scope import GateOptions, Scope
+from lineage_core.render.diagrams import dot, mermaid
+from lineage_core.render.markdown import impact_markdown
+from lineage_core.render.page import html_page
+from lineage_core.render.sheets import graph_csv, impact_csv
+
+CONFIG = Config(labels=(Label(match="topic:t0", tags=("pii",)), Label(match="topic:t0", column="email", tags=("id",))))
+TRIES = 3
+NOTICEABLE = 0.02
+"""Seconds. The growth of anything quicker is mostly noise."""
+
+
+def jobs(facts: FactSet) -> dict[str, Callable[[], object]]:
+    lineage, scope = Lineage(facts, CONFIG), Scope(now=NOW, live=True)
+    graph, impact = lineage.graph(scope), lineage.impact(scope, "topic:t0")
+    return {
+        "rebuild": lambda: Lineage(facts, CONFIG),
+        "graph": lambda: lineage.graph(scope),
+        "graph with a limit": lambda: lineage.graph(scope, limit=100),
+        "graph with columns": lambda: lineage.graph(Scope(now=NOW, live=True, include="columns")),
+        "graph with ACLs": lambda: lineage.graph(Scope(now=NOW, live=True, include="permitted,denied")),
+        "focused graph": lambda: lineage.graph(scope, ["topic:t0"]),
+        "impact": lambda: lineage.impact(scope, "topic:t0"),
+        "impact upstream": lambda: lineage.impact(scope, "topic:t1", upstream=True),
+        "impact of a column": lambda: lineage.impact(scope, "topic:t0", column="email"),
+        "gate": lambda: lineage.impact(scope, "topic:t0", limit=100, gate=GateOptions()),
+        "diff": lambda: lineage.diff(scope, "20d"),
+        "focused diff": lambda: lineage.diff(scope, "20d", focus="topic:t0"),
+        "search": lambda: lineage.search(scope, "app"),
+        "details": lambda: lineage.details(scope, "topic:t0"),
+        "overview": lambda: lineage.overview(scope),
+        "active clients": lambda: lineage.active_clients(scope),
+        **{f"report {name}": partial(lineage.report, scope, name) for name in get_args(ReportName)},
+        "report sensitive, by column": lambda: lineage.report(scope, "sensitive", column="email"),
+        **{render.__name__: partial(render, graph) for render in (mermaid, dot, html_page, graph_csv)},
+        **{render.__name__: partial(render, impact) for render in (impact_markdown, impact_csv)},
+        "export": lambda: list(export_chunks(facts)),
+    }
+
+
+def cpu_seconds(job: Callable[[], object]) -> float:
+    started = time.process_time()
+    job()
+    return time.process_time() - started
+
+
+def measure(shape: str, size: int) -> dict[str, float]:
+    facts = FactSet([*feeds(), *SHAPES[shape](size)])
+    return {name: min(cpu_seconds(job) for _ in range(TRIES)) for name, job in jobs(facts).items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    collect_seldom()
+    size = 1000 if parser.parse_args().quick else 4000
+    print(f"| Shape, {size:,} against {size // 10:,} | Rebuild | Median of all | Grows most | Takes longest |")
+    print("|---|--:|--:|---|---|")
+    for shape in SHAPES:
+        small, large = measure(shape, size // 10), measure(shape, size)
+        growth = {name: large[name] / small[name] for name in large}
+        worst = max(growth, key=lambda name: (large[name] >= NOTICEABLE, growth[name]))
+        slowest, median = max(large, key=large.__getitem__), sorted(growth.values())[len(growth) // 2]
+        print(
+            f"| {shape} | {growth['rebuild']:.1f} | {median:.1f} | {worst}, {growth[worst]:.1f} "
+            f"| {slowest}, {1000 * large[slowest]:,.0f} ms |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

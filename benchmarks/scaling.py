@@ -1,0 +1,98 @@
+"""What ten times the input costs each reader, in CPU time, from its files to a built graph.
+
+Each case grows one thing: the number of items, or the size of one. Every run is a fresh process, so that no cache is
+warm, and the fastest of a few counts. The graph is checked against what the input was made to say.
+"""
+
+import argparse
+import multiprocessing
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from benchmarks.scaling_inputs import CASES, NOW, Case, Sample
+from lineage_core.config import Config, load_config
+from lineage_core.formats.files.loader import load_files
+from lineage_core.garbage import collect_seldom
+from lineage_core.lineage import Lineage
+from lineage_core.questions.scope import Scope
+
+GROWTH = 10
+
+
+def write(sample: Sample, folder: Path) -> None:
+    for name, content in sample.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def is_right(sample: Sample, lineage: Lineage) -> bool:
+    graph = lineage.graph(Scope(now=NOW, include="columns" if sample.fields or sample.links else ""))
+    nodes = {node["id"]: node for node in graph["nodes"]}
+    flows = {(nodes[edge["source"]]["name"], nodes[edge["target"]]["name"]) for edge in graph["edges"]}
+    fields = {node["name"]: len(node.get("fields", ())) for node in nodes.values()}
+    requests = sum(edge["requests"] or 0 for edge in graph["edges"])
+    owned = sum(node["owner"] is not None for node in nodes.values())
+    return (
+        flows == sample.flows
+        and sample.fields.items() <= fields.items()
+        and (len(graph.get("columns", ())), owned) == (sample.links, sample.owned)
+        and sample.requests in (None, requests)
+    )
+
+
+def run(case: Case, size: int, folder: Path, check: bool) -> tuple[float, bool]:
+    sample, settings = case.make(size), folder / "lineage.toml"
+    began = time.process_time()
+    loaded = load_files([folder], NOW)
+    lineage = Lineage(loaded.facts, load_config(settings) if settings.exists() else Config())
+    agrees = sample.then(loaded)
+    spent = time.process_time() - began
+    return spent, agrees and not loaded.warnings and (not check or is_right(sample, lineage))
+
+
+def measure(case: Case, size: int, trials: int) -> tuple[float, bool]:
+    results = []
+    with tempfile.TemporaryDirectory() as folder:
+        write(case.make(size), Path(folder))
+        for trial in range(trials):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+                results.append(process.submit(run, case, size, Path(folder), trial == 0).result())
+    return min(spent for spent, _ in results), all(right for _, right in results)
+
+
+def warm_up(cases: list[Case]) -> None:
+    """Imports and grammars cost the same at any size, and would flatter the ratio."""
+    for case in cases:
+        with tempfile.TemporaryDirectory() as folder:
+            write(case.make(3), Path(folder))
+            run(case, 3, Path(folder), check=False)
+    collect_seldom()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="one run of each, at half the size")
+    parser.add_argument("--only", default="", help="the cases whose title has this text")
+    options = parser.parse_args()
+    cases = [case for case in CASES if options.only.lower() in f"{case.reader} {case.grows}".lower()]
+    warm_up(cases)
+    print(f"| Reader | What grows | From | CPU ms | At {GROWTH}x | Ratio | Graph |\n|---|---|--:|--:|--:|--:|---|")
+    ratios, wrong = [], 0
+    for case in cases:
+        size, trials = (case.size // 2, 1) if options.quick else (case.size, 3)
+        (usual, right), (large, also_right) = (measure(case, size * factor, trials) for factor in (1, GROWTH))
+        ratios.append(large / usual)
+        wrong += not (right and also_right)
+        times = f"{size:,} | {usual * 1000:,.0f} | {large * 1000:,.0f} | {large / usual:.1f}"
+        print(
+            f"| {case.reader} | {case.grows} | {times} | {'exact' if right and also_right else 'WRONG'} |", flush=True
+        )
+    print(f"\n{len(ratios)} cases: median ratio {sorted(ratios)[len(ratios) // 2]:.1f}, highest {max(ratios):.1f}")
+    sys.exit(f"{wrong} gave a wrong graph" if wrong else 0)
+
+
+if __name__ == "__main__":
+    main()
