@@ -5,18 +5,10 @@ import time
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
-from confluent_kafka import (
-    Consumer,
-    ConsumerGroupState,
-    KafkaError,
-    KafkaException,
-    Message,
-    TopicCollection,
-    TopicPartition,
-)
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
-from lineage_kafka.group_offsets import Offsets, committed_offsets
+from lineage_kafka.groups import Offsets, committed_offsets
 from lineage_kafka.security import Connection, SetupError
 from lineage_kafka.security.preflight import preflight
 
@@ -51,14 +43,6 @@ class Inspector:
         self._client_id = client_id
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
         self.admin = AdminClient(connection.confluent(client_id) | quiet)
-
-    def unassigned(self, group: str, topics: Collection[str]) -> set[tuple[str, int]] | None:
-        """The partitions that no member of the group has. None while it is rebalancing, or has no members."""
-        found = self.admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group].result(TIMEOUT + 1)
-        if found.state != ConsumerGroupState.STABLE:
-            return None
-        given = {(tp.topic, tp.partition) for member in found.members for tp in member.assignment.topic_partitions}
-        return set(self.partitions(topics)) - given
 
     def committed(self, group: str) -> Offsets:
         offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]

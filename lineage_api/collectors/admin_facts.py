@@ -10,7 +10,7 @@ from lineage_core.facts.polls import Poll
 from lineage_core.formats.cluster import ADMIN_DIALECT, SOURCE_PREFIX, acl_subject
 from lineage_core.naming.stems import group_stem, stem_of
 from lineage_core.times import MINUTE
-from lineage_kafka.group_offsets import Offsets
+from lineage_kafka.groups import Offsets
 
 
 def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:

@@ -19,7 +19,7 @@ from confluent_kafka.admin import AclBindingFilter, AclOperation, OffsetSpec
 from lineage_api.collectors.admin_snapshot import Group, Member, Snapshot, Topic
 from lineage_core.facts import FactSet
 from lineage_core.formats.cluster import SOURCE_PREFIX, Acl
-from lineage_kafka.group_offsets import Offsets, committed_offsets
+from lineage_kafka.groups import Described, Offsets, committed_offsets, describe_groups
 from lineage_kafka.security import SetupError
 from lineage_kafka.security.preflight import Probe
 from lineage_kafka.security.remedies import missing_right
@@ -104,7 +104,9 @@ class ClusterReader:
             snapshot.groups[name] = earlier[name]
         due = [name for name in (*listed, *others) if name not in snapshot.groups]
         busy = [name for name in listed if name not in empty]
-        described, _ = _gather(self._admin.describe_consumer_groups(busy, request_timeout=TIMEOUT) if busy else {})
+        classic = {name for name in busy if _type(listed[name]) == "classic"}
+        replies = describe_groups(self._probe.connection, self._probe.client_id, busy, TIMEOUT, classic=classic)
+        described = {name: reply for name, reply in replies.items() if isinstance(reply, Described)}
         committed = committed_offsets(self._probe.connection, self._probe.client_id, due, TIMEOUT)
         opaque = []
         for name in due:
@@ -183,20 +185,23 @@ def _gather(replies: Mapping[Any, "Future[Any]"]) -> tuple[dict[Any, Any], dict[
     return found, failed
 
 
-def _group(listed: Any, described: Any, offsets: Offsets, time: int) -> Group:
+def _group(listed: Any, described: Described | None, offsets: Offsets, time: int) -> Group:
     members = sorted(
         Member(
             client_id=member.client_id,
             host=member.host.rpartition("/")[2],
-            topics=tuple(sorted({each.topic for each in member.assignment.topic_partitions})),
+            topics=tuple(sorted({topic for topic, _ in member.partitions})),
         )
         for member in (described.members if described else ())
     )
     if listed is None:
         return Group(type="streams", state="Unknown", members=(), offsets=offsets, time=time)
-    kind = "consumer" if listed.type.name == "CONSUMER" else "classic"
-    state = (described or listed).state.name.title().replace("_", "").replace("Rebalancing", "Rebalance")
-    return Group(type=kind, state=state, members=tuple(members), offsets=offsets, time=time)
+    state = described.state if described else "Empty"
+    return Group(type=_type(listed), state=state, members=tuple(members), offsets=offsets, time=time)
+
+
+def _type(listed: Any) -> str:
+    return "consumer" if listed.type.name == "CONSUMER" else "classic"
 
 
 def _acl(resource_type: str, binding: Any) -> Acl:

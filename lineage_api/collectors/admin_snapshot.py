@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lineage_core.formats.cluster import Acl
-from lineage_kafka.group_offsets import Offsets
+from lineage_kafka.groups import Offsets
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,7 +16,7 @@ from lineage_core.errors import LineageError
 from lineage_kafka import metrics
 from lineage_kafka.batching.batch import Batch, Handler
 from lineage_kafka.batching.driver import BatchConsumer, BatchSchema, FaustApp
-from lineage_kafka.inspector import Inspector
+from lineage_kafka.inspector import TIMEOUT, Inspector
 from lineage_kafka.security import Connection
 
 LOOK_INTERVAL = 3.0
@@ -236,11 +236,15 @@ class BatchApp:
         A leader whose metadata lacks a topic, as after a broker's restart, shares out the others and says nothing.
         It would not look again for five minutes. The same goes for partitions that were added to a topic.
         """
-        unread = await asyncio.to_thread(self.inspector.unassigned, self.name, self._topic_ids)
+        partitions = await asyncio.to_thread(self.inspector.partitions, self._topic_ids)
+        group = await asyncio.wait_for(self._consumer.describe_group(self.name), TIMEOUT)
+        if group.state != "Stable":
+            return False
+        unread = set(partitions).difference(*(member.partitions for member in group.members))
         if unread:
             _log.warning("No member of %s was given %s[%d]; sharing out again", self.name, *min(unread))
             await self._consumer.share_out_again()
-        return unread == set()
+        return not unread
 
     async def _was_passed(self, tp: TP) -> bool:
         """Whether the fetcher is beyond our position, so that what we wait for will not come by itself."""

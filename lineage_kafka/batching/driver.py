@@ -16,6 +16,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from lineage_kafka.batching.batch import Batch
+from lineage_kafka.groups import Described, describe_classic
 
 BATCH_RECORDS = 4000
 BATCH_BYTES = 4 * 2**20
@@ -98,6 +99,11 @@ class BatchConsumer(driver.Consumer):
 
     async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
         await self._thread.commit_unless_moved(offsets)
+
+    async def describe_group(self, group: str) -> Described:
+        client = self._thread._ensure_consumer()._client
+        described: Described = await self._thread.call_thread(describe_classic, client, group)
+        return described
 
     async def share_out_again(self) -> None:
         """Starts a rebalance, if this member leads its group."""

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
+from aiokafka.errors import GroupAuthorizationFailedError
 from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AclOperation, AdminClient, DescribeClusterResult, NewTopic
 
+from lineage_kafka.groups import group_rights
 from lineage_kafka.security.connection import Connection
 from lineage_kafka.security.errors import SetupError
 from lineage_kafka.security.remedies import explain, missing_right
@@ -123,7 +125,7 @@ class Probe:
         for name in names:
             needed = ["Read"] * (name in audit_topics or name in reads) + ["Write"] * (name in writes)
             try:
-                yield from self._lacking(self.result(topic_replies[name]), needed, "topic", name)
+                yield from self._lacking(self.result(topic_replies[name]).authorized_operations, needed, "topic", name)
             except KafkaException as error:
                 if error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
                     yield from (missing_right(self.connection, each, "topic", name) for each in needed)
@@ -133,19 +135,17 @@ class Probe:
                     yield self._no_audit_topic(name)
                 else:
                     yield from self._cannot_create(name)
-        for name, reply in (self.admin.describe_consumer_groups(list(groups), **options) if groups else {}).items():
-            try:
-                yield from self._lacking(self.result(reply), ["Read"], "group", name)
-            except KafkaException as error:
-                if error.args[0].code() == KafkaError.GROUP_AUTHORIZATION_FAILED:
-                    yield missing_right(self.connection, "Read", "group", name)
-            except SetupError as error:
+        for name, reply in group_rights(self.connection, self.client_id, groups, TIMEOUT).items():
+            if isinstance(reply, list):
+                yield from self._lacking(reply, ["Read"], "group", name)
+            elif isinstance(reply, GroupAuthorizationFailedError):
+                yield missing_right(self.connection, "Read", "group", name)
+            else:
                 # A new cluster elects its first group coordinator only now, which is no fault.
-                _log.debug("Rights on the group %s were not checked: %s", name, error)
+                _log.debug("Rights on the group %s were not checked: %s", name, reply)
 
-    def _lacking(self, described: Any, needed: list[str], kind: str, name: str) -> Iterator[SetupError]:
+    def _lacking(self, granted: list[AclOperation], needed: list[str], kind: str, name: str) -> Iterator[SetupError]:
         # Whoever can describe has at least that right, so an empty list means that the broker does not tell.
-        granted = described.authorized_operations
         for operation in needed if granted else ():
             if AclOperation[operation.upper()] not in granted and AclOperation.ALL not in granted:
                 yield missing_right(self.connection, operation, kind, name)

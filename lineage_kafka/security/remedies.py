@@ -51,7 +51,8 @@ def explain(error: object, connection: Connection) -> SetupError:
     if name == "_SSL" or says("disconnected", "connection reset", "invalid response size", "security.protocol"):
         return SetupError(
             f"{broker} hung up on a {connection.protocol} connection",
-            f"Set security.protocol to its listener's (SASL_SSL, SASL_PLAINTEXT, SSL or PLAINTEXT) in {_CREDENTIALS}.",
+            f"Set security.protocol to its listener's (SASL_SSL, SASL_PLAINTEXT, SSL or PLAINTEXT) in {_CREDENTIALS}. "
+            "A broker that is starting or stopping hangs up too; if so, try again.",
         )
     if says("transport", "allbrokersdown", "timedout", "timeout", "kafkaconnectionerror", "connection refused"):
         return SetupError(

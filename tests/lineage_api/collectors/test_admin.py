@@ -53,7 +53,12 @@ class Watch:
 def commit(broker, group, topic, offset):
     admin = broker.admin()
     request = [ConsumerGroupTopicPartitions(group, [TopicPartition(topic, 0, offset)])]
-    wait_for(lambda: not admin.alter_consumer_group_offsets(request)[group].exception(), "the commit")
+
+    def is_stored():
+        reply = admin.alter_consumer_group_offsets(request)[group]
+        return not reply.exception() and not reply.result().topic_partitions[0].error
+
+    wait_for(is_stored, "the commit")
 
 
 def write(broker, topic, count):
