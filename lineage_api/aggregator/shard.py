@@ -1,7 +1,8 @@
 """One partition of the table of facts."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from rocksdict import Rdict, WriteBatch
 
@@ -37,16 +38,16 @@ class Shard:
         stored = self._db.get(key)
         return None if stored is None else decode_fact(stored)
 
-    def merged(self, updates: Iterable[Fact | Sighting]) -> Rows:
+    def merged(self, updates: Sequence[Fact | Sighting]) -> Rows:
         """The rows to write now. An activity that has only just been written is held for `take_held` instead.
 
         Otherwise each forwarder would add its own copy of every busy fact to the changelog, and to the API's work.
         """
-        facts: dict[bytes, Fact] = {}
+        keys = [encode_key(update.key) for update in updates]
+        facts = self._stored(set(keys).difference(self.held))
         changed: dict[bytes, Fact] = {}
-        for update in updates:
-            key = encode_key(update.key)
-            facts[key], differs = combine(facts.get(key) or self.held.get(key) or self.fact(key), update)
+        for key, update in zip(keys, updates, strict=True):
+            facts[key], differs = combine(facts.get(key) or self.held.get(key), update)
             if differs:
                 (self.held if key in self._busy else changed)[key] = facts[key]
         self._busy.update(key for key, fact in changed.items() if isinstance(fact, Activity))
@@ -56,7 +57,8 @@ class Shard:
         held, self.held = self.held, {}
         self._busy = set(held)
         # Merged once more, as `restore` may have brought in another worker's row meanwhile.
-        return {key: _row(combine(self.fact(key), fact)[0]) for key, fact in held.items()}
+        stored = self._stored(held)
+        return {key: _row(combine(stored.get(key), fact)[0]) for key, fact in held.items()}
 
     def expired(self, now: int, after: bytes, limit: int, rule: Expiry = has_expired) -> tuple[Rows, bytes]:
         """Looks at up to `limit` rows past a key. Also gives the key to go on from, which is empty at the end."""
@@ -95,6 +97,12 @@ class Shard:
             else:
                 self._stale.add(key)
         self._write(rows, end)
+
+    def _stored(self, keys: Iterable[bytes]) -> dict[bytes, Fact]:
+        """RocksDB finds many keys at once in half the time."""
+        wanted: list[Any] = sorted(keys)
+        rows: Any = self._db.get(wanted)
+        return {key: decode_fact(row) for key, row in zip(wanted, rows, strict=True) if row is not None}
 
     def _write(self, rows: Rows, end: int) -> None:
         batch = WriteBatch(raw_mode=True)

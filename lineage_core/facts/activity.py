@@ -104,20 +104,19 @@ class Activity(msgspec.Struct, gc=False):
     tallies: dict[str, Tally] = {}
     marks: tuple[Mark, ...] = ()
 
+    @classmethod
+    def of(cls, sighting: Sighting) -> "Activity":
+        instances = newest_instances(dict(sighting.instances))
+        marks = sighting.marks and outer_marks(set(sighting.marks))
+        return cls(sighting.key, sighting.history, instances, _counted({}, sighting), marks)
+
     @property
     def count(self) -> int:
         return sum(total for _, total in self.tallies.values())
 
     def absorb(self, sighting: Sighting) -> bool:
         """Take in a sighting, counting only offsets above those counted. Says whether anything changed."""
-        tallies = dict(self.tallies)
-        for origin, offsets in sighting.offsets.items():
-            highest, total = tallies.get(origin, (-1, 0))
-            if fresh := len(offsets) - bisect_right(offsets, highest):
-                if weights := sighting.weights.get(origin):
-                    fresh += sum(weight - 1 for offset, weight in weights.items() if offset > highest)
-                tallies[origin] = (offsets[-1], total + fresh)
-        return self._update(sighting, tallies)
+        return self._update(sighting, _counted(dict(self.tallies), sighting))
 
     def merge(self, other: "Activity") -> bool:
         """Take in another copy of this fact. Says whether anything changed."""
@@ -138,6 +137,16 @@ class Activity(msgspec.Struct, gc=False):
         if other.marks:
             self.marks = outer_marks({*self.marks, *other.marks})
         return before != (self.history, self.instances, self.tallies, self.marks)
+
+
+def _counted(tallies: dict[str, Tally], sighting: Sighting) -> dict[str, Tally]:
+    for origin, offsets in sighting.offsets.items():
+        highest, total = tallies.get(origin, (-1, 0))
+        if fresh := len(offsets) - bisect_right(offsets, highest):
+            if weights := sighting.weights.get(origin):
+                fresh += sum(weight - 1 for offset, weight in weights.items() if offset > highest)
+            tallies[origin] = (offsets[-1], total + fresh)
+    return tallies
 
 
 def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:

@@ -67,8 +67,9 @@ def encode_fact(fact: Fact) -> bytes:
     if isinstance(fact, Reading):
         return _encode(_Reading(FORMAT_VERSION, fact.key, fact.time, fact.value))
     when = fact.history
-    bitmaps = f"{when.minutes:x}", f"{when.hours:x}", f"{when.days:x}"
-    instances = sorted((*instance, time) for instance, time in fact.instances.items())
+    bitmaps = hex(when.minutes)[2:], hex(when.hours)[2:], hex(when.days)[2:]
+    instances = [(client_id, address, time) for (client_id, address), time in fact.instances.items()]
+    instances.sort()
     return _encode(
         _Activity(FORMAT_VERSION, fact.key, when.first, when.last, *bitmaps, instances, fact.tallies, fact.marks)
     )
@@ -94,8 +95,8 @@ def _restore(stored: _Activity | _Statement | _Reading) -> Fact:
         if not stored.versions:
             raise ValueError("a statement has no version")
         return Statement(stored.key, tuple(Version(*version) for version in stored.versions))
-    bitmaps = [int(bits, 16) for bits in (stored.minutes, stored.hours, stored.days)]
-    if not 0 <= stored.first <= stored.last or not all(bits > 0 and bits & 1 for bits in bitmaps):
+    minutes, hours, days = bitmaps = int(stored.minutes, 16), int(stored.hours, 16), int(stored.days, 16)
+    if not 0 <= stored.first <= stored.last or min(bitmaps) < 1 or not minutes & hours & days & 1:
         raise ValueError("an activity's times and bitmaps disagree")
     instances = {(client_id, address): time for client_id, address, time in stored.instances}
     return Activity(stored.key, History(stored.first, stored.last, *bitmaps), instances, stored.tallies, stored.marks)

@@ -16,13 +16,12 @@ RETENTION = DAYS_KEPT * DAY
 
 def combine(known: Fact | None, update: Fact | Sighting) -> tuple[Fact, bool]:
     """Merge `update` into `known`, in place, or into a new fact. Also says whether that changed anything."""
-    match known, update:
-        case Activity(), Sighting():
+    if isinstance(update, Sighting):  # Nearly all are, and a `match` is slow.
+        if known is None:
+            return Activity.of(update), True
+        if isinstance(known, Activity):
             return known, known.absorb(update)
-        case None, Sighting():
-            made = Activity(update.key, update.history)
-            made.absorb(update)
-            return made, True
+    match known, update:
         case None, Activity() | Statement() | Reading():
             return copy.copy(update), True
         case Activity(), Activity():

@@ -43,6 +43,9 @@ class History(msgspec.Struct, frozen=True, gc=False):
 
     def merge(self, other: "History") -> "History":
         old, new = (self, other) if self.last <= other.last else (other, self)
+        if old.last // MINUTE == new.last // MINUTE:
+            bitmaps = old.minutes | new.minutes, old.hours | new.hours, old.days | new.days
+            return History(min(old.first, new.first), new.last, *bitmaps)
         return History(
             min(old.first, new.first),
             new.last,

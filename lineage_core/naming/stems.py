@@ -23,18 +23,17 @@ _RANDOM = re.compile(
     r"|(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{12,64}"  # a container id or a hash
     r")(?![0-9A-Za-z])"
 )
-_CLIENT_COUNTERS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"-(StreamThread|StateUpdater)-\d+-(?:\d+_\d+-)?", r"-\1-#-"),
-        (r"^(producer|adminclient|sr|(?:aiokafka|kafka-python)-producer|rdkafka#\w+)-\d+$", r"\1-#"),
-        (r"^(consumer(?:-.+)?|_confluent-.+)-\d+$", r"\1-#"),
-        (r"^(producer-.+-\d+)-\d+$", r"\1-#"),  # Flink counts checkpoints in its transactional ids
-        (r"^(aiokafka|kafka-python|faust)-\d[\w.+]*$", r"\1-#"),
-        (r"@\S+ (\(github\.com/segmentio/kafka-go\))$", r"@* \1"),
-        (r"(->[^|]+\|[^|]+)-\d+\|", r"\1-#|"),  # MirrorMaker 2
-    )
-]
+_MAY_BE_RANDOM = re.compile(rf"\d[.-]\d{{1,3}}[.-]\d|[\da-fA-F]{{8}}|-{_POD}{{8}}")
+"""All of those have this, which is five times quicker to rule out."""
+_THREAD = re.compile(r"-(StreamThread|StateUpdater)-\d+-(?:\d+_\d+-)?")
+_COUNTED = re.compile(
+    r"(?:producer|adminclient|sr|(?:aiokafka|kafka-python)-producer|rdkafka#\w+|consumer(?:-.+)?|_confluent-.+"
+    r"|producer-.+-\d+"  # Flink counts checkpoints in its transactional ids
+    r")-(\d+)$"
+)
+_VERSIONED = re.compile(r"(?:aiokafka|kafka-python|faust)-(\d[\w.+]*)$")
+_KAFKA_GO = re.compile(r"@\S+ (\(github\.com/segmentio/kafka-go\))$")
+_MIRROR_TASK = re.compile(r"(->[^|]+\|[^|]+)-\d+\|")
 _GROUP_COUNTERS = re.compile(r"\b(console-(?:share-)?consumer-|perf-consumer-|KafkaSource-)-?[\d*]+|(?<=-driver-)\d+")
 _ANONYMOUS = re.compile(
     r"|rdkafka(#\w+-#)?|sarama|kgo|kafkajs|ruby-kafka|karafka|waterdrop|kafka-node-client|connect-worker-producer"
@@ -51,16 +50,20 @@ def stem_of(client_id: str) -> str:
     # A connector's name is kept whole, as its REST API gives the same one.
     if client_id.startswith("connector-"):
         return _shorten(re.sub(r"-\d+$", "-#", client_id))
-    stem = group_stem(client_id)
-    for pattern, replacement in _CLIENT_COUNTERS:
-        if pattern.search(stem):  # Far quicker than a `sub` that finds nothing.
-            stem = pattern.sub(replacement, stem)
-    return stem
+    stem = _masked(client_id)
+    # A `sub` is slow even where it finds nothing.
+    if "-St" in stem:
+        stem = _THREAD.sub(r"-\1-#-", stem)
+    if found := _COUNTED.match(stem) or _VERSIONED.match(stem):
+        stem = f"{stem[: found.start(1)]}#{stem[found.end(1) :]}"
+    if "@" in stem:
+        stem = _KAFKA_GO.sub(r"@* \1", stem)
+    return _MIRROR_TASK.sub(r"\1-#|", stem) if "|" in stem else stem
 
 
 @lru_cache(maxsize=16384)
 def group_stem(group: str) -> str:
-    return _GROUP_COUNTERS.sub(lambda found: f"{found[1] or ''}#", _RANDOM.sub("*", _shorten(group)))
+    return _masked(group)
 
 
 def transaction_stem(transactional_id: str) -> str:
@@ -75,6 +78,15 @@ def proves_nothing(stem: str) -> bool:
 
 def group_proves_nothing(stem: str) -> bool:
     return stem in ("", OVERFLOW) or _ANONYMOUS_GROUP.fullmatch(stem) is not None
+
+
+def _masked(name: str) -> str:
+    name = _shorten(name)
+    if _MAY_BE_RANDOM.search(name):
+        name = _RANDOM.sub("*", name)
+    if "-consumer-" in name or "KafkaSource-" in name or "-driver-" in name:
+        name = _GROUP_COUNTERS.sub(lambda found: f"{found[1] or ''}#", name)
+    return name
 
 
 def _shorten(name: str) -> str:

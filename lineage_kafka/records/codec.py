@@ -1,15 +1,16 @@
 """Which topic and key a fact goes to, and its Avro record there."""
 
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 
-from fastavro import parse_schema, schemaless_reader, schemaless_writer
+from fastavro import schemaless_reader
 
 from lineage_core.errors import BadInput, NewerFormat
 from lineage_core.facts import Action, ActivityKey, Fact, FactKey, History, Sighting
 from lineage_core.facts.codec import decode_fact, encode_fact, encode_key
 from lineage_core.naming.stems import stem_of
-from lineage_kafka.records import sightings
+from lineage_kafka.records import avro, sightings
 from lineage_kafka.records.framing import Framing
 from lineage_kafka.records.schemas import FACT, FETCH, FORMAT_VERSION, PRODUCE, Schema
 from lineage_kafka.sender import Headers
@@ -22,10 +23,11 @@ Outgoing = tuple[str, bytes, bytes]
 """A topic, a key and a value."""
 
 _REQUESTS = {
-    Action.READ: ("kafka.FetchConsumer", "Read"),
-    Action.WRITE: ("kafka.Produce", "Write"),
-    Action.LEAVE: ("kafka.LeaveGroup", "Read"),
+    Action.READ: ("kafka.FetchConsumer", "Read", False),
+    Action.WRITE: ("kafka.Produce", "Write", None),
+    Action.LEAVE: ("kafka.LeaveGroup", "Read", True),
 }
+"""The usual method and operation, and `leaveGroup`."""
 
 
 def routing_key(key: FactKey) -> bytes:
@@ -35,44 +37,36 @@ def routing_key(key: FactKey) -> bytes:
     return encode_key(key)
 
 
-class _Writer:
-    def __init__(self, topic: str, schema: Schema, framing: Framing) -> None:
-        self.topic = topic
+class _Topic:
+    def __init__(self, name: str, schema: Schema, framing: Framing) -> None:
+        self.name = name
         self._schema = schema
-        self._parsed = parse_schema(schema)
         self._framing = framing
-        self._header = b""
 
-    def register(self) -> bytes:
-        self._header = self._header or self._framing.header(self.topic, self._schema)
-        return self._header
-
-    def write(self, record: dict[str, Any]) -> bytes:
-        buffer = BytesIO()
-        schemaless_writer(buffer, self._parsed, record)
-        return (self._header or self.register()) + buffer.getvalue()
+    @cached_property
+    def header(self) -> bytes:
+        return self._framing.header(self.name, self._schema)
 
 
 class RecordCodec:
     def __init__(self, settings: Settings) -> None:
         user_info = settings.client_properties().get("basic.auth.user.info")
         self._framing = Framing(settings.avro_registry, user_info)
-        self._fetches = _Writer(settings.fetch_topic, FETCH, self._framing)
-        self._produces = _Writer(settings.produce_topic, PRODUCE, self._framing)
-        self._facts = _Writer(settings.facts_topic, FACT, self._framing)
+        self._fetches = _Topic(settings.fetch_topic, FETCH, self._framing)
+        self._produces = _Topic(settings.produce_topic, PRODUCE, self._framing)
+        self._facts = _Topic(settings.facts_topic, FACT, self._framing)
 
     def register(self) -> None:
         """Meet the registry now, if there is one, and not at the first record."""
-        for writer in (self._fetches, self._produces, self._facts):
-            writer.register()
+        for topic in (self._fetches, self._produces, self._facts):
+            _ = topic.header
 
     def encode(self, update: Fact | Sighting) -> list[Outgoing]:
         """One record, unless a sighting lists too many offsets for one. Raises BadInput for a fact past the limit."""
         if not isinstance(update, Sighting):
             if len(stored := encode_fact(update)) > FACT_LIMIT:
                 raise BadInput(f"a fact of {len(stored):,} bytes is past the limit of {FACT_LIMIT:,}")
-            record = {"version": FORMAT_VERSION, "fact": stored.decode(), "sighting": b""}
-            return [(self._facts.topic, routing_key(update.key), self._facts.write(record))]
+            return [(self._facts.name, routing_key(update.key), avro.fact_record(self._facts.header, fact=stored))]
         if (events := sum(map(len, update.offsets.values()))) > sightings.OFFSETS_PER_RECORD:
             return [record for part in sightings.split(update) for record in self.encode(part)]
         return [self._encode_sighting(update, events)]
@@ -84,6 +78,8 @@ class RecordCodec:
             if name == VERSION_HEADER and text and text.isdigit() and int(text[:9]) > FORMAT_VERSION:
                 raise NewerFormat("a record", int(text[:9]), FORMAT_VERSION)
         schema, start = self._framing.split(value)
+        if packed := avro.sighting_in(value, start, schema):
+            return sightings.unpack(packed)
         buffer = BytesIO(value)
         buffer.seek(start)
         try:
@@ -100,30 +96,25 @@ class RecordCodec:
         return _inherited(record, time)
 
     def _encode_sighting(self, sighting: Sighting, events: int) -> Outgoing:
-        key = sighting.key
+        key, packed = sighting.key, sightings.pack(sighting)
         if not key.granted or key.action not in _REQUESTS:
-            record = {"version": FORMAT_VERSION, "fact": "", "sighting": sightings.pack(sighting)}
-            return self._facts.topic, encode_key(key), self._facts.write(record)
-        method, operation = _REQUESTS[key.action]
+            return self._facts.name, encode_key(key), avro.fact_record(self._facts.header, sighting=packed)
+        method, operation, leave_group = _REQUESTS[key.action]
         client_id, newest = key.stem, -1
         for (name, _), time in sighting.instances.items():
             if time > newest:
                 client_id, newest = name, time
         origin, offsets = next(iter(sighting.offsets.items()), ("", ()))
-        record = {
-            "id": f"{origin}/{offsets[-1]}" if offsets else str(sighting.history.last),
-            "methodName": sighting.method or method,
-            "topic": key.resource,
-            "user": key.principal,
-            "operation": sighting.operation or operation,
-            "client_id": client_id,
-            "leaveGroup": key.action is Action.LEAVE,
-            "version": FORMAT_VERSION,
-            "requests": events + sightings.folded_at_source(sighting) if sighting.weights else events,
-            "sighting": sightings.pack(sighting),
-        }
-        writer = self._produces if key.action is Action.WRITE else self._fetches
-        return writer.topic, key.resource.encode(), writer.write(record)
+        identity = f"{origin}/{offsets[-1]}" if offsets else str(sighting.history.last)
+        method, operation = sighting.method or method, sighting.operation or operation
+        texts = identity, method, key.resource, key.principal, operation, client_id
+        requests = events + sightings.folded_at_source(sighting) if sighting.weights else events
+        topic = self._produces if leave_group is None else self._fetches
+        return (
+            topic.name,
+            key.resource.encode(),
+            avro.request_record(topic.header, texts, leave_group, requests, packed),
+        )
 
 
 def _inherited(record: dict[str, Any], time: int) -> Sighting:

@@ -29,7 +29,7 @@ class Framing:
     """Writes Confluent's framing where there is a registry, and reads both."""
 
     def __init__(self, registry: str | None = None, user_info: str | None = None) -> None:
-        self._schemas: dict[bytes, Any] = {_single_object_header(s): parse_schema(s) for s in (FETCH, PRODUCE, FACT)}
+        self._schemas: dict[bytes, Any] = {_single_object_header(each): each for each in (FETCH, PRODUCE, FACT)}
         self._unknown: set[bytes] = set()
         self._registry = None
         if registry:
@@ -52,7 +52,7 @@ class Framing:
             ) from None
 
     def split(self, value: bytes) -> tuple[Any, int]:
-        """A record's writer schema, and where its body starts."""
+        """A record's writer schema, and where its body starts. One of ours is given as that very object."""
         if value.startswith(_SINGLE_OBJECT):
             if schema := self._schemas.get(value[:_SINGLE_OBJECT_SIZE]):
                 return schema, _SINGLE_OBJECT_SIZE
@@ -73,7 +73,8 @@ class Framing:
             if reply.status_code not in (200, 404):
                 raise RegistryDown(f"the Schema Registry at {self._address} answers HTTP {reply.status_code}")
             try:
-                return parse_schema(json.loads(reply.json()["schema"]))
+                schema: Any = parse_schema(json.loads(reply.json()["schema"]))
+                return self._schemas.get(_single_object_header(schema), schema)
             except Exception:  # fastavro has no common base for its errors.
                 if len(self._unknown) < _UNKNOWN_IDS_KEPT:
                     self._unknown.add(header)

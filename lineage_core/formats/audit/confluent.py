@@ -19,7 +19,7 @@ from lineage_core.times import to_millis
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**48)]
 
 
-class _Part(msgspec.Struct, frozen=True, gc=False):
+class _Part(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     pass
 
 

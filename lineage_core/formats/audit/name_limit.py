@@ -1,17 +1,19 @@
 """Keeps stored state bounded when names churn in a way that masking does not catch."""
 
+from collections import defaultdict
+
 from lineage_core.facts import Action, ActivityKey
 from lineage_core.naming.stems import OVERFLOW, STEMS_PER_PRINCIPAL
 
-_NAMED_BY_CLIENT = (Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP, Action.TRANSACT)
+_NAMED_BY_CLIENT = {Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP, Action.TRANSACT}
 
 
 class NameLimit:
     """Admits so many stems for each principal, and as many groups and transactional ids, while the process lives."""
 
     def __init__(self) -> None:
-        self._stems: dict[tuple[str, str], set[str]] = {}
-        self._groups: dict[tuple[str, str], set[str]] = {}
+        self._stems: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._groups: dict[tuple[str, str], set[str]] = defaultdict(set)
 
     def admit(self, key: ActivityKey) -> ActivityKey:
         if not _fits(self._stems, key, key.stem):
@@ -24,7 +26,8 @@ class NameLimit:
 
 
 def _fits(admitted: dict[tuple[str, str], set[str]], key: ActivityKey, name: str) -> bool:
-    names = admitted.setdefault((key.cluster, key.principal), set())
+    names = admitted[key[:2]]
     if len(names) < STEMS_PER_PRINCIPAL:
         names.add(name)
+        return True
     return name in names
