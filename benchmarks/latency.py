@@ -1,35 +1,37 @@
-"""How soon a new client's first request reaches the API, and how soon each service is back after a kill."""
+"""How soon a new client's first request reaches the API, and how soon each service is back after a kill.
+
+The second row has the facts of the first after a hundred times the events, as a restart should not follow history.
+"""
 
 import argparse
 import statistics
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 
 from benchmarks.audit_load import Load, event, send_all
 from tests.support.brokers import new_broker
 from tests.support.pipeline import Pipeline, Service, flows
 
+SIGHTINGS = 7
+_newcomers = count()
 
-def first_sighting(pipeline: Pipeline, api: Service, number: int) -> float:
+
+def first_sighting(pipeline: Pipeline, api: Service) -> float:
     """From the audit event being produced until `impact` lists the client."""
-
-    def is_listed() -> bool:
-        reply = api.get("/api/v1/impact", node=f"topic:fresh-{number}")
-        return reply.status_code == 200 and bool(reply.json()["affected"])
-
-    started = time.monotonic()
-    pipeline.send([event(f"User:fresh{number}", f"fresh{number}", "FetchConsumer", f"fresh-{number}")])
-    pipeline.wait(is_listed, pause=0.02)
+    name, started = f"newcomer{next(_newcomers)}x", time.monotonic()
+    pipeline.send([event(f"User:{name}", name, "FetchConsumer", "watched")])
+    pipeline.wait(lambda: name in api.get("/api/v1/impact", node="topic:watched").text, pause=0.05)
     return time.monotonic() - started
 
 
-def fill(pipeline: Pipeline, applications: int) -> int:
-    load = Load(applications, skewed=False, seed=applications)
-    before = flows(pipeline.stored())
-    send_all(pipeline.producer, pipeline.audit_topic, load.events(12 * applications), pipeline.audit_partitions)
+def fill(pipeline: Pipeline, load: Load, events: int) -> int:
+    """Gives the number of facts."""
+    others = flows(pipeline.stored()) - load.truth
+    send_all(pipeline.producer, pipeline.audit_topic, load.events(events), pipeline.audit_partitions)
     pipeline.producer.flush()
-    pipeline.wait(lambda: flows(pipeline.stored()) == before + load.truth, pause=2)
+    pipeline.wait(lambda: flows(pipeline.stored()) == others + load.truth, pause=3)
     return len(pipeline.stored())
 
 
@@ -43,8 +45,9 @@ def comeback(pipeline: Pipeline, service: Service) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only the smaller estate")
-    sizes = [1500] if parser.parse_args().quick else [1500, 15_000]
+    parser.add_argument("--quick", action="store_true", help="only the first row")
+    small, large = Load(1500, skewed=False), Load(13_500, skewed=False, seed=2)
+    steps = [(small, 20_000), (small, 1_980_000), (large, 180_000)][: 1 if parser.parse_args().quick else None]
     with (
         tempfile.TemporaryDirectory() as name,
         new_broker(Path(name) / "broker") as broker,
@@ -52,14 +55,14 @@ def main() -> None:
     ):
         _, aggregator, api = services = [pipeline.start(role) for role in ("forwarder", "aggregator", "api")]
         pipeline.wait(lambda: all(each.passes() for each in services))
-        print("| Facts | First sighting, median | Slowest | API ready after a kill | Aggregator ready after a kill |")
-        print("|---:|---:|---:|---:|---:|")
-        for step, applications in enumerate([10, *sizes]):
-            facts = fill(pipeline, applications)
-            first_sighting(pipeline, api, 100 * step)
-            times = [first_sighting(pipeline, api, 100 * step + number) for number in range(1, 11)]
+        print("| Events | Facts | First sighting, median | Slowest | API ready after a kill | Aggregator |")
+        print("|--:|--:|--:|--:|--:|--:|")
+        sent = 0
+        for load, events in steps:
+            facts, sent = fill(pipeline, load, events), sent + events
+            _, *times = [first_sighting(pipeline, api) for _ in range(1 + SIGHTINGS)]
             figures = [statistics.median(times), max(times), comeback(pipeline, api), comeback(pipeline, aggregator)]
-            print(f"| {facts:,} | {' | '.join(f'{each:.2f} s' for each in figures)} |", flush=True)
+            print(f"| {sent:,} | {facts:,} | {' | '.join(f'{each:.1f} s' for each in figures)} |", flush=True)
 
 
 if __name__ == "__main__":

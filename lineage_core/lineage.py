@@ -15,11 +15,13 @@ from lineage_core.graph.view import View
 from lineage_core.questions import details, diff, impact, overview, picture, search
 from lineage_core.questions.asking import Asking
 from lineage_core.questions.catalogue import Catalogue
+from lineage_core.questions.caveats import caveats_of
 from lineage_core.questions.gate import DEFAULT_PERIOD
 from lineage_core.questions.lookup import find_node
 from lineage_core.questions.reports import grants, sensitive, usage
+from lineage_core.questions.salvage import salvaged
 from lineage_core.questions.scope import INCLUDES, Filter, GateOptions, Scope
-from lineage_core.times import format_time, parse_moment
+from lineage_core.times import ALWAYS, format_time, parse_moment
 
 _NO_CONFIG, _NO_TUNING, _NO_FILTER = Config(), Tuning(), Filter()
 
@@ -147,9 +149,15 @@ class Lineage:
         return self._new_catalogue(estate.config, estate.tuning, permissions=True)
 
     def _new_catalogue(self, config: Config, tuning: Tuning, permissions: bool = False) -> Catalogue:
-        estate = build_estate(self._facts, config, tuning, permissions)
-        weakref.finalize(self, estate.dismantle).atexit = False
-        return Catalogue(estate)
+        def make(facts: FactSet) -> Catalogue:
+            estate = build_estate(facts, config, tuning, permissions)
+            caveats_of(View(estate, ALWAYS), live=False)  # Every answer needs them.
+            return Catalogue(estate)
+
+        catalogue, notices = salvaged(self._facts, make)
+        catalogue.estate.notices += notices
+        weakref.finalize(self, catalogue.estate.dismantle).atexit = False
+        return catalogue
 
     def _newest_event(self) -> int:
         facts = self._facts

@@ -1,5 +1,7 @@
 """The stored form of a fact: one JSON object, the same in tables, changelogs, data folders and exports."""
 
+from typing import Annotated
+
 import msgspec
 
 from lineage_core.errors import BadInput, NewerFormat
@@ -10,6 +12,8 @@ from lineage_core.facts.statement import Json, Reading, ReadingKey, Statement, S
 
 FORMAT_VERSION = 1
 
+_Time = Annotated[int, msgspec.Meta(ge=-62_135_596_800_000, lt=253_402_300_800_000)]  # The years 1 to 9999.
+
 
 class _Stored(msgspec.Struct, tag_field="fact", omit_defaults=True):
     v: int
@@ -18,23 +22,23 @@ class _Stored(msgspec.Struct, tag_field="fact", omit_defaults=True):
 class _Activity(_Stored, tag="activity"):
     key: ActivityKey
     first: int
-    last: int
+    last: _Time
     minutes: str  # Bitmaps are hexadecimal, as JSON readers cannot be trusted with long integers.
     hours: str
     days: str
-    instances: list[tuple[str, str, int]] = []
+    instances: list[tuple[str, str, _Time]] = []
     tallies: dict[str, Tally] = {}
     marks: tuple[Mark, ...] = ()
 
 
 class _Statement(_Stored, tag="statement"):
     key: StatementKey
-    versions: list[tuple[int, Json, str]]
+    versions: list[tuple[_Time, Json, str]]
 
 
 class _Reading(_Stored, tag="reading"):
     key: ReadingKey
-    time: int
+    time: _Time
     value: Json
 
 

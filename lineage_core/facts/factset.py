@@ -80,6 +80,14 @@ class FactSet:
             self.revision += 1
             self.shape += 1
 
+    def saying_only(self, said: Iterable[Statement | Reading]) -> "FactSet":
+        """For reading. It has only these statements and readings, and goes on following the activities."""
+        other = copy.copy(self)
+        other._statements, other._readings = {}, {}
+        for fact in said:
+            other._shelf(fact.key)[fact.key] = fact
+        return other
+
     def activities(self, *actions: Action) -> list[Activity]:
         """Those of the given actions, or all."""
         return [fact for fact in _listed(self._activities, actions) if isinstance(fact, Activity)]

@@ -1,9 +1,10 @@
 import re
 import socket
+import time
 
 import pytest
 
-from lineage_api.web import bodies
+from lineage_api.web import bodies, connection
 from lineage_api.web.server import exposure_warning
 from lineage_core.errors import BadInput
 from lineage_kafka.settings import Settings
@@ -126,9 +127,36 @@ def test_bodies_past_a_limit_are_refused(served):
 
 def test_a_body_that_never_ends_is_given_up(served, monkeypatch):
     monkeypatch.setattr(bodies, "BODY_SECONDS", 0.1)
-    with socket.create_connection(("127.0.0.1", served().base_url.port), timeout=60) as connection:
-        connection.sendall(f"PUT {LABELS} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{{".encode())
-        assert connection.recv(100).startswith(b"HTTP/1.1 408")
+    with socket.create_connection(("127.0.0.1", served().base_url.port), timeout=60) as client:
+        client.sendall(f"PUT {LABELS} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{{".encode())
+        assert client.recv(100).startswith(b"HTTP/1.1 408")
+
+
+def test_a_client_that_never_finishes_its_headers_is_dropped_but_a_quiet_stream_is_not(served, monkeypatch):
+    monkeypatch.setattr(connection, "HEAD_SECONDS", 0.5)
+    api = served()
+    with (
+        api.stream("GET", "/api/v1/changes") as stream,
+        socket.create_connection(("127.0.0.1", api.base_url.port), 60) as slow,
+    ):
+        events = (line for line in stream.iter_lines() if line.startswith("data:"))
+        next(events)
+        slow.sendall(b"GET / HT")
+        assert slow.recv(100) == b""
+        api.put(LABELS, json={"owner": "sales"}).raise_for_status()
+        api.get("/api/v1/graph").raise_for_status()
+        assert next(events)
+
+
+def test_a_client_that_stops_reading_is_dropped(served, monkeypatch):
+    monkeypatch.setattr(connection, "HEAD_SECONDS", 0.5)
+    monkeypatch.setattr(connection, "STALL_SECONDS", 0.5)
+    with socket.create_connection(("127.0.0.1", served().base_url.port), 60) as deaf:
+        deaf.sendall(b"GET /swagger-ui/swagger-ui-bundle.js HTTP/1.1\r\nHost: localhost\r\n\r\n" * 40)
+        with pytest.raises(ConnectionError):  # noqa: PT012
+            for _ in range(600):
+                time.sleep(0.1)
+                deaf.sendall(b"\r\n")
 
 
 def test_listening_beyond_loopback_unprotected_is_warned_of():
