@@ -1,156 +1,186 @@
-"""The audit plugin's cost: produce and fetch on a broker with it, beside plain StandardAuthorizer (Linux only).
+"""The audit plugin's cost: produce and fetch through it, beside plain StandardAuthorizer (Linux only).
 
-The cost is per request, so the load is the worst for it: 1 kB requests, sent as fast as four connections are answered.
-Both brokers are warmed, then take turns. JVMs differ by chance, so the pair is started anew several times.
+The cost is per request, so the load is the worst for it: one small record to a request, as fast as four connections are
+answered. Two JVMs differ by more than the plugin costs, so one broker serves both sides, and the client id decides
+whether a request passes through the plugin. The sides take short turns, in pairs of random order. Intervals come from
+the spread between batches of pairs. The plugin's own threads run during both sides' turns, so their CPU is given apart.
 """
 
 import argparse
 import contextlib
-import selectors
+import math
+import os
+import random
+import re
 import socket
 import statistics
-import struct
+import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from confluent_kafka import TopicPartition
-from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.admin import OffsetSpec
 
+from benchmarks.round_trips import TOPIC, Request, exchange, fetch, produce
 from demo.local.broker import Broker
 from demo.local.process import LOOPBACK, wait_for
 from demo.rights import create_acls
 from demo.scenario import Grant
 from tests.support.audit import AuditFeed
-from tests.support.pipeline import cpu_seconds
 
-TOPIC = "load"
+AUTHORIZER = Path(__file__).with_name("plugin_broker") / "SwitchingAuthorizer.java"
+# The client ids that it knows. They are of one length, so that requests are too.
+PLAIN, PLAIN_AGAIN, AUDITED = "plain", "again", "audit"
+KINDS = {"Produce": produce, "Fetch": fetch}
 CONNECTIONS = 4
-CLIENT_ID = "load-generator"
-TURN_SECONDS = 0.5
+TURN_REQUESTS = 100
+BATCHES = 30
+STUDENTS_T = 2.045  # for 95%, with 30 batches
+# As Linux shortens them. The broker has no producer of its own.
+PLUGIN_THREADS = ("lineage-audit-p", "kafka-producer-")
 
 
-class Request(NamedTuple):
-    """Encoded once, so that the generator takes little of the machine and each round trip can be timed."""
+@dataclass
+class Turns:
+    """One side's share of a batch."""
 
-    frame: bytes
-    error_at: int
-    """Where the reply has the partition's error code."""
-
-
-class Turn(NamedTuple):
-    requests: int
-    per_second: float
-    p99_ms: float
-    cpu_microseconds: float
+    latencies: list[float] = field(default_factory=list)
+    seconds: float = 0
+    cpu_seconds: float = 0
 
 
-def text(value: str) -> bytes:
-    return struct.pack(">h", len(value)) + value.encode()
+Batch = tuple[Turns, Turns]
+MEASURES: dict[str, Callable[[Turns], float]] = {
+    "requests a second": lambda turns: len(turns.latencies) / turns.seconds,
+    "99th-percentile latency, µs": lambda turns: sorted(turns.latencies)[len(turns.latencies) * 99 // 100] * 1e6,
+    "broker CPU for each request, µs": lambda turns: turns.cpu_seconds / len(turns.latencies) * 1e6,
+}
 
 
-def request(api: int, version: int, body: bytes, bytes_before_topics: int) -> Request:
-    message = struct.pack(">hhi", api, version, 1) + text(CLIENT_ID) + body
-    return Request(struct.pack(">i", len(message)) + message, 8 + bytes_before_topics + 4 + len(text(TOPIC)) + 8)
+class SwitchingBroker(Broker):
+    def _spawn(self, command: list[str]) -> None:
+        at, classes = command.index("-cp") + 1, self.folder / "classes"
+        subprocess.run(["javac", "-proc:none", "-cp", command[at], "-d", classes, AUTHORIZER], check=True)
+        command[at] += f"{os.pathsep}{classes}"
+        super()._spawn(command)
 
 
-def requests() -> dict[str, Request]:
-    builder = DefaultRecordBatchBuilder(2, 0, False, -1, -1, -1, 1 << 20)
-    builder.append(0, None, None, b"x" * 1000, [])
-    batch = bytes(builder.build())
-    partition = struct.pack(">i", 1) + text(TOPIC) + struct.pack(">ii", 1, 0)
-    produce = struct.pack(">hhi", -1, 1, 30_000) + partition + struct.pack(">i", len(batch)) + batch
-    fetch = struct.pack(">iiiib", -1, 500, 1, len(batch), 0) + partition + struct.pack(">qi", 0, len(batch))
-    return {"Produce": request(0, 7, produce, 0), "Fetch": request(1, 4, fetch, 4)}
+class Load:
+    def __init__(self, broker: Broker, connections: Sequence[socket.socket], compared: str) -> None:
+        self.broker, self.connections, self.sides = broker, connections, (PLAIN, compared)
+        self.audited_requests = 0
+        self._chance = random.Random(0)
+        # What clock_getcpuclockid gives. /proc counts in hundredths of a second, which is longer than a turn.
+        self._cpu_clock = ~broker.process.pid << 3 | 2
+
+    def cpu_seconds(self) -> float:
+        return time.clock_gettime(self._cpu_clock)
+
+    def plugin_cpu_seconds(self) -> float:
+        nanos = 0
+        for thread in Path(f"/proc/{self.broker.process.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                if (thread / "comm").read_text().startswith(PLUGIN_THREADS):
+                    nanos += int((thread / "schedstat").read_text().split()[0])
+        return nanos / 1e9
+
+    def batch(self, kind: Callable[[str], Request], seconds: float) -> Batch:
+        batch, end = (Turns(), Turns()), time.monotonic() + seconds
+        pair = list(zip(map(kind, self.sides), batch, strict=True))
+        while time.monotonic() < end:
+            self._chance.shuffle(pair)
+            for request, turns in pair:
+                cpu, began = self.cpu_seconds(), time.perf_counter()
+                latencies = exchange(self.connections, request, TURN_REQUESTS)
+                turns.seconds += time.perf_counter() - began
+                turns.cpu_seconds += self.cpu_seconds() - cpu
+                turns.latencies += latencies
+        if AUDITED in self.sides:
+            self.audited_requests += len(batch[1].latencies)
+        return batch
+
+    def authorize_calls(self) -> list[tuple[int, int]]:
+        """For each side, the nanoseconds and bytes of a call, since this was last asked."""
+        exchange(self.connections, produce("report"), 1)
+        found = re.findall(r"^authorize (\w+) (\d+) (\d+)$", self.broker.output(), re.MULTILINE)
+        newest = {side: (int(nanos), int(size)) for side, nanos, size in found}
+        return [newest[side] for side in self.sides]
 
 
-def take_turn(broker: Broker, sent: Request, seconds: float) -> Turn:
-    latencies = []
-    with selectors.DefaultSelector() as selector, contextlib.ExitStack() as opened:
-        asked = {}
-        for _ in range(CONNECTIONS):
-            connection = opened.enter_context(socket.create_connection((LOOPBACK, broker.port)))
+@contextlib.contextmanager
+def ready_load(compared: str) -> Iterator[Load]:
+    with contextlib.ExitStack() as opened:
+        broker = SwitchingBroker(
+            folder=Path(opened.enter_context(tempfile.TemporaryDirectory())),
+            plugin=True,
+            heap="1g",
+            java_options=("-Xms1g", "-XX:+UseG1GC", "-XX:+AlwaysPreTouch"),
+            properties={"authorizer.class.name": "io.kafkalineage.audit.SwitchingAuthorizer"},
+        )
+        admin, place = opened.enter_context(broker).admin(), TopicPartition(TOPIC, 0)
+        create_acls(admin, [Grant("ANONYMOUS", "ALL", "TOPIC", TOPIC)])
+        broker.create_topics(TOPIC)
+        wait_for(lambda: not admin.list_offsets({place: OffsetSpec.latest()})[place].exception(), "the topic's leader")
+        with AuditFeed(broker):  # waits until the plugin is at work
+            pass
+        address = (LOOPBACK, broker.port)
+        connections = [opened.enter_context(socket.create_connection(address)) for _ in range(CONNECTIONS)]
+        for connection in connections:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            selector.register(connection, selectors.EVENT_READ, connection)
-            asked[connection] = 0.0
-        cpu, began = cpu_seconds(broker.process.pid), time.perf_counter()
-        for connection in asked:
-            asked[connection] = time.perf_counter()
-            connection.sendall(sent.frame)
-        while asked:
-            for key, _ in selector.select():
-                connection = key.data
-                reply = connection.recv(4, socket.MSG_WAITALL)
-                reply += connection.recv(int.from_bytes(reply), socket.MSG_WAITALL)
-                now = time.perf_counter()
-                if (error := reply[sent.error_at : sent.error_at + 2]) != b"\0\0":
-                    raise SystemExit(f"The broker answered with error {error.hex()}.")
-                latencies.append(now - asked.pop(connection))
-                if now - began < seconds:
-                    asked[connection] = now
-                    connection.sendall(sent.frame)
-        took, cpu = time.perf_counter() - began, cpu_seconds(broker.process.pid) - cpu
-    count = len(latencies)
-    return Turn(count, count / took, sorted(latencies)[count * 99 // 100] * 1e3, cpu / count * 1e6)
+        yield Load(broker, connections, compared)
 
 
-def audited_requests(feed: AuditFeed) -> int:
-    found = [event["data"] for event in feed.events() if event["data"].get("request", {}).get("client_id") == CLIENT_ID]
+def logged_requests(feed: AuditFeed) -> int:
+    found = [event["data"] for event in feed.events() if event["data"].get("request", {}).get("client_id") == AUDITED]
     return sum(data.get("folded", {"count": 1})["count"] for data in found)
 
 
-def wait_until_led(admin: AdminClient) -> None:
-    place = TopicPartition(TOPIC, 0)
-    wait_for(lambda: not admin.list_offsets({place: OffsetSpec.latest()})[place].exception(), "the topic's leader")
+def comparison(batches: Sequence[Batch], measure: Callable[[Turns], float]) -> str:
+    sides = [[math.log(measure(turns)) for turns in side] for side in zip(*batches, strict=True)]
+    changes = [compared - plain for plain, compared in zip(*sides, strict=True)]
+    mean, margin = statistics.mean(changes), STUDENTS_T * statistics.stdev(changes) / math.sqrt(BATCHES)
+    low, middle, high = (f"{math.expm1(mean + by):+.1%}" for by in (-margin, 0, margin))
+    return " | ".join([*(f"{math.exp(statistics.mean(side)):,.1f}" for side in sides), middle, f"{low} to {high}"])
 
 
-def measure_pair(folder: Path, warm_rounds: int, rounds: int) -> dict[str, list[tuple[Turn, Turn]]]:
-    """For each kind of request, pairs of turns: without the plugin, and with it."""
-    options = {"heap": "1g", "java_options": ("-Xms1g", "-XX:+UseG1GC"), "authorizer": True}
-    with (
-        Broker(folder=folder / "plain", **options) as plain,
-        Broker(folder=folder / "audited", plugin=True, **options) as audited,
-    ):
-        for broker in (plain, audited):
-            admin = broker.admin()
-            create_acls(admin, [Grant("ANONYMOUS", "ALL", "TOPIC", TOPIC)])
-            broker.create_topics(TOPIC)
-            wait_until_led(admin)
-        with AuditFeed(audited):  # waits until the plugin is at work
-            pass
-        turns = {kind: [] for kind in requests()}
-        for number in range(warm_rounds + rounds):
-            for kind, sent in requests().items():
-                order = (plain, audited) if number % 2 else (audited, plain)
-                taken = {broker.plugin: take_turn(broker, sent, TURN_SECONDS) for broker in order}
-                turns[kind].append((taken[False], taken[True]))
-        total = sum(turn.requests for pairs in turns.values() for _, turn in pairs)
-        with AuditFeed(audited) as feed:
-            wait_for(lambda: audited_requests(feed) == total, "the audit log to count every request", timeout=60)
-    return {kind: pairs[warm_rounds:] for kind, pairs in turns.items()}
+def measure(load: Load, name: str, warm_seconds: float, seconds: float) -> tuple[list[str], str]:
+    """Rows for each of the two tables."""
+    load.batch(KINDS[name], warm_seconds)
+    load.authorize_calls()
+    cpu, plugin_cpu = load.cpu_seconds(), load.plugin_cpu_seconds()
+    batches = [load.batch(KINDS[name], seconds / BATCHES) for _ in range(BATCHES)]
+    cpu, plugin_cpu = load.cpu_seconds() - cpu, load.plugin_cpu_seconds() - plugin_cpu
+    (plain_nanos, plain_bytes), (nanos, size) = load.authorize_calls()
+    requests = sum(len(turns.latencies) for batch in batches for turns in batch)
+    share = (nanos - plain_nanos) / 1e9 / (cpu / requests)
+    return [f"| {name}: {title} | {comparison(batches, of)} |" for title, of in MEASURES.items()], (
+        f"| {name} | {requests // TURN_REQUESTS // 2:,} | {plain_nanos:,} ns, {plain_bytes:,} B"
+        f" | {nanos:,} ns, {size:,} B | {share:.1%} | {plugin_cpu / cpu:.2%} |"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    starts, warm_rounds, rounds = (1, 2, 4) if parser.parse_args().quick else (2, 12, 14)
-    turns: dict[str, list[tuple[Turn, Turn]]] = {}
-    for _ in range(starts):
-        with tempfile.TemporaryDirectory() as folder:
-            for kind, pairs in measure_pair(Path(folder), warm_rounds, rounds).items():
-                turns.setdefault(kind, []).extend(pairs)
+    parser.add_argument("--control", action="store_true", help="compare StandardAuthorizer with itself")
+    options = parser.parse_args()
+    warm_seconds, seconds = (2, 6) if options.quick else (25, 75)
+    with ready_load(PLAIN_AGAIN if options.control else AUDITED) as load:
+        results = [measure(load, name, warm_seconds, seconds) for name in KINDS]
+        with AuditFeed(load.broker) as feed:
+            wait_for(lambda: logged_requests(feed) == load.audited_requests, "the log to count each request", 60)
 
-    print("| Measure (median) | StandardAuthorizer | With the plugin | Change, turn by turn | Its quartiles |")
-    print("|---|---|---|---|---|")
-    measures = {"per_second": "requests/s", "p99_ms": "p99 latency, ms", "cpu_microseconds": "broker CPU, µs/request"}
-    for kind, pairs in turns.items():
-        for measure, title in measures.items():
-            values = [(getattr(plain, measure), getattr(audited, measure)) for plain, audited in pairs]
-            low, middle, high = statistics.quantiles([audited / plain - 1 for plain, audited in values], n=4)
-            medians = " | ".join(f"{statistics.median(side):,.2f}" for side in zip(*values, strict=True))
-            print(f"| {kind}: {title} | {medians} | {middle:+.1%} | {low:+.1%} to {high:+.1%} |")
+    compared = "StandardAuthorizer again" if options.control else "With the plugin"
+    print(f"| Measure | StandardAuthorizer | {compared} | Change | 95% interval |\n|---|--:|--:|--:|--:|")
+    print(*(row for rows, _ in results for row in rows), sep="\n")
+    print(
+        f"\n| Request | Pairs of turns | One call of StandardAuthorizer | {compared}"
+        " | The difference, of the broker's CPU | The plugin's threads, of the broker's CPU |"
+    )
+    print("|---|--:|--:|--:|--:|--:|", *(row for _, row in results), sep="\n")
 
 
 if __name__ == "__main__":
