@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lineage_core.definitions import ColumnLink, Definition
-from lineage_core.graph.model import Estate, Node
+from lineage_core.graph.model import Edge, Estate, Node
 
 
 @dataclass(slots=True)
@@ -25,6 +25,26 @@ class Wiring:
         if self.routes is None or (source, target) in self.routes:
             return True
         return False if source in self.accounted and target in self.accounted else None
+
+
+class Exits:
+    """A process's edges in one direction, by the end through which it is entered."""
+
+    def __init__(self, process: Node, wiring: Wiring, upstream: bool) -> None:
+        self._edges = process.inputs if upstream else process.outputs
+        self._accounted = wiring.accounted
+        places = {edge.source if upstream else edge.target: place for place, edge in enumerate(self._edges)}
+        self._always = {place for end, place in places.items() if not (end.holds_data and end in wiring.accounted)}
+        self._routed: dict[Node, set[int]] = {}
+        for source, target in wiring.routes or ():
+            entry, end = (target, source) if upstream else (source, target)
+            if end in places:
+                self._routed.setdefault(entry, set()).add(places[end])
+
+    def open_to(self, entry: Node) -> list[Edge]:
+        if entry not in self._accounted:
+            return self._edges
+        return [self._edges[place] for place in sorted(self._always.union(self._routed.get(entry, ())))]
 
 
 def definitions_at(node: Node, at: int) -> list[Definition]:

@@ -9,7 +9,7 @@ import msgspec
 
 from lineage_core.graph.model import Edge, Node, Pool
 from lineage_core.graph.view import View
-from lineage_core.graph.wiring import Wiring
+from lineage_core.graph.wiring import Exits, Wiring
 from lineage_core.questions.fields import carry
 
 _NESTING_LIMIT = 12
@@ -78,6 +78,7 @@ class _Search:
         self._partly: set[tuple[Node, Node | None, str | None]] = set()
         self._pools: dict[Pool, list[Node]] = {}
         """The far ends that have not been taken yet."""
+        self._exits: dict[Node, Exits] = {}
         self._edges_of: Callable[[Node], list[Edge]] = attrgetter("inputs" if walk.upstream else "outputs")
 
     def run(self, starts: list[Step]) -> Reach:
@@ -92,7 +93,7 @@ class _Search:
                 continue
             node = step.node
             plain = not (self.drawing or step.column or node.definitions or node.internal)
-            edges = self._take_plain(step, queue) if plain else self._edges_of(node)
+            edges = self._take_plain(step, queue) if plain else self._ways_on(node, step.before)
             for onward in self._onward(step, edges) if edges or node.pools else ():
                 if onward.doubt and not self.follow_doubts and not self.drawing:
                     self.met_doubt = True
@@ -121,6 +122,14 @@ class _Search:
                 whole.add(other)
                 queue.append(Step(other, step, edge, step.distance + 1, step.doubt))
         return rest
+
+    def _ways_on(self, node: Node, before: Step | None) -> list[Edge]:
+        """Without those that a process's routes rule out, as it may be entered once for each of many inputs."""
+        if not (node.definitions and before and before.node.holds_data) or node.holds_data:
+            return self._edges_of(node)
+        if node not in self._exits:
+            self._exits[node] = Exits(node, self.view.wiring(node), self.walk.upstream)
+        return self._exits[node].open_to(before.node)
 
     def _is_new(self, step: Step) -> bool:
         node = step.node
@@ -178,7 +187,7 @@ class _Search:
         wiring = self.view.wiring(process)
         ends = [
             edge.source if self.walk.upstream else edge.target
-            for edge in self._edges_of(process)
+            for edge in self._ways_on(process, step)
             if self.view.flows(edge)
         ]
         # Its own changelog and dead letters say nothing of whether it uses the column.

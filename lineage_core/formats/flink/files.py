@@ -4,7 +4,7 @@
 and is later matched to a job in the same folder by the operators that it names.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from hashlib import blake2b
 from pathlib import PurePath
 
@@ -76,19 +76,32 @@ def _metric(name: str, document: dict[str, Json], context: FileContext) -> list[
     return facts
 
 
-def _in_folder(facts: FactSet, folder: str) -> list[tuple[str, str, str, Json]]:
-    found = ((reading.key.subject.split(" ", 3), reading.value) for reading in facts.readings(_SAVED))
-    return [(file, kind, name, value) for (place, file, kind, name), value in sorted(found) if place == folder]
+class SavedReplies:
+    """The replies that name no job, by the folder that they were saved in."""
 
+    def __init__(self, facts: FactSet) -> None:
+        self._jobs = Counter(reading.value["folder"] for reading in facts.readings(replies.PLAN_MEASURE))
+        self._parameters: dict[tuple[str, str], list[Json]] = defaultdict(list)
+        self._others: dict[str, list[tuple[str, str, str, Json]]] = defaultdict(list)
+        for reading in sorted(facts.readings(_SAVED), key=lambda reading: reading.key):
+            folder, file, kind, name = reading.key.subject.split(" ", 3)
+            if kind == "parameters":
+                self._parameters[folder, name].append(reading.value)
+            else:
+                self._others[folder].append((file, kind, name, reading.value))
 
-def _is_alone(facts: FactSet, folder: str) -> bool:
-    return sum(reading.value["folder"] == folder for reading in facts.readings(replies.PLAN_MEASURE)) == 1
+    def parameters(self, folder: str, job_id: str) -> list[Json]:
+        return self._parameters.get((folder, job_id), [])
+
+    def of_lone_job(self, folder: str) -> list[tuple[str, str, str, Json]]:
+        """Each with its file, kind and name. There are none where the folder holds several jobs."""
+        return self._others.get(folder, []) if self._jobs[folder] == 1 else []
 
 
 def with_saved_metrics(plan: Plan, facts: FactSet) -> Plan:
     """A reply that would fit two vertices, or two jobs, is left out."""
     files: dict[str, dict[str, Metric]] = defaultdict(dict)
-    for file, kind, name, value in _in_folder(facts, plan.folder) if _is_alone(facts, plan.folder) else ():
+    for file, kind, name, value in SavedReplies(facts).of_lone_job(plan.folder):
         if kind == "metric":
             files[file][name] = Metric(*value)
     holders: dict[str, set[int]] = defaultdict(set)
@@ -103,12 +116,12 @@ def with_saved_metrics(plan: Plan, facts: FactSet) -> Plan:
     return plan
 
 
-def with_saved_settings(summary: JobSummary, folder: str, facts: FactSet) -> JobSummary:
+def with_saved_settings(summary: JobSummary, folder: str, saved: SavedReplies) -> JobSummary:
     found: dict[str, list[str]] = defaultdict(list)
-    is_alone = _is_alone(facts, folder)
-    for _, kind, name, value in _in_folder(facts, folder):
-        if kind == "parameters" and name == summary.id:
-            found |= value
-        elif kind in ("source_topics", "kafka_sinks") and is_alone:
-            found[kind] = sorted({*found[kind], name})
-    return msgspec.structs.replace(summary, **found)
+    for _, kind, name, _ in saved.of_lone_job(folder):
+        if kind in ("source_topics", "kafka_sinks"):
+            found[kind].append(name)
+    settings = {kind: sorted(set(names)) for kind, names in found.items()}
+    for parameters in saved.parameters(folder, summary.id):
+        settings |= parameters
+    return msgspec.structs.replace(summary, **settings)

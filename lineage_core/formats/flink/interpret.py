@@ -1,6 +1,6 @@
 """Flink jobs as nodes, joined to their topics and to the clients that were seen."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from lineage_core.definitions import Anchor, Definition, Finding, Flow, Ref, Sur
 from lineage_core.facts import FactSet
 from lineage_core.formats.flink import replies
 from lineage_core.formats.flink.chains import metric_name
-from lineage_core.formats.flink.files import with_saved_settings
+from lineage_core.formats.flink.files import SavedReplies, with_saved_settings
 from lineage_core.formats.flink.replies import JobSummary
 
 _ENUMERATOR = "-enumerator-admin-client"
@@ -53,13 +53,14 @@ def interpret(facts: FactSet, around: Surroundings) -> Iterator[Finding]:
 
 
 def _periods(facts: FactSet) -> Iterator[_Period]:
+    saved = SavedReplies(facts)
     for statement in sorted(facts.statements(replies.JOB_ASPECT), key=lambda statement: statement.key):
         source, name, _ = statement.key
         plan = facts.reading(source, name, replies.PLAN_MEASURE)
         for since, until, value in statement.periods():
             job = msgspec.convert(value, JobSummary)
             if plan and plan.value["folder"]:
-                job = with_saved_settings(job, plan.value["folder"], facts)
+                job = with_saved_settings(job, plan.value["folder"], saved)
             yield _Period(source.removeprefix(replies.SOURCE_PREFIX), name, since, until, job)
 
 
@@ -100,9 +101,14 @@ def _reader_prefixes(
     for cluster, jobs in reads.items():
         names = {name for _, name in jobs}
         seen = {prefix: set(around.observed(cluster, Anchor("client", prefix))[0]) for prefix in enumerated | names}
+        prefixes_reading = Counter(topic for read in seen.values() for topic in read)
+        jobs_reading = defaultdict(list)
+        for job, own in jobs.items():
+            for topic in own:
+                jobs_reading[topic].append(job)
         for prefix, read in seen.items():
-            fitting = [job for job, own in jobs.items() if read and read <= own]
-            has_rival = any(read & seen[other] for other in seen if other != prefix)
+            fitting = [job for job in jobs_reading[min(read)] if read <= jobs[job]] if read else []
+            has_rival = any(prefixes_reading[topic] > 1 for topic in read)
             fitting = [job for job in fitting if job[1] == prefix] or ([] if has_rival or prefix in names else fitting)
             # Every source with no prefix of its own has this one.
             if len(fitting) == 1 and not prefix.startswith("KafkaSource-"):

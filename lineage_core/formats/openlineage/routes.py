@@ -50,12 +50,14 @@ def stated_routes(
     if len(writes) < 2 or not feeders:
         return None
     unmentioned = set(reads).difference(*feeders.values())
-    return tuple(
-        (source, target)
-        for target in writes
-        for source in reads
-        if target not in feeders or source in feeders[target] or source in unmentioned
-    )
+    places = {source: place for place, source in enumerate(reads)}
+
+    def inputs(target: Ref) -> Collection[Ref]:
+        if target not in feeders:
+            return reads
+        return sorted(unmentioned.union(filter(places.__contains__, feeders[target])), key=places.__getitem__)
+
+    return tuple((source, target) for target in writes for source in inputs(target))
 
 
 def fully_mapped(links: Collection[ColumnLink], reads: Collection[Ref]) -> frozenset[Ref]:
