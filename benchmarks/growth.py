@@ -1,4 +1,8 @@
-"""How the CPU time of each question and output format grows with ten times the estate, on awkward shapes."""
+"""How the CPU time of each question and output format grows with ten times the estate, on awkward shapes.
+
+Each is run ten times on the small estate and then once on the large, so that both meet the same noise. The median of a
+few such pairs counts.
+"""
 
 import argparse
 import time
@@ -20,7 +24,8 @@ from lineage_core.render.page import html_page
 from lineage_core.render.sheets import graph_csv, impact_csv
 
 CONFIG = Config(labels=(Label(match="topic:t0", tags=("pii",)), Label(match="topic:t0", column="email", tags=("id",))))
-TRIES = 3
+GROWTH = 10
+PAIRS = 3
 NOTICEABLE = 0.02
 """Seconds. The growth of anything quicker is mostly noise."""
 
@@ -53,27 +58,32 @@ def jobs(facts: FactSet) -> dict[str, Callable[[], object]]:
     }
 
 
-def cpu_seconds(job: Callable[[], object]) -> float:
+def cpu_seconds(job: Callable[[], object], times: int) -> float:
     started = time.process_time()
-    job()
-    return time.process_time() - started
+    for _ in range(times):
+        job()
+    return (time.process_time() - started) / times
 
 
-def measure(shape: str, size: int) -> dict[str, float]:
-    facts = FactSet([*feeds(), *SHAPES[shape](size)])
-    return {name: min(cpu_seconds(job) for _ in range(TRIES)) for name, job in jobs(facts).items()}
+def measure(shape: str, size: int) -> tuple[dict[str, float], dict[str, float]]:
+    """By job, its growth, and its seconds on the large estate."""
+    small, large = (jobs(FactSet([*feeds(), *SHAPES[shape](each)])) for each in (size // GROWTH, size))
+    growth, seconds = {}, {}
+    for name in large:
+        pairs = [(cpu_seconds(small[name], GROWTH), cpu_seconds(large[name], 1)) for _ in range(PAIRS)]
+        growth[name], seconds[name] = sorted((long / short, long) for short, long in pairs)[PAIRS // 2]
+    return growth, seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     collect_seldom()
-    size = 1000 if parser.parse_args().quick else 4000
-    print(f"| Shape, {size:,} against {size // 10:,} | Rebuild | Median of all | Grows most | Takes longest |")
+    size = 500 if parser.parse_args().quick else 2000
+    print(f"| Shape, {size:,} against {size // GROWTH:,} | Rebuild | Median of all | Grows most | Takes longest |")
     print("|---|--:|--:|---|---|")
     for shape in SHAPES:
-        small, large = measure(shape, size // 10), measure(shape, size)
-        growth = {name: large[name] / small[name] for name in large}
+        growth, large = measure(shape, size)
         worst = max(growth, key=lambda name: (large[name] >= NOTICEABLE, growth[name]))
         slowest, median = max(large, key=large.__getitem__), sorted(growth.values())[len(growth) // 2]
         print(

@@ -1,7 +1,8 @@
 """What ten times the input costs each reader, in CPU time, from its files to a built graph.
 
 Each case grows one thing: the number of items, or the size of one. Every run is a fresh process, so that no cache is
-warm, and the fastest of a few counts. The graph is checked against what the input was made to say.
+warm. The two sizes take turns, and the pair with the median ratio counts. The graph is checked against what the input
+was made to say.
 """
 
 import argparse
@@ -53,14 +54,23 @@ def run(case: Case, size: int, folder: Path, check: bool) -> tuple[float, bool]:
     return spent, agrees and not loaded.warnings and (not check or is_right(sample, lineage))
 
 
-def measure(case: Case, size: int, trials: int) -> tuple[float, bool]:
-    results = []
-    with tempfile.TemporaryDirectory() as folder:
-        write(case.make(size), Path(folder))
+def run_afresh(case: Case, size: int, folder: Path, check: bool) -> tuple[float, bool]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(run, case, size, folder, check).result()
+
+
+def measure(case: Case, size: int, trials: int) -> tuple[float, float, bool]:
+    """Seconds at that size and at the larger one, and whether every graph was right."""
+    pairs, is_exact = [], True
+    with tempfile.TemporaryDirectory() as name:
+        folders = {each: Path(name, str(each)) for each in (size, size * GROWTH)}
+        for each, folder in folders.items():
+            write(case.make(each), folder)
         for trial in range(trials):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-                results.append(process.submit(run, case, size, Path(folder), trial == 0).result())
-    return min(spent for spent, _ in results), all(right for _, right in results)
+            (usual, right), (large, also_right) = (run_afresh(case, *each, trial == 0) for each in folders.items())
+            pairs.append((usual, large))
+            is_exact = is_exact and right and also_right
+    return *sorted(pairs, key=lambda pair: pair[1] / pair[0])[trials // 2], is_exact
 
 
 def warm_up(cases: list[Case]) -> None:
@@ -82,14 +92,12 @@ def main() -> None:
     print(f"| Reader | What grows | From | CPU ms | At {GROWTH}x | Ratio | Graph |\n|---|---|--:|--:|--:|--:|---|")
     ratios, wrong = [], 0
     for case in cases:
-        size, trials = (case.size // 2, 1) if options.quick else (case.size, 3)
-        (usual, right), (large, also_right) = (measure(case, size * factor, trials) for factor in (1, GROWTH))
+        size, trials = (case.size // 2, 1) if options.quick else (case.size, 5)
+        usual, large, is_exact = measure(case, size, trials)
         ratios.append(large / usual)
-        wrong += not (right and also_right)
+        wrong += not is_exact
         times = f"{size:,} | {usual * 1000:,.0f} | {large * 1000:,.0f} | {large / usual:.1f}"
-        print(
-            f"| {case.reader} | {case.grows} | {times} | {'exact' if right and also_right else 'WRONG'} |", flush=True
-        )
+        print(f"| {case.reader} | {case.grows} | {times} | {'exact' if is_exact else 'WRONG'} |", flush=True)
     print(f"\n{len(ratios)} cases: median ratio {sorted(ratios)[len(ratios) // 2]:.1f}, highest {max(ratios):.1f}")
     sys.exit(f"{wrong} gave a wrong graph" if wrong else 0)
 

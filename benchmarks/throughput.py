@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,7 +19,7 @@ from benchmarks.audit_load import Load, send_all
 from demo.local import java
 from demo.local.broker import Broker
 from lineage_kafka.backlog import Backlog
-from lineage_kafka.topics import client_name, fact_topics
+from lineage_kafka.topics import changelog_topic, client_name, fact_topics
 from tests.support.brokers import new_broker
 from tests.support.pipeline import Pipeline, cpu_seconds, flows, memory
 
@@ -77,7 +78,15 @@ def start_contenders(pipeline: Pipeline, stack: ExitStack) -> dict[str, Contende
     return contenders
 
 
-def measure(broker: Broker, folder: Path, load: Load, events: int) -> dict[str, Cost]:
+def following_rate(pipeline: Pipeline) -> float:
+    """Changelog records for each CPU-second, read and merged by the API's own code."""
+    partitions = pipeline.inspector.partitions([changelog_topic(pipeline.settings)])
+    records, began = sum(pipeline.inspector.ends(partitions).values()), time.process_time()
+    pipeline.stored()
+    return records / (time.process_time() - began)
+
+
+def measure(broker: Broker, folder: Path, load: Load, events: int) -> tuple[dict[str, Cost], float]:
     patient = {"stall_timeout": "1h", "session_timeout": "15m"}
     with Pipeline(broker, folder, partitions=4, fold_interval="10s", **patient) as pipeline, ExitStack() as stack:
         contenders = start_contenders(pipeline, stack)
@@ -87,7 +96,7 @@ def measure(broker: Broker, folder: Path, load: Load, events: int) -> dict[str, 
             costs = {name: contender.catch_up() for name, contender in contenders.items()}
         if flows(pipeline.stored()) != load.truth:
             raise SystemExit("The stored request counts differ from those generated")
-        return costs
+        return costs, following_rate(pipeline)
 
 
 def main() -> None:
@@ -100,12 +109,13 @@ def main() -> None:
         print("| Traffic | Consumer | Events per CPU-second | Against Kafka Streams | Peak memory |")
         print("|---|---|---:|---:|---:|")
         for kind, (load, events) in traffic.items():
-            costs = measure(broker, Path(name) / kind, load, events)
+            costs, followed = measure(broker, Path(name) / kind, load, events)
             for who, (seconds, peak) in costs.items():
                 figures = (
                     f"{round(events / seconds, -2):,.0f} | {costs[BASELINE].cpu_seconds / seconds:.2f}x | {peak:.0f} MB"
                 )
                 print(f"| {kind} ({events:,} events, {len(load.truth):,} flows) | {who} | {figures} |", flush=True)
+    print(f"\nAn API follows {round(followed, -2):,.0f} records of the last changelog for each CPU-second.")
 
 
 if __name__ == "__main__":
