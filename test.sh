@@ -29,7 +29,7 @@ install_packages() {
         PATH="$PATH:$PWD/.cache/uv/bin"
     fi
     uv venv --quiet --allow-existing --python python3 .venv
-    uv pip install --quiet --python .venv/bin/python --constraint constraints.txt --editable '.[test]'
+    uv pip install --quiet --compile-bytecode --python .venv/bin/python --constraint constraints.txt --editable '.[test]'
     PATH="$PWD/.venv/bin:$PATH"
     [ ui/node_modules/.package-lock.json -nt ui/package-lock.json ] || (cd ui && npm ci --no-audit --no-fund --silent)
     (cd ui && npm run --silent build -- --logLevel warn)
