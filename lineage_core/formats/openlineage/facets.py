@@ -11,7 +11,7 @@ from lineage_core.formats.openlineage.events import NAME_LIMIT, Dataset, Event, 
 from lineage_core.formats.openlineage.secrets import bare_address, bare_name, scrub
 from lineage_core.formats.secrets import LINE_LIMIT, first_line
 
-FIELD_LIMIT = 5000
+TAG_LIMIT = 5000
 DEPTH_LIMIT = 20
 SQL_LIMIT = 20_000
 TEXT_LIMIT = 2000
@@ -65,7 +65,8 @@ def _object(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _objects(value: object, limit: int = LIST_LIMIT) -> list[dict[str, Any]]:
+def _objects(value: object, limit: int | None = LIST_LIMIT) -> list[dict[str, Any]]:
+    """Fields and lineage are never cut short, as what is missing from them is taken to be unused."""
     return [item for item in value[:limit] if isinstance(item, dict)] if isinstance(value, list) else []
 
 
@@ -85,7 +86,7 @@ def _named(holder: Facets) -> list[str]:
 def _fields(holder: Facets, prefix: str = "", depth: int = 0) -> list[list[str]]:
     """`[name, type]`. Most of an event is these, so the checks are written out."""
     found = []
-    for field in _objects(holder.get("fields"), FIELD_LIMIT):
+    for field in _objects(holder.get("fields"), None):
         name, kind = field.get("name"), field.get("type")
         if name and type(name) is str:
             path = prefix + name[:NAME_LIMIT]
@@ -97,9 +98,9 @@ def _fields(holder: Facets, prefix: str = "", depth: int = 0) -> list[list[str]]
 
 def _columns(facet: Facets) -> Json:
     """`[namespace, name, column, output column, is direct]`. No output column means that all are affected."""
-    sources = [("", source, False) for source in _objects(facet.get("dataset"), FIELD_LIMIT)]
+    sources = [("", source, False) for source in _objects(facet.get("dataset"), None)]
     for column, entry in _object(facet.get("fields")).items():
-        for source in _objects(_object(entry).get("inputFields"), FIELD_LIMIT):
+        for source in _objects(_object(entry).get("inputFields"), None):
             kinds = {_text(step, "type").upper() for step in _objects(source.get("transformations"))}
             sources.append((column[:NAME_LIMIT], source, kinds != {"INDIRECT"}))
     named = _Names()
@@ -121,7 +122,7 @@ class _Names(dict[tuple[str, str], tuple[str, str]]):
 def _tags(facet: Facets) -> Json:
     """`[tag, column]`, with no column for the whole."""
     tags = set()
-    for tag in _objects(facet.get("tags"), FIELD_LIMIT):
+    for tag in _objects(facet.get("tags"), TAG_LIMIT):
         key, value = _word(tag, "key"), _word(tag, "value")
         if key:
             label = key if value.lower() in ("", "true", key.lower()) else scrub(f"{key}={value}", 200)
@@ -149,8 +150,8 @@ def _routes(facet: Facets) -> Json:
     """`[input namespace, input name, output namespace, output name]`."""
     return [
         [*_named(source), *_named(entry)]
-        for entry in _objects(facet.get("entries"), FIELD_LIMIT)
-        for source in _objects(entry.get("inputs"), FIELD_LIMIT)
+        for entry in _objects(facet.get("entries"), None)
+        for source in _objects(entry.get("inputs"), None)
         if entry.get("type") == source.get("type") == "DATASET"
     ]
 

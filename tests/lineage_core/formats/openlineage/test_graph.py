@@ -157,6 +157,14 @@ def test_column_lineage_says_which_input_feeds_which_output():
     assert "c" not in asked.affected("a", column="unused")
 
 
+@pytest.mark.parametrize(("width", "certain"), [(5001, True), (30_000, False)])
+def test_the_last_column_of_a_very_wide_table_keeps_its_dependant(width, certain):
+    names = [f"c{n}" for n in range(width)]
+    output = dataset("sums", columnLineage=made_from(total=[(dataset("wide"), name) for name in names]))
+    asked = ask(event(inputs=[dataset("wide", schema=schema(*names))], outputs=[output]))
+    assert asked.affected("wide", column=names[-1]) == {"etl": certain, "sums": certain}
+
+
 def test_an_input_that_column_lineage_leaves_out_may_feed_anything():
     outputs = [dataset(name, columnLineage=made_from(x=[(dataset("a"), "x")])) for name in "cd"]
     assert ask(event(inputs=["a", "lookup"], outputs=outputs)).affected("lookup").keys() == {"etl", "c", "d"}
