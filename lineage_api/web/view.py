@@ -35,7 +35,7 @@ class View:
         self._signalled = asyncio.Event()
         self.complete = False
         """Whether the store had caught up when the graph was begun."""
-        self.build_seconds = 0.0
+        self.build_seconds = self._build_cpu_seconds = 0.0
         self.version = 0
         self.listeners = 0
 
@@ -78,8 +78,9 @@ class View:
             return True
         if facts.shape != self._built_shape:
             # Building shares the interpreter with questions, intake and replay, so leave those their turn.
-            took = self.build_seconds
-            return age >= (max(took, min(10 * took, LONGEST_REST)) if ready else 1 + 4 * took)
+            # Questions have had theirs in the time that the last build spent giving way.
+            took, worked = self.build_seconds, self._build_cpu_seconds
+            return age >= (max(worked, min(10 * took, LONGEST_REST)) if ready else 1 + 4 * took)
         return facts.revision != self._built_revision and age >= REPEAT_REBUILD
 
     async def _rebuild(self) -> None:
@@ -90,7 +91,10 @@ class View:
 
     def _build(self) -> Lineage:
         pacing.pause.set(self.priority.give_way)  # In this thread's own copy of the context.
-        return Lineage(self._store.facts, self._config, self._tuning)
+        started = time.thread_time()
+        lineage = Lineage(self._store.facts, self._config, self._tuning)
+        self._build_cpu_seconds = time.thread_time() - started
+        return lineage
 
     async def _build_and_swap(self) -> None:
         facts, started = self._store.facts, time.monotonic()

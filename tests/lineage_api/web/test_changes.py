@@ -1,5 +1,6 @@
 import asyncio
 from itertools import islice
+from types import SimpleNamespace
 
 from demo.local.process import wait_for
 from lineage_api.stores.memory import MemoryStore
@@ -64,3 +65,23 @@ def test_nothing_piles_up_behind_a_stalled_reader():
         return await anext(stream)
 
     assert asyncio.run(stall()) == 20
+
+
+def test_a_build_rests_for_as_long_as_it_worked_and_not_for_as_long_as_it_gave_way(monkeypatch):
+    clock = SimpleNamespace(wall=0.0, worked=0.0)
+    monkeypatch.setattr(view, "time", SimpleNamespace(monotonic=lambda: clock.wall, thread_time=lambda: clock.worked))
+
+    def build_while_giving_way(*_):
+        clock.wall += 10
+        clock.worked += 2
+        return "a graph"
+
+    monkeypatch.setattr(view, "Lineage", build_while_giving_way)
+    store = MemoryStore()
+    watched = view.View(store, Config(), Tuning(), live=False)
+    asyncio.run(watched.lineage())
+    store.facts.add_all(sightings([read("newcomer", "orders")]))
+    clock.wall += 1.5
+    assert not watched._rebuild_is_due()
+    clock.wall += 1
+    assert watched._rebuild_is_due()
