@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from lineage_core.facts import Action, FactSet
+from lineage_core.facts import Action, FactSet, Reading
 from lineage_core.facts.polls import HEALTH
 from lineage_core.formats.cluster import ADMIN_DIALECT
 from lineage_core.times import MINUTE, SECOND, format_time
@@ -19,6 +19,13 @@ class SourceStatus(TypedDict):
     last_seen: str
     age_seconds: float
     error: str | None
+
+
+def _error(health: Reading) -> str | None:
+    match health.value:
+        case {"error": str() | None as error}:
+            return error
+    return "Its stored health cannot be understood."
 
 
 def source_statuses(
@@ -45,7 +52,7 @@ def source_statuses(
             feeds[name] = max(activity.history.last, feeds.get(name, 0))
     found = [status(name, "audit", last, window, None) for name, last in feeds.items()]
     for reading in facts.readings(HEALTH):
-        found.append(status(reading.key.source, "collector", reading.time, COLLECTOR_SILENCE, reading.value["error"]))
+        found.append(status(reading.key.source, "collector", reading.time, COLLECTOR_SILENCE, _error(reading)))
     found += [status(source, "collector", now, 0, error) for source, error in failures]
     if runs := facts.activities(Action.JOB_RUN):
         found.append(status("openlineage", "openlineage", max(run.history.last for run in runs), float("inf"), None))

@@ -24,6 +24,11 @@ def order(node: Node) -> tuple[str, str, str, str]:
     return node.type, node.name, node.namespace, node.id
 
 
+def _part(reading: Json, name: str) -> Json:
+    """Measures are read only when asked for, so no build has found a damaged one. Such a one is not known."""
+    return reading.get(name) if isinstance(reading, dict) else None
+
+
 def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return order(edge.source), order(edge.target)
 
@@ -130,8 +135,8 @@ class Asking:
         return reading.value if reading else None
 
     def _rate(self, node: Node) -> float | None:
-        rate: float | None = self.reading(node.namespace, node.name, "rate") if node.type == "topic" else None
-        return rate
+        rate = self.reading(node.namespace, node.name, "rate") if node.type == "topic" else None
+        return rate if isinstance(rate, int | float) else None
 
     def _volume(self, edge: Edge) -> tuple[float | None, int | None]:
         topic = edge.source if edge.source.type == "topic" else edge.target
@@ -140,7 +145,7 @@ class Asking:
             writers = [e for e in topic.inputs if (s := self.view.edge(e)) and s.state == "active" and e.seen]
             return self._rate(topic) if writers == [edge] else None, None
         groups = self.catalogue.group_ids.get(edge.target, ())
-        entries = [entry for g in groups if (entry := (self.reading(topic.namespace, g, "lag") or {}).get(topic.name))]
-        rates = [entry["rate"] for entry in entries if entry.get("rate") is not None]
-        lags = [entry["lag"] for entry in entries if entry.get("lag") is not None]
+        entries = [_part(self.reading(topic.namespace, group, "lag"), topic.name) for group in groups]
+        rates = [rate for entry in entries if isinstance(rate := _part(entry, "rate"), int | float)]
+        lags = [lag for entry in entries if isinstance(lag := _part(entry, "lag"), int)]
         return sum(rates) if rates else None, sum(lags) if lags else None

@@ -7,6 +7,7 @@ from lineage_api.stores.base import StoreStatus, StoreUnavailable
 from lineage_api.stores.memory import MemoryStore
 from lineage_api.web import view
 from lineage_api.web.routes import pages
+from lineage_core.facts import FactSet, Reading, ReadingKey
 from lineage_core.facts.codec import decode_fact
 from lineage_core.times import DAY, HOUR, MINUTE
 from tests.support.traffic import START, facts_of, flows, read, shop, sightings, write
@@ -149,6 +150,13 @@ def test_status_and_metrics_show_a_silent_feed(api):
     metrics = client.get("/metrics").text
     assert 'lineage_source_up{kind="audit",source="audit:prod"} 0.0' in metrics
     assert 'lineage_http_request_seconds_count{route="/api/v1/status",status="200"} 1.0' in metrics
+
+
+@pytest.mark.parametrize("value", [None, [1], {}, {"error": 7}])
+def test_a_collector_whose_stored_health_is_damaged_is_not_called_ok(api, value):
+    client = api(store=MemoryStore(FactSet([Reading(ReadingKey("connect:main", "", "health"), START, value)])))
+    (source,) = client.get("/api/v1/status").json()["sources"]
+    assert (source["state"], source["error"]) == ("failing", "Its stored health cannot be understood.")
 
 
 def test_a_graph_that_can_no_longer_be_built_does_not_look_healthy(api, monkeypatch):

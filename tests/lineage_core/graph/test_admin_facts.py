@@ -32,6 +32,17 @@ def test_with_no_audit_log_groups_give_the_readers_and_producers_are_said_to_be_
     assert (coverage["readers"], coverage["writers"]) == ("groups", "none")
 
 
+@pytest.mark.parametrize("value", ["fast", [1], {"orders": 7}, {"orders": {"lag": "7", "rate": [2]}}])
+def test_a_damaged_measure_is_not_known_and_its_flow_stands(log, value):
+    log.client("svc").writes("orders")
+    happened(log, Action.ADVANCE, "orders", "billing")
+    for subject, measure in (("billing", "lag"), ("orders", "rate")):
+        log.facts.append(Reading(ReadingKey("kafka:c1", subject, measure), START, value))
+    ask = log.ask()
+    assert [(edge["state"], edge["lag"], edge["rate"]) for edge in ask.edges().values()] == [("active", None, None)] * 2
+    assert ask.nodes()["orders"]["rate"] is None
+
+
 def test_a_listed_group_is_the_audited_application(log):
     log.client("svc").joins("billing").reads("orders").writes("payroll")
     assert log.ask().flows() == {("orders", "billing"), ("billing", "payroll")}
