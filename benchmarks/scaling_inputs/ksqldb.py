@@ -46,6 +46,19 @@ def sql_members(count: int) -> Sample:
     return Sample({"a.sql": text + query}, through("S", "CSAS_X_0", "X"), {"X": count + 1}, count + 1)
 
 
+@case("ksqlDB SQL", "members picked one by one", 200)
+def sql_picked_members(count: int) -> Sample:
+    text = stream("S", f"id INT KEY, s STRUCT<{numbered('c# INT', count)}>")
+    query = f"CREATE STREAM X AS SELECT id, {numbered('s->c#', count)} FROM S;"
+    return Sample({"a.sql": text + query}, through("S", "CSAS_X_0", "X"), {"X": count + 1}, count + 1)
+
+
+@case("ksqlDB SQL", "columns of one key", 200)
+def sql_keys(count: int) -> Sample:
+    text = stream("S", numbered("c# INT KEY", count)) + "CREATE STREAM X AS SELECT * FROM S;"
+    return Sample({"a.sql": text}, through("S", "CSAS_X_0", "X"), {"X": count}, count)
+
+
 def described(name: str) -> Json:
     return {"name": name, "topic": name, "fields": [{"name": "ID", "type": "KEY", "schema": {"type": "INTEGER"}}]}
 

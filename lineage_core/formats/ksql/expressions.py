@@ -1,5 +1,6 @@
 """Which source columns an expression's value comes from."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -52,7 +53,14 @@ class Value(NamedTuple):
                 origins.append(origin._replace(into=origin.into[1:]))
             elif not origin.into:
                 origins.append(origin._replace(path=(*origin.path, name)) if origin.is_copy else origin)
-        return Value(tuple(origins), next((m.type for m in self.type.members if m.name == name), Type()))
+        return Value(tuple(origins), self.type.member_types.get(name, Type()))
+
+    def members(self) -> Iterator[tuple[str, "Value"]]:
+        filling: dict[tuple[str, ...], list[Origin]] = defaultdict(list)
+        for origin in self.origins:
+            filling[origin.into[:1]].append(origin)
+        for name, _, _ in self.type.members:
+            yield name, Value((*filling[name,], *filling[()]), self.type).member(name)
 
 
 def computed(values: Iterable[Value], kind: Literal["direct", "indirect"] = "direct") -> tuple[Origin, ...]:

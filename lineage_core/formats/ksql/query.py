@@ -1,6 +1,7 @@
 """A query's output columns, named as ksqlDB names them, and where each comes from."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
@@ -48,14 +49,14 @@ class _Names:
 
     def __init__(self, scope: Scope) -> None:
         self._taken = {self._split(name) for columns in scope.columns.values() for name in columns}
+        self._numbers: dict[str, Iterator[int]] = defaultdict(count)
 
     def for_expression(self, tree: Tree) -> str:
         return self.next(name_of(tree.children[1]) if tree.data == "dereference" else _GENERATED)
 
     def next(self, wanted: str) -> str:
         stem = self._split(wanted)[0]
-        number = next(number for number in count() if (stem, number) not in self._taken)
-        self._taken.add((stem, number))
+        number = next(number for number in self._numbers[stem] if (stem, number) not in self._taken)
         return f"{stem}_{number}" if number or stem == _GENERATED else stem
 
     @staticmethod
@@ -103,7 +104,7 @@ class _Query:
             whole = self._scope.value(item.children[0])
             if not whole.type.members:
                 self._result.passed_through += whole.origins
-            yield from (Output(member.name, whole.member(member.name), None) for member in whole.type.members)
+            yield from (Output(name, value, None) for name, value in whole.members())
         else:
             tree, alias = item.children
             if alias:
@@ -185,17 +186,19 @@ class _Query:
 
     def _add_keys_that_a_star_implies(self, chosen: list[Tree]) -> None:
         if self._partition_by and any(item.data == "star" and not item.children for item in self._items):
-            names = _Names(self._scope)
+            names, selected = _Names(self._scope), {output.term for output in self._result.outputs}
             for tree in chosen:
-                if all(output.term != self._term(tree) for output in self._result.outputs):
+                if (term := self._term(tree)) not in selected:
+                    selected.add(term)
                     name = self._column_name(tree) if tree.data == "reference" else names.for_expression(tree)
-                    self._result.outputs.append(Output(name, self._scope.value(tree), self._term(tree)))
+                    self._result.outputs.append(Output(name, self._scope.value(tree), term))
 
     def _mark(self, terms: Iterable[object]) -> bool:
         """Says whether any of them is selected."""
         outputs, found = self._result.outputs, False
+        first = {output.term: at for at, output in reversed(list(enumerate(outputs)))}
         for term in terms:
-            if (at := next((at for at, output in enumerate(outputs) if output.term == term), None)) is not None:
+            if (at := first.get(term)) is not None:
                 outputs[at], found = outputs[at]._replace(is_key=True), True
         return found
 

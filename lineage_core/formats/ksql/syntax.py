@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import resources
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,10 +18,15 @@ Tree = Any
 """A `lark.Tree`, which is only imported once there is SQL to read."""
 
 
-class Type(NamedTuple):
+@dataclass(frozen=True)
+class Type:
     text: str = ""
     members: tuple["Column", ...] = ()
     """Of a struct, or of the structs in an array or map."""
+
+    @functools.cached_property
+    def member_types(self) -> dict[str, "Type"]:
+        return {member.name: member.type for member in reversed(self.members)}
 
 
 class Column(NamedTuple):
