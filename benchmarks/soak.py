@@ -22,7 +22,9 @@ from tests.support.pipeline import Pipeline, flows
 ROLES = ("forwarder", "aggregator", "api", "spline")
 CHUNK = 20_000
 AHEAD_LIMIT = 200_000
-JOBS, RUNS_A_SECOND = 50, 10
+JOBS = 50
+# The Spline bridge keeps a row for each run, and some 70,000 fill RocksDB's buffers. That must happen in the warm-up.
+RUNS_A_SECOND = 200
 QUESTION_SECONDS = 10
 # The audit topic would otherwise take gigabytes. This is far more than the sender is ever ahead.
 SMALL_LOGS = {"log.retention.bytes": 2**27, "log.segment.bytes": 2**25, "log.retention.check.interval.ms": 10_000}
@@ -34,6 +36,10 @@ def run_events(number: int) -> Iterator[bytes]:
     for stage in ("START", "COMPLETE"):
         event = {"eventType": stage, "eventTime": format_time(now()), "run": run, "inputs": inputs, "outputs": outputs}
         yield json.dumps(event | {"job": {"namespace": "etl", "name": f"etl{job}"}}).encode()
+
+
+def records_in(pipeline: Pipeline, topic: str) -> int:
+    return sum(pipeline.inspector.ends(pipeline.inspector.partitions([topic])).values())
 
 
 def main() -> None:
@@ -69,7 +75,9 @@ def main() -> None:
         shares = [each.cpu_seconds() / seconds for each in services]
         pipeline.producer.flush()
         pipeline.wait(lambda: flows(pipeline.stored()) == load.truth, explain=lambda: "the counts differ", pause=5)
-    print(f"{sent:,} audit events in {seconds:.0f} s, all counted, and {runs:,} OpenLineage runs.\n")
+        # A plan and an event for each run.
+        pipeline.wait(lambda: records_in(pipeline, pipeline.settings.spline_topic) == 2 * runs)
+    print(f"{sent:,} audit events in {seconds:.0f} s, all counted, and {runs:,} OpenLineage runs, all passed on.\n")
     print("| Service | Of a core | First quarter | Second | Third | Last | Growth |\n|---|--:|--:|--:|--:|--:|--:|")
     for number, role in enumerate(ROLES):
         medians = [statistics.median(sample[number] for sample in quarter) for quarter in samples]
