@@ -6,7 +6,11 @@ import json
 import pytest
 
 from benchmarks.audit_load import event
-from benchmarks.scaling_inputs import START, fetch, lines, numbered, record, run_event, sink, stream, subject, table
+from benchmarks.scaling_inputs.connect import sink
+from benchmarks.scaling_inputs.ksqldb import stream
+from benchmarks.scaling_inputs.openlineage import run_event, table
+from benchmarks.scaling_inputs.sample import START, fetch, lines, numbered
+from benchmarks.scaling_inputs.schemas import record, subject
 from lineage_core.times import DAY
 from lineage_kafka.clock import now
 from tests.support import capped

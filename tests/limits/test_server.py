@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from benchmarks.scaling_inputs import run_event, table
+from benchmarks.scaling_inputs.openlineage import run_event, table
 from demo.local.process import wait_for
 from tests.support import capped
 
