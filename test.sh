@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the checks need, then runs the linters, the type checkers and every test.
-# With arguments, runs pytest alone on them: ./test.sh tests/lineage_core -k gate
+# With arguments, runs pytest alone on them: ./test.sh tests/kafka_lineage -k gate
 set -euo pipefail
 cd "$(dirname "$0")"
 

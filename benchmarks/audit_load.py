@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from confluent_kafka import Producer
 
-from lineage_core.times import format_time
+from kafka_lineage.times import format_time
 
 CLUSTER = "bench-7Kq2xVfTQ0aZr4mN1w"
 _EVENT = (

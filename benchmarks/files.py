@@ -52,7 +52,7 @@ def main() -> None:
             file.writelines(event + b"\n" for event in load.events(count))
         with plain.open("rb") as file, gzip.open(packed, "wb", compresslevel=1) as target:
             shutil.copyfileobj(file, target)
-        graph = [sys.executable, "-m", "lineage_cli", "graph", "--format", "json"]
+        graph = [sys.executable, "-m", "kafka_lineage", "graph", "--format", "json"]
         print(f"{count:,} events, {plain.stat().st_size / 2**20:,.0f} MB\n")
         print("| | Seconds | Events per CPU-second | Speed against parsing alone | Flows and counts |")
         print("|---|--:|--:|--:|---|")

@@ -11,17 +11,17 @@ from functools import partial
 from typing import get_args
 
 from benchmarks.shapes import NOW, SHAPES, feeds
-from lineage_core.answers import ReportName
-from lineage_core.config import Config, Label
-from lineage_core.facts import FactSet
-from lineage_core.formats.export import export_chunks
-from lineage_core.garbage import collect_seldom
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import GateOptions, Scope
-from lineage_core.render.diagrams import dot, mermaid
-from lineage_core.render.markdown import impact_markdown
-from lineage_core.render.page import html_page
-from lineage_core.render.sheets import graph_csv, impact_csv
+from kafka_lineage.answers import ReportName
+from kafka_lineage.config import Config, Label
+from kafka_lineage.facts import FactSet
+from kafka_lineage.files.export import export_chunks
+from kafka_lineage.garbage import collect_seldom
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import GateOptions, Scope
+from kafka_lineage.render.diagrams import dot, mermaid
+from kafka_lineage.render.markdown import impact_markdown
+from kafka_lineage.render.page import html_page
+from kafka_lineage.render.sheets import graph_csv, impact_csv
 
 CONFIG = Config(labels=(Label(match="topic:t0", tags=("pii",)), Label(match="topic:t0", column="email", tags=("id",))))
 GROWTH = 10

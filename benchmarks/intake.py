@@ -20,7 +20,7 @@ import httpx
 from fastapi import FastAPI, Request, Response
 
 from demo.local.process import LOOPBACK, free_port
-from lineage_core.times import format_time
+from kafka_lineage.times import format_time
 from tests.support.brokers import new_broker
 from tests.support.openlineage import dataset, event, schema, topic
 from tests.support.pipeline import cpu_seconds
@@ -101,9 +101,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if not options.no_broker:
             with new_broker(Path(folder, "broker")) as broker:
-                rates["To Kafka (`api`)"] = measure(sent, "lineage_cli", "api", "--bootstrap-server", broker.bootstrap)
+                rates["To Kafka (`api`)"] = measure(
+                    sent, "kafka_lineage", "api", "--bootstrap-server", broker.bootstrap
+                )
         rates["To disk, and into the graph (`serve --data-dir`)"] = measure(
-            sent, "lineage_cli", "serve", "--data-dir", folder
+            sent, "kafka_lineage", "serve", "--data-dir", folder
         )
     base = rates["Empty FastAPI route"]
     print(f"{len(sent):,} events of {len(sent[0]):,} bytes, over {CONNECTIONS} connections\n")

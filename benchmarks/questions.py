@@ -20,17 +20,17 @@ import httpx
 import msgspec
 
 from demo.local.process import free_port
-from lineage_api.stores.memory import MemoryStore
-from lineage_api.tuning import wall_clock
+from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Sighting
+from kafka_lineage.facts.history import HOURS_KEPT, MINUTES_KEPT
+from kafka_lineage.garbage import collect_seldom
+from kafka_lineage.graph_settings import wall_clock
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.settings import Settings
+from kafka_lineage.stores.memory import MemoryStore
+from kafka_lineage.times import DAY
 from lineage_api.web.server import run_server
 from lineage_api.web.service import Service
-from lineage_core.facts import Action, Activity, ActivityKey, FactSet, History, Sighting
-from lineage_core.facts.history import HOURS_KEPT, MINUTES_KEPT
-from lineage_core.garbage import collect_seldom
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.times import DAY
-from lineage_kafka.settings import Settings
 from tests.support.pipeline import memory
 
 CLUSTER = "bench"

@@ -14,11 +14,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.scaling_inputs import CASES, NOW, Case, Sample
-from lineage_core.config import Config, load_config
-from lineage_core.formats.files.loader import load_files
-from lineage_core.garbage import collect_seldom
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
+from kafka_lineage.config import Config, load_config
+from kafka_lineage.files.loader import load_files
+from kafka_lineage.garbage import collect_seldom
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
 
 GROWTH = 10
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from lineage_core.facts import Action, Activity, ActivityKey, Fact, History, Statement
-from lineage_core.formats.cluster import Acl, acl_subject
-from lineage_core.formats.connect.statements import describe
-from lineage_core.times import DAY
+from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, History, Statement
+from kafka_lineage.sources.admin.statements import Acl, acl_subject
+from kafka_lineage.sources.connect.statements import describe
+from kafka_lineage.times import DAY
 
 NOW = 20_000 * DAY
 CLUSTER = "bench"

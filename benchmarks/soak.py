@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.audit_load import Load, send_all
-from lineage_core.times import format_time
-from lineage_kafka.clock import now
+from kafka_lineage.clock import now
+from kafka_lineage.times import format_time
 from tests.support.brokers import new_broker
 from tests.support.pipeline import Pipeline, flows
 

@@ -18,8 +18,8 @@ from typing import NamedTuple
 from benchmarks.audit_load import Load, send_all
 from demo.local import java
 from demo.local.broker import Broker
-from lineage_kafka.backlog import Backlog
-from lineage_kafka.topics import changelog_topic, client_name, fact_topics
+from kafka_lineage.kafka.backlog import Backlog
+from kafka_lineage.kafka.topics import changelog_topic, client_name, fact_topics
 from tests.support.brokers import new_broker
 from tests.support.pipeline import Pipeline, cpu_seconds, flows, memory
 

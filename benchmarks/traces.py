@@ -17,13 +17,13 @@ from sqlite3 import Connection
 
 import msgspec
 
-from lineage_api.traces import questions, walks
-from lineage_api.traces.database import snapshot
-from lineage_api.traces.feeds import LINES_AT_ONCE
-from lineage_api.traces.lines import parse_line
-from lineage_api.traces.questions import Search
-from lineage_api.traces.store import TraceStore
-from lineage_core.errors import BadQuestion
+from kafka_lineage.errors import BadQuestion
+from kafka_lineage.traces import questions, walks
+from kafka_lineage.traces.database import snapshot
+from kafka_lineage.traces.feeds import LINES_AT_ONCE
+from kafka_lineage.traces.lines import parse_line
+from kafka_lineage.traces.questions import Search
+from kafka_lineage.traces.store import TraceStore
 
 START = 1_767_600_000_000
 WINDOW = 25

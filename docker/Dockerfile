@@ -27,11 +27,9 @@ RUN useradd --uid 10001 --create-home lineage \
 FROM python AS build
 WORKDIR /src
 COPY pyproject.toml hatch_build.py constraints.txt README.md LICENSE ./
-COPY lineage_core/ lineage_core/
-COPY lineage_kafka/ lineage_kafka/
+COPY kafka_lineage/ kafka_lineage/
 COPY forwarder/ forwarder/
 COPY lineage_api/ lineage_api/
-COPY lineage_cli/ lineage_cli/
 COPY examples/ examples/
 COPY --from=page /src/lineage_api/web/static/ lineage_api/web/static/
 RUN python -m venv /opt/venv \

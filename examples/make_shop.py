@@ -15,16 +15,16 @@ import msgspec
 
 from examples import shop_story as story
 from examples.shop_story import CLUSTER, END, START, Client
-from lineage_core.facts import Action, Activity, ActivityKey, Fact, FactSet, History, Reading, ReadingKey, Statement
-from lineage_core.facts.polls import Poll, differences, health
-from lineage_core.formats.audit import Folder
-from lineage_core.formats.cluster import ADMIN_DIALECT, Acl, acl_subject
-from lineage_core.formats.connect import statements as connect
-from lineage_core.formats.export import export_chunks
-from lineage_core.formats.ksql import statements as ksql
-from lineage_core.formats.schemas import statements as schemas
-from lineage_core.naming.stems import stem_of
-from lineage_core.times import DAY, SECOND, format_time
+from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, FactSet, History, Reading, ReadingKey, Statement
+from kafka_lineage.facts.client_ids import stem_of
+from kafka_lineage.facts.polls import Poll, differences, health
+from kafka_lineage.files.export import export_chunks
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, Acl, acl_subject
+from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.connect import statements as connect
+from kafka_lineage.sources.ksqldb import statements as ksql
+from kafka_lineage.sources.schema_registry import statements as schemas
+from kafka_lineage.times import DAY, SECOND, format_time
 
 HISTORY = Path(__file__).parent / "shop" / "history.jsonl.gz"
 KAFKA = f"kafka:{CLUSTER}"

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from lineage_core.times import DAY, HOUR, MINUTE, to_millis
+from kafka_lineage.times import DAY, HOUR, MINUTE, to_millis
 
 
 def march(day: int, clock: str) -> int:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from operator import attrgetter
 
-from lineage_core.formats.audit import Folder, unwrap_binary
-from lineage_kafka.batching import Batch, Handler, Record
-from lineage_kafka.clock import now
-from lineage_kafka.publisher import Publisher
+from kafka_lineage.clock import now
+from kafka_lineage.kafka.faust import Batch, Handler, Record
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.sources.audit import Folder, unwrap_binary
 
 HELD_LIMIT = 500_000
 NEW_LIMIT = 20_000

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from lineage_core.formats.audit import Folder, unwrap_binary
-from lineage_kafka.clock import now
-from lineage_kafka.dead_letters import DeadLetter
-from lineage_kafka.publisher import Publisher
+from kafka_lineage.clock import now
+from kafka_lineage.kafka.dead_letters import DeadLetter
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.sources.audit import Folder, unwrap_binary
 
 
 @dataclass(slots=True)

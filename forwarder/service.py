@@ -1,12 +1,12 @@
 """The forwarder: one Faust app for each cluster that holds audit topics."""
 
 from forwarder.folding import Forwarder
-from lineage_kafka.batching import BatchApp
-from lineage_kafka.publisher import Publisher
-from lineage_kafka.service import run_service
-from lineage_kafka.settings import Settings
-from lineage_kafka.sources import check_sources
-from lineage_kafka.topics import client_name, prepare
+from kafka_lineage.kafka.audit_sources import check_sources
+from kafka_lineage.kafka.faust import BatchApp
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.kafka.service import run_service
+from kafka_lineage.kafka.topics import client_name, prepare
+from kafka_lineage.settings import Settings
 
 
 def run(settings: Settings) -> int:

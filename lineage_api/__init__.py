@@ -1,1 +1,1 @@
-"""The aggregator, the collectors, the web API, the Spline bridge and the Flink trace store."""
+"""The Faust aggregator, and the web app."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from benchmarks.scaling_inputs.sample import START, Sample, case, each, fetch, lines
-from lineage_core.times import format_time
+from kafka_lineage.times import format_time
 
 
 def repeats(count: int, written: Callable[[int, int, int], str] = fetch) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
-from lineage_core.facts import Json
+from kafka_lineage.facts import Json
 
 
 def connector(name: str, kind: str, settings: Mapping[str, str]) -> Json:

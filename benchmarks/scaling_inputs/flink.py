@@ -8,14 +8,14 @@ import msgspec
 
 from benchmarks.audit_load import event
 from benchmarks.scaling_inputs.sample import START, Sample, case, each, lines
-from lineage_api.traces.database import snapshot
-from lineage_api.traces.lines import parse_line
-from lineage_api.traces.store import TraceStore
-from lineage_core.facts import Json
-from lineage_core.formats.files.loader import Loaded
-from lineage_core.formats.flink.files import TRACE_FILES, with_saved_metrics
-from lineage_core.formats.flink.operators import operator_graph
-from lineage_core.formats.flink.replies import PLAN_MEASURE, Plan
+from kafka_lineage.facts import Json
+from kafka_lineage.files.loader import Loaded
+from kafka_lineage.sources.flink.files import TRACE_FILES, with_saved_metrics
+from kafka_lineage.sources.flink.replies import PLAN_MEASURE, Plan
+from kafka_lineage.traces.database import snapshot
+from kafka_lineage.traces.lines import parse_line
+from kafka_lineage.traces.operators import operator_graph
+from kafka_lineage.traces.store import TraceStore
 
 
 def flink_job(number: int, inputs: list[list[int]]) -> Json:

@@ -3,7 +3,7 @@
 import json
 
 from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through
-from lineage_core.facts import Json
+from kafka_lineage.facts import Json
 
 
 def stream(name: str, columns: str = "id INT KEY") -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from benchmarks.scaling_inputs.sample import START, Sample, case, each, lines, numbered, through
-from lineage_core.facts import Json
-from lineage_core.times import format_time
+from kafka_lineage.facts import Json
+from kafka_lineage.times import format_time
 
 
 def table(name: str, **facets: Json) -> Json:

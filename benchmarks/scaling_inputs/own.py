@@ -2,9 +2,9 @@
 
 from benchmarks.audit_load import CLUSTER
 from benchmarks.scaling_inputs.sample import NOW, Sample, case, each, fetch, numbered, traffic
-from lineage_core.facts import FactSet
-from lineage_core.formats.audit import Folder
-from lineage_core.formats.export import export_chunks
+from kafka_lineage.facts import FactSet
+from kafka_lineage.files.export import export_chunks
+from kafka_lineage.sources.audit import Folder
 
 
 @case("Export", "facts", 300)

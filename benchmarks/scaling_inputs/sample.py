@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from benchmarks.audit_load import event
-from lineage_core.facts import Json
-from lineage_core.formats.files.loader import Loaded
-from lineage_core.times import HOUR
+from kafka_lineage.facts import Json
+from kafka_lineage.files.loader import Loaded
+from kafka_lineage.times import HOUR
 
 START = 1_767_600_000_000
 

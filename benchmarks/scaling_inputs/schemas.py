@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
-from lineage_core.facts import Json
+from kafka_lineage.facts import Json
 
 
 def subject(topic: int, kind: str, schema: str) -> Json:

@@ -19,7 +19,7 @@ from demo.local.layout import Layout
 from demo.local.ledger import Ledger
 from demo.local.process import LaunchError, Process, last_lines, wait_for
 from demo.rights import create_acls
-from lineage_core.answers import Graph
+from kafka_lineage.answers import Graph
 
 CLUSTER_ID = "kafka-lineage-demo-00A"
 
@@ -165,7 +165,7 @@ class Stack:
         for name in [name for name in os.environ if name.startswith(("LINEAGE_", "KAFKA_", "KSQLDB_", "FORWARDER_"))]:
             del os.environ[name]
         flags = [f"--{name}={value}" for name, value in options.items()]
-        return self._run("lineage", [sys.executable, "-m", "lineage_cli", "serve", *flags], variables)
+        return self._run("lineage", [sys.executable, "-m", "kafka_lineage", "serve", *flags], variables)
 
     @property
     def _traces(self) -> Path:

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Mapping
 
-from lineage_api.aggregator.table import FactTable
-from lineage_core.errors import BadInput
-from lineage_core.formats.openlineage import facts_of, parse_event
-from lineage_kafka.batching import Batch, Handler
-from lineage_kafka.clock import now
-from lineage_kafka.publisher import Publisher
+from kafka_lineage.clock import now
+from kafka_lineage.errors import BadInput
+from kafka_lineage.kafka.faust import Batch, Handler
+from kafka_lineage.kafka.faust.table import FactTable
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.sources.openlineage import facts_of, parse_event
 
 HELD_LIMIT = 20_000
 EXPIRY_INTERVAL = 6 * 3600.0

@@ -1,15 +1,15 @@
 """The aggregator's two Faust apps: one merges, and one reads OpenLineage events where their topic exists."""
 
-from lineage_api.aggregator.folder import StateFolder, default_folder
+from kafka_lineage.kafka.faust import BatchApp
+from kafka_lineage.kafka.faust.table import FactTable
+from kafka_lineage.kafka.inspector import Inspector
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.kafka.service import run_service
+from kafka_lineage.kafka.state.directory import StateFolder, default_folder
+from kafka_lineage.kafka.topics import client_name, fact_topics, prepare
+from kafka_lineage.logs import configure_logs
+from kafka_lineage.settings import Settings
 from lineage_api.aggregator.merging import Merger, OpenLineageReader
-from lineage_api.aggregator.table import FactTable
-from lineage_kafka.batching import BatchApp
-from lineage_kafka.inspector import Inspector
-from lineage_kafka.logs import configure_logs
-from lineage_kafka.publisher import Publisher
-from lineage_kafka.service import run_service
-from lineage_kafka.settings import Settings
-from lineage_kafka.topics import client_name, fact_topics, prepare
 
 
 def run(settings: Settings) -> int:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pydantic import SecretStr
 from starlette.datastructures import Headers
 
-from lineage_core.errors import BadInput
-from lineage_kafka.settings import Settings
+from kafka_lineage.errors import BadInput
+from kafka_lineage.settings import Settings
 
 NAME_LIMIT = 200
 

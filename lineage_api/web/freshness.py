@@ -4,10 +4,10 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from lineage_core.facts import Action, FactSet, Reading
-from lineage_core.facts.polls import HEALTH
-from lineage_core.formats.cluster import ADMIN_DIALECT
-from lineage_core.times import MINUTE, SECOND, format_time
+from kafka_lineage.facts import Action, FactSet, Reading
+from kafka_lineage.facts.polls import HEALTH
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
+from kafka_lineage.times import MINUTE, SECOND, format_time
 
 COLLECTOR_SILENCE = 2 * MINUTE
 

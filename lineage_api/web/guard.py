@@ -7,11 +7,11 @@ from starlette.datastructures import Headers
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kafka_lineage.config import matches
+from kafka_lineage.settings import Settings
 from lineage_api.web.access import Access, is_loopback
 from lineage_api.web.bodies import Body, Total, limit_for, too_large
 from lineage_api.web.problems import problem_response
-from lineage_core.config import matches
-from lineage_kafka.settings import Settings
 
 URL_LIMIT = 16 * 2**10
 PROBES = ("/healthz", "/readyz")

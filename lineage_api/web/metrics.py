@@ -8,8 +8,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kafka_lineage.facts import Action
 from lineage_api.web.service import Service
-from lineage_core.facts import Action
 
 _BUCKETS = (0.005, 0.025, 0.1, 0.25, 1, 5)
 

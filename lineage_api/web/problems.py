@@ -10,8 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from lineage_api.stores.base import StoreUnavailable
-from lineage_core.errors import AmbiguousNode, LineageError, NoSuchNode
+from kafka_lineage.errors import AmbiguousNode, LineageError, NoSuchNode
+from kafka_lineage.stores.base import StoreUnavailable
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -4,12 +4,10 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter
 
-from lineage_api.openlineage import routes as openlineage
-from lineage_api.openlineage.publisher import publish_openlineage
-from lineage_api.traces import routes as traces
-from lineage_api.traces.service import index_traces
-from lineage_api.web.routes import changes, nodes, operations, original, questions
+from lineage_api.web.openlineage_publisher import publish_openlineage
+from lineage_api.web.routes import changes, nodes, openlineage, operations, original, questions, traces
 from lineage_api.web.service import Service
+from lineage_api.web.traces import index_traces
 
 ROUTERS: tuple[APIRouter, ...] = (
     openlineage.router,  # First: routes are tried in order, and no other gets as many requests.

@@ -10,14 +10,14 @@ import sys
 
 import uvicorn
 
+from kafka_lineage.errors import LineageError
+from kafka_lineage.garbage import collect_seldom
+from kafka_lineage.settings import Settings
 from lineage_api.web.access import Access, is_loopback
 from lineage_api.web.app import create_app
 from lineage_api.web.connection import CONNECTION_LIMIT, HEAD_LIMIT, Connection
 from lineage_api.web.jobs import running
 from lineage_api.web.service import Service
-from lineage_core.errors import LineageError
-from lineage_core.garbage import collect_seldom
-from lineage_kafka.settings import Settings
 
 SHUTDOWN_SECONDS = 5
 

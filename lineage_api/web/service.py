@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from lineage_api.collectors.base import Collector
-from lineage_api.collectors.runner import Runner
-from lineage_api.stores.base import Store
-from lineage_api.tuning import config_of, tuning_of, wall_clock
+from kafka_lineage.answers import Caveat
+from kafka_lineage.config import Config
+from kafka_lineage.graph_settings import config_of, tuning_of, wall_clock
+from kafka_lineage.polling.runner import Runner
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.settings import Settings
+from kafka_lineage.sources.collector import Collector
+from kafka_lineage.stores.base import Store
 from lineage_api.web.freshness import SourceStatus, source_statuses
-from lineage_api.web.view import View
-from lineage_core.answers import Caveat
-from lineage_core.config import Config
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_kafka.settings import Settings
+from lineage_api.web.graph_cache import View
 
 
 class Service:

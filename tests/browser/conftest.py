@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from lineage_core.times import HOUR
+from kafka_lineage.times import HOUR
 from tests.browser import estates
 from tests.browser.site import Site
 from tests.support.traffic import sightings

@@ -2,9 +2,9 @@
 
 import time
 
-from lineage_core.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey, Statement
-from lineage_core.formats.connect.statements import describe
-from lineage_core.times import HOUR, MINUTE, format_time
+from kafka_lineage.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey, Statement
+from kafka_lineage.sources.connect.statements import describe
+from kafka_lineage.times import HOUR, MINUTE, format_time
 from tests.support.traffic import read, sightings, write
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -10,7 +10,7 @@ from demo.local.process import LOOPBACK, Process, free_port, wait_until_ready
 def served(*arguments, env=None):
     """Runs `kafka-lineage serve` with these arguments, and gives the page's address."""
     port = free_port()
-    command = [sys.executable, "-m", "lineage_cli", "serve", *map(str, arguments), "--port", str(port)]
+    command = [sys.executable, "-m", "kafka_lineage", "serve", *map(str, arguments), "--port", str(port)]
     with tempfile.TemporaryDirectory() as folder:
         server = Process("serve", command, Path(folder) / "serve.log", env=env)
         try:

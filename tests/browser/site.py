@@ -8,11 +8,11 @@ import httpx
 import uvicorn
 
 from demo.local.process import LOOPBACK, wait_for
-from lineage_api.stores.memory import MemoryStore
+from kafka_lineage.facts import FactSet
+from kafka_lineage.settings import Settings
+from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.service import Service
-from lineage_core.facts import FactSet
-from lineage_kafka.settings import Settings
 
 
 class Site:

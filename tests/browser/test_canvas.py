@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from demo.local.process import wait_for
-from lineage_api.collectors.connect import ConnectCollector
+from kafka_lineage.sources.connect.collector import ConnectCollector
 from tests.browser import estates
 from tests.browser.screen import card, edge, open_graph, panel, places
 from tests.support import traffic

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from demo.local.process import wait_for
-from lineage_core.times import HOUR
+from kafka_lineage.times import HOUR
 from tests.browser import estates
 from tests.browser.screen import card, drawn, expect_cards, open_graph, panel, places, serious_faults
 from tests.support import traffic
@@ -58,7 +58,7 @@ def test_loading_and_failure_differ_and_a_retry_mends_it(page, page_errors, star
     page.goto(site.url)
     expect(page.get_by_text("Loading")).to_be_visible()
     with monkeypatch.context() as patch:
-        patch.setattr("lineage_core.lineage.Lineage.overview", None)
+        patch.setattr("kafka_lineage.questions.lineage.Lineage.overview", None)
         held[0].continue_()
         expect(page.get_by_role("alert")).to_contain_text("The server failed to answer")
     # It may be gone already, if the stream's first event came late and asked again.

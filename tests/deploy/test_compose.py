@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from demo import compose, scenario
-from lineage_cli.main import COMMANDS
-from lineage_kafka.security.jaas import parse_jaas
-from lineage_kafka.settings import Settings
+from kafka_lineage.cli.main import COMMANDS
+from kafka_lineage.kafka.security.jaas import parse_jaas
+from kafka_lineage.settings import Settings
 from tests.deploy.tools import tool
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,7 @@ def test_the_wheel_holds_our_packages_and_nothing_else(installed):
     with zipfile.ZipFile(next(installed.folder.glob("*.whl"))) as wheel:
         names = wheel.namelist()
     packages = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
-    assert packages == {"forwarder", "lineage_api", "lineage_cli", "lineage_core", "lineage_kafka"}
+    assert packages == {"forwarder", "kafka_lineage", "lineage_api"}
     assert any(name.endswith("/licenses/LICENSE") for name in names)
     assert len(names) == len(set(names))
 
@@ -16,7 +16,7 @@ def test_every_command_has_all_that_it_imports(installed):
     assert re.fullmatch(r"kafka-lineage \d+\.\d+\.\d+\n", installed.run("--version").stdout)
     script = (
         "import importlib, pkgutil\n"
-        "for name in ('forwarder', 'lineage_api', 'lineage_cli', 'lineage_core', 'lineage_kafka'):\n"
+        "for name in ('forwarder', 'kafka_lineage', 'lineage_api'):\n"
         "    for module in pkgutil.walk_packages(importlib.import_module(name).__path__, name + '.'):\n"
         "        if not module.name.endswith('__main__'):\n"
         "            importlib.import_module(module.name)\n"

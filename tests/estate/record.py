@@ -114,7 +114,7 @@ def record(mode):
     with tempfile.TemporaryDirectory() as folder, running_estate(mode, Path(folder)) as broker:
         if mode == "admin":
             config = broker.command_config("svc-lag-monitor")
-            export = [sys.executable, "-m", "lineage_cli", "export", f"kafka://{broker.bootstrap}"]
+            export = [sys.executable, "-m", "kafka_lineage", "export", f"kafka://{broker.bootstrap}"]
             return subprocess.check_output([*export, "--command-config", config])
         time.sleep(STEADY_SECONDS)
         with AuditFeed(broker) as feed:

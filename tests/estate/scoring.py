@@ -6,8 +6,8 @@ from pathlib import Path
 
 import networkx
 
-from lineage_cli.sources import read_files
-from lineage_core.lineage import Lineage
+from kafka_lineage.cli.sources import read_files
+from kafka_lineage.questions.lineage import Lineage
 from tests.estate.design import Application
 from tests.support.audit import scope
 

@@ -9,11 +9,11 @@ from aiokafka.record.memory_records import MemoryRecords
 
 from benchmarks.audit_load import Load, event
 from forwarder import folding
-from lineage_core.facts import FactSet
-from lineage_kafka.batching import Batch
-from lineage_kafka.batching.driver import _BatchedRecords
-from lineage_kafka.publisher import Publisher
-from lineage_kafka.settings import Settings
+from kafka_lineage.facts import FactSet
+from kafka_lineage.kafka.faust import Batch
+from kafka_lineage.kafka.faust.driver import _BatchedRecords
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.settings import Settings
 from tests.support.pipeline import flows
 
 SETTINGS = Settings(bootstrap_server="127.0.0.1:1")
@@ -27,7 +27,7 @@ LOG_LINE = (
 def forwarding(monkeypatch):
     sent = []
     sender = SimpleNamespace(send=lambda *record: sent.append(record), flush=lambda: None)
-    monkeypatch.setattr("lineage_kafka.publisher.Sender", lambda *_, **__: sender)
+    monkeypatch.setattr("kafka_lineage.kafka.publisher.Sender", lambda *_, **__: sender)
     publisher = Publisher(SETTINGS, "forwarder")
 
     def facts():

@@ -7,11 +7,11 @@ import pytest
 from benchmarks.scaling import write
 from benchmarks.scaling_inputs import CASES, NOW, Sample
 from benchmarks.shapes import SHAPES, feeds
-from lineage_core.errors import BadInput
-from lineage_core.facts import FactSet, Reading, ReadingKey, Statement
-from lineage_core.facts.codec import decode_fact, encode_fact
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import GateOptions, Scope
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import FactSet, Reading, ReadingKey, Statement
+from kafka_lineage.facts.codec import decode_fact, encode_fact
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import GateOptions, Scope
 from tests.support.mutations import mutated, read_and_ask
 
 

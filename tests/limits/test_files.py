@@ -11,8 +11,8 @@ from benchmarks.scaling_inputs.ksqldb import stream
 from benchmarks.scaling_inputs.openlineage import run_event, table
 from benchmarks.scaling_inputs.sample import START, fetch, lines, numbered
 from benchmarks.scaling_inputs.schemas import record, subject
-from lineage_core.times import DAY
-from lineage_kafka.clock import now
+from kafka_lineage.clock import now
+from kafka_lineage.times import DAY
 from tests.support import capped
 
 MB = 2**20

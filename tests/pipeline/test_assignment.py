@@ -9,7 +9,7 @@ pytestmark = pytest.mark.broker
 # The first assignment is made as by a leader whose request for metadata met a broker that was restarting.
 BLIND_AT_FIRST = """
 from faust.assignor import PartitionAssignor
-from lineage_cli.main import main
+from kafka_lineage.cli.main import main
 
 assign = PartitionAssignor.assign
 

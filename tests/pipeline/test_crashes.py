@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.audit_load import Load, send_all
-from lineage_core.facts import Action
+from kafka_lineage.facts import Action
 from tests.support.pipeline import flows
 
 pytestmark = pytest.mark.broker

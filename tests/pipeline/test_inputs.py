@@ -8,15 +8,15 @@ import pytest
 from confluent_kafka import Producer, TopicPartition
 
 from benchmarks.audit_load import CLUSTER, event
-from lineage_core.facts import Action, Activity, ActivityKey, History, Statement
-from lineage_core.facts.codec import encode_fact, encode_key
-from lineage_core.facts.factset import RETENTION
-from lineage_core.times import DAY, FUTURE_LIMIT, format_time
-from lineage_kafka.clock import now
-from lineage_kafka.dead_letters import read_letters
-from lineage_kafka.publisher import Publisher
-from lineage_kafka.records.schemas import FETCH
-from lineage_kafka.topics import changelog_topic
+from kafka_lineage.clock import now
+from kafka_lineage.facts import Action, Activity, ActivityKey, History, Statement
+from kafka_lineage.facts.codec import encode_fact, encode_key
+from kafka_lineage.facts.factset import RETENTION
+from kafka_lineage.kafka.dead_letters import read_letters
+from kafka_lineage.kafka.publisher import Publisher
+from kafka_lineage.kafka.records.schemas import FETCH
+from kafka_lineage.kafka.topics import changelog_topic
+from kafka_lineage.times import DAY, FUTURE_LIMIT, format_time
 from tests.support.pipeline import Pipeline, flows
 
 pytestmark = pytest.mark.broker

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from lineage_api.stores.changelog import ChangelogStore
-from lineage_core.facts import Statement
-from lineage_core.facts.codec import encode_fact, encode_key
-from lineage_kafka.clock import now
-from lineage_kafka.security import SetupError
-from lineage_kafka.sender import Sender
-from lineage_kafka.topics import changelog_topic, ensure_topics
+from kafka_lineage.clock import now
+from kafka_lineage.facts import Statement
+from kafka_lineage.facts.codec import encode_fact, encode_key
+from kafka_lineage.kafka.security import SetupError
+from kafka_lineage.kafka.sender import Sender
+from kafka_lineage.kafka.topics import changelog_topic, ensure_topics
+from kafka_lineage.stores.changelog import ChangelogStore
 
 pytestmark = pytest.mark.broker
 
@@ -58,7 +58,7 @@ def test_ready_means_that_replay_has_caught_up(pipeline):
 
 
 def test_what_is_published_is_seen_at_once_and_a_missing_aggregator_is_a_warning(pipeline, monkeypatch):
-    monkeypatch.setattr("lineage_api.stores.changelog.LOOK_INTERVAL", 0.5)
+    monkeypatch.setattr("kafka_lineage.stores.changelog.LOOK_INTERVAL", 0.5)
     fact = note(1)
 
     async def check(store):

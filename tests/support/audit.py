@@ -7,10 +7,10 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
 from demo.local.process import wait_for
 from demo.scenario import AUDIT_TOPIC
-from lineage_core.facts import FactSet
-from lineage_core.formats.audit import Folder
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
+from kafka_lineage.facts import FactSet
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.sources.audit import Folder
 
 
 class AuditFeed:

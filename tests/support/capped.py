@@ -14,7 +14,7 @@ _CAPPING = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({CAP}, {
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("LINEAGE_", "KAFKA_"))}
 
 
-def command(*arguments, program="from lineage_cli.main import main; main()"):
+def command(*arguments, program="from kafka_lineage.cli.main import main; main()"):
     return [sys.executable, "-c", f"{_CAPPING}\n{program}", *map(str, arguments)]
 
 

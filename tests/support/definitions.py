@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from lineage_core.config import Config
-from lineage_core.definitions import Field
-from lineage_core.facts import FactSet
-from lineage_core.formats.connect.files import saved
-from lineage_core.formats.connect.interpreter import interpret
+from kafka_lineage.config import Config
+from kafka_lineage.definitions import Field
+from kafka_lineage.facts import FactSet
+from kafka_lineage.sources.connect.files import saved
+from kafka_lineage.sources.connect.interpreter import interpret
 
 
 @dataclass

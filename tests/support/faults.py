@@ -11,11 +11,11 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 
 from benchmarks.audit_load import CLUSTER, Load, event
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.times import DAY
-from lineage_kafka.clock import now
-from lineage_kafka.topics import fact_topics
+from kafka_lineage.clock import now
+from kafka_lineage.kafka.topics import fact_topics
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.times import DAY
 
 FAULTS = {
     "kill_forwarder": 4,

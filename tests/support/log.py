@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass
 
-from lineage_core.config import Config, Tuning
-from lineage_core.facts import Action, Activity, ActivityKey, FactSet, History, Statement
-from lineage_core.formats.audit import Folder
-from lineage_core.formats.cluster import Acl, acl_subject
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.times import DAY, MINUTE, format_time, parse_moment
+from kafka_lineage.config import Config, Tuning
+from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Statement
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.sources.admin.statements import Acl, acl_subject
+from kafka_lineage.sources.audit import Folder
+from kafka_lineage.times import DAY, MINUTE, format_time, parse_moment
 
 START = parse_moment("2026-01-05T00:00:00Z", 0)
 NOW = START + 500 * DAY

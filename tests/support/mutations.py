@@ -5,14 +5,14 @@ import json
 import re
 
 from benchmarks.scaling_inputs import NOW
-from lineage_core.config import Config, Tuning, load_config
-from lineage_core.errors import LineageError
-from lineage_core.facts.codec import decode_fact, encode_fact
-from lineage_core.formats.files.loader import load_files
-from lineage_core.graph.build import build_estate
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.render.diagrams import dot, mermaid
+from kafka_lineage.config import Config, Tuning, load_config
+from kafka_lineage.errors import LineageError
+from kafka_lineage.facts.codec import decode_fact, encode_fact
+from kafka_lineage.files.loader import load_files
+from kafka_lineage.graph.build import build_estate
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.render.diagrams import dot, mermaid
 
 ODD_VALUES = (
     *(None, True, 0, -1, 1.5, 2**63, -(2**70), 1e308, [], {}, [None], [[]], [{}], {"": None}),

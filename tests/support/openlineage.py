@@ -3,12 +3,12 @@
 import json
 import uuid
 
-from lineage_core.config import Config
-from lineage_core.facts import FactSet
-from lineage_core.formats.openlineage import facts_of, parse_event
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.times import SECOND, format_time
+from kafka_lineage.config import Config
+from kafka_lineage.facts import FactSet
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.sources.openlineage import facts_of, parse_event
+from kafka_lineage.times import SECOND, format_time
 
 NOON = 1_767_614_400_000
 PRODUCER = "https://example.org/etl/v1.2.0"

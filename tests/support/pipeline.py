@@ -12,13 +12,13 @@ import httpx
 
 from benchmarks.audit_load import CLUSTER, new_producer, send_all
 from demo.local.process import ROOT, free_port
-from lineage_api.stores.follower import Follower
-from lineage_core.facts import Action, FactSet
-from lineage_core.formats.audit import Folder
-from lineage_kafka.clock import now
-from lineage_kafka.inspector import Inspector
-from lineage_kafka.settings import Settings
-from lineage_kafka.topics import ensure_topics
+from kafka_lineage.clock import now
+from kafka_lineage.facts import Action, FactSet
+from kafka_lineage.kafka.inspector import Inspector
+from kafka_lineage.kafka.topics import ensure_topics
+from kafka_lineage.settings import Settings
+from kafka_lineage.sources.audit import Folder
+from kafka_lineage.stores.follower import Follower
 
 
 class Service:
@@ -129,12 +129,12 @@ class Pipeline:
     def settings_with(self, **overrides):
         return Settings.load(**self._settings | overrides)
 
-    def start(self, *arguments, program=("-m", "lineage_cli"), **overrides):
+    def start(self, *arguments, program=("-m", "kafka_lineage"), **overrides):
         self.services.append(Service(self, program, arguments, len(self.services), overrides))
         return self.services[-1]
 
     def run(self, *arguments, **overrides):
-        command = [sys.executable, "-m", "lineage_cli", *arguments]
+        command = [sys.executable, "-m", "kafka_lineage", *arguments]
         environment = self.settings_with(**overrides).environment()
         return subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, timeout=120)
 

@@ -6,8 +6,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from lineage_core.facts import FactSet
-from lineage_core.facts.polls import differences, health
+from kafka_lineage.facts import FactSet
+from kafka_lineage.facts.polls import differences, health
 
 
 class RestServer:

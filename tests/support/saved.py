@@ -2,11 +2,11 @@
 
 import json
 
-from lineage_core.config import Config
-from lineage_core.formats.files.loader import load_files
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import Scope
-from lineage_core.times import DAY
+from kafka_lineage.config import Config
+from kafka_lineage.files.loader import load_files
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.times import DAY
 from tests.support import traffic
 
 NOW = traffic.START + DAY

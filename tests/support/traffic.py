@@ -2,9 +2,9 @@
 
 import json
 
-from lineage_core.facts import FactSet
-from lineage_core.formats.audit import Folder
-from lineage_core.times import SECOND, format_time
+from kafka_lineage.facts import FactSet
+from kafka_lineage.sources.audit import Folder
+from kafka_lineage.times import SECOND, format_time
 
 START = 1_767_600_000_000  # 2026-01-05T08:00:00Z
 

@@ -9,9 +9,9 @@ from anyio import to_thread
 from fastapi import Depends, Query, Response
 from pydantic import StringConstraints
 
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import INCLUDES, Scope
 from lineage_api.web.service import Service, ServiceDep
-from lineage_core.lineage import Lineage
-from lineage_core.questions.scope import INCLUDES, Scope
 
 NAME_LIMIT = 1000
 PATTERN_LIMIT = 250

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from kafka_lineage.answers import Details, Found
 from lineage_api.web.routes.asking import NAME_LIMIT, AskingDep, Pattern
-from lineage_core.answers import Details, Found
 
 router = APIRouter(prefix="/api/v1/nodes", tags=["Nodes"])
 

@@ -5,12 +5,12 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
 from typing_extensions import TypedDict
 
+from kafka_lineage.answers import Caveat
+from kafka_lineage.times import SECOND, format_time
 from lineage_api.web.freshness import SourceStatus
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.asking import json_response
 from lineage_api.web.service import ServiceDep
-from lineage_core.answers import Caveat
-from lineage_core.times import SECOND, format_time
 
 router = APIRouter(tags=["Operations"])
 

@@ -5,9 +5,9 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from typing_extensions import TypedDict
 
+from kafka_lineage.answers import Graph, Node, TopicClients
+from kafka_lineage.render.layout import arrange
 from lineage_api.web.routes.asking import AskingDep
-from lineage_core.answers import Graph, Node, TopicClients
-from lineage_core.render.layout import arrange
 
 COLUMN_WIDTH, ROW_HEIGHT = 300, 100
 

@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
+from kafka_lineage.answers import Diff, Direction, Graph, Impact, Overview, Report, ReportName
+from kafka_lineage.files.export import export_chunks
+from kafka_lineage.questions.scope import Filter, GateOptions
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.asking import AskingDep, Depth, Limit, Moment, Name, Names, Pattern, Patterns
 from lineage_api.web.service import ServiceDep
-from lineage_core.answers import Diff, Direction, Graph, Impact, Overview, Report, ReportName
-from lineage_core.formats.export import export_chunks
-from lineage_core.questions.scope import Filter, GateOptions
 
 router = APIRouter(prefix="/api/v1", tags=["Questions"])
 

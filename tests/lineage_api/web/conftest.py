@@ -7,12 +7,12 @@ import uvicorn
 from starlette.testclient import TestClient
 
 from demo.local.process import wait_for
-from lineage_api.stores.memory import MemoryStore
+from kafka_lineage.settings import Settings
+from kafka_lineage.stores.memory import MemoryStore
+from kafka_lineage.times import MINUTE
 from lineage_api.web.app import create_app
 from lineage_api.web.connection import Connection
 from lineage_api.web.service import Service
-from lineage_core.times import MINUTE
-from lineage_kafka.settings import Settings
 from tests.support.traffic import START, facts_of, shop
 
 

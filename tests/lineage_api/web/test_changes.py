@@ -3,11 +3,11 @@ from itertools import islice
 from types import SimpleNamespace
 
 from demo.local.process import wait_for
-from lineage_api.stores.memory import MemoryStore
-from lineage_api.web import view
+from kafka_lineage.config import Config, Tuning
+from kafka_lineage.stores.memory import MemoryStore
+from kafka_lineage.times import MINUTE
+from lineage_api.web import graph_cache as view
 from lineage_api.web.routes import changes
-from lineage_core.config import Config, Tuning
-from lineage_core.times import MINUTE
 from tests.support.traffic import START, facts_of, flows, read, shop, sightings
 
 

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
+from kafka_lineage.errors import BadInput
+from kafka_lineage.settings import Settings
 from lineage_api.web import bodies, connection
 from lineage_api.web.server import exposure_warning
-from lineage_core.errors import BadInput
-from lineage_kafka.settings import Settings
 
 GRAPH, LABELS = "/api/v1/graph", "/api/v1/nodes/topic:orders/labels"
 PROXY = {"trusted_proxies": "10.0.0.0/24", "write_groups": "stewards"}

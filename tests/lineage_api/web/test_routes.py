@@ -3,13 +3,13 @@ import re
 import pytest
 
 from demo.local.process import wait_for
-from lineage_api.stores.base import StoreStatus, StoreUnavailable
-from lineage_api.stores.memory import MemoryStore
-from lineage_api.web import view
+from kafka_lineage.facts import FactSet, Reading, ReadingKey
+from kafka_lineage.facts.codec import decode_fact
+from kafka_lineage.stores.base import StoreStatus, StoreUnavailable
+from kafka_lineage.stores.memory import MemoryStore
+from kafka_lineage.times import DAY, HOUR, MINUTE
+from lineage_api.web import graph_cache as view
 from lineage_api.web.routes import pages
-from lineage_core.facts import FactSet, Reading, ReadingKey
-from lineage_core.facts.codec import decode_fact
-from lineage_core.times import DAY, HOUR, MINUTE
 from tests.support.traffic import START, facts_of, flows, read, shop, sightings, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
@@ -48,8 +48,8 @@ def test_search_leads_to_details(api):
 def test_every_answer_has_the_shape_that_the_openapi_document_promises(api):
     from pydantic import TypeAdapter
 
+    from kafka_lineage import answers
     from lineage_api.web.routes.operations import Status
-    from lineage_core import answers
 
     client = api()
     for path, shape in {

@@ -1,0 +1,1 @@
+"""Who writes each Kafka topic, who reads it, and what breaks if it changes."""

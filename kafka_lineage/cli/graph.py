@@ -1,0 +1,106 @@
+"""`kafka-lineage graph`."""
+
+from collections import defaultdict
+from typing import Annotated, Literal
+
+from typer import Option
+
+from kafka_lineage.answers import Direction, Graph
+from kafka_lineage.cli import options
+from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.output import note, print_json, print_table, say, write
+from kafka_lineage.questions.scope import Filter
+from kafka_lineage.render.text import ago, describe_coverage, display_names, plural
+
+Format = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage"]
+Names = list[str] | None
+
+
+@with_shared_options
+def graph(
+    asking: Asking,
+    focus: Annotated[Names, Option(metavar="NODE", help="Show only what is connected to this node.")] = None,
+    direction: Annotated[Direction, Option(help="Which way to go from the focus.")] = "both",
+    depth: options.Depth = None,
+    limit: options.Limit = None,
+    type: Annotated[Names, Option("--type", metavar="TYPE", help="Only nodes of this type.")] = None,
+    cluster: Annotated[Names, Option(metavar="NAME", help="Only nodes of this cluster.")] = None,
+    owner: Annotated[Names, Option(metavar="NAME", help="Only nodes with this owner.")] = None,
+    tag: Annotated[Names, Option(metavar="NAME", help="Only nodes with this tag.")] = None,
+    evidence: Annotated[Names, Option(metavar="KIND", help="Only edges that are seen, declared, and so on.")] = None,
+    prefix: Annotated[Names, Option(metavar="TEXT", help="Only topics that start so, and their neighbours.")] = None,
+    format: Annotated[Format, Option(help="How to print it.")] = "table",
+) -> None:
+    """Print who writes and reads each topic. Edges point the way data moves."""
+    filters = {"type": type, "cluster": cluster, "owner": owner, "tag": tag, "evidence": evidence, "prefix": prefix}
+    only = Filter(
+        types=tuple(type or ()),
+        clusters=tuple(cluster or ()),
+        owners=tuple(owner or ()),
+        tags=tuple(tag or ()),
+        evidence=tuple(evidence or ()),
+        prefixes=tuple(prefix or ()),
+    )
+    if format == "openlineage":
+        asking.include = [*(asking.include or ()), "columns"]
+    answer = asking.ask(
+        "/api/v1/graph",
+        {"focus": focus, "direction": direction, "depth": depth, "limit": limit, **filters},
+        lambda lineage, scope: lineage.graph(scope, focus or (), direction, depth, limit, only),
+    )
+    if answer["omitted"]:
+        note(f"{plural(answer['omitted'], 'more node')} left out by --limit")
+    if format == "json":
+        print_json(answer)
+    elif format == "table":
+        _print_flows(answer)
+    else:
+        write(_render(answer, format))
+
+
+def _render(answer: Graph, format: Format) -> str:
+    from kafka_lineage.render import diagrams, page, sheets
+    from kafka_lineage.render import openlineage as outgoing
+
+    renderers = {
+        "csv": sheets.graph_csv,
+        "mermaid": diagrams.mermaid,
+        "dot": diagrams.dot,
+        "html": page.html_page,
+        "openlineage": outgoing.render,
+    }
+    return renderers[format](answer)
+
+
+def _print_flows(answer: Graph) -> None:
+    """A row for each edge, under its topic or dataset: writers first, then readers."""
+    nodes = {node["id"]: node for node in answer["nodes"]}
+    names = display_names(answer["nodes"])
+    rows: defaultdict[str, list[list[object]]] = defaultdict(list)
+    for edge in answer["edges"]:
+        is_read = nodes[edge["source"]]["type"] in ("topic", "dataset")
+        data, other = (edge["source"], edge["target"]) if is_read else (edge["target"], edge["source"])
+        if not {"seen", "declared"} & {*edge["evidence"]}:
+            verb = f"{'refused' if 'denied' in edge['evidence'] else 'open'} {'to read' if is_read else 'to write'}"
+        else:
+            verb = "read by" if is_read else "written by"
+        seen = ago(edge["last_seen"], answer["at"])
+        facts = [nodes[other]["type"], edge["state"], seen, edge["evidence"], edge["rate"], edge["lag"]]
+        rows[data].append([names[data], verb, names[other], *facts])
+    linked = {end for edge in answer["edges"] for end in (edge["source"], edge["target"])}
+    for id in nodes.keys() - linked:
+        node = nodes[id]
+        facts = [node["type"], node["state"], ago(node["last_seen"], answer["at"]), None, node["rate"], None]
+        is_data = node["type"] in ("topic", "dataset")
+        rows[id].append([names[id], "no flow", "", *facts] if is_data else ["", "no flow", names[id], *facts])
+    rank = {"topic": 0, "dataset": 1}
+    ordered = sorted(rows, key=lambda id: (rank.get(nodes[id]["type"], 2), names[id], id))
+    print_table(
+        ["topic or dataset", "flow", "who", "type", "state", "last seen", "evidence", "msg/s", "lag"],
+        (row for id in ordered for row in sorted(rows[id], key=lambda row: (row[1] != "written by", row[1:3]))),
+    )
+    if nodes:
+        say()
+    say(f"{plural(len(nodes), 'node')} and {plural(len(answer['edges']), 'edge')} at {answer['at']}.")
+    for coverage in answer["coverage"]:
+        say(describe_coverage(coverage))

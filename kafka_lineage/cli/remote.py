@@ -1,0 +1,67 @@
+"""Asks our own server."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import httpx
+import msgspec
+
+from kafka_lineage.errors import LineageError
+from kafka_lineage.facts import Json
+from kafka_lineage.sources.http import public_url
+
+DEFAULT_URL = "http://localhost:8080"
+_TIMEOUT = httpx.Timeout(120, connect=5)
+
+Parameters = Mapping[str, str | int | bool | Sequence[str] | None]
+
+
+class Server:
+    def __init__(self, url: str | None = None, headers: Mapping[str, str] | None = None) -> None:
+        self._headers = dict(headers or {})
+        self._chosen = url or os.environ.get("LINEAGE_URL")
+        self._address = (self._chosen or DEFAULT_URL).rstrip("/")
+        self.url = public_url(self._address)
+
+    def get(self, path: str, parameters: Parameters | None = None) -> Json:
+        """Parameters that are None, false or empty are left out. Every failure is a `LineageError`."""
+        with self._request(path, parameters or {}) as response:
+            try:
+                return msgspec.json.decode(response.read())
+            except (ValueError, RecursionError):
+                raise LineageError(f"{self.url} did not answer in JSON; is it a kafka-lineage server?") from None
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        with self._request(path, {}) as response:
+            yield from response.iter_bytes()
+
+    @contextmanager
+    def _request(self, path: str, parameters: Parameters) -> Iterator[httpx.Response]:
+        given = {name: value for name, value in parameters.items() if value is not None and value is not False}
+        token = os.environ.get("LINEAGE_TOKEN", "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise LineageError("LINEAGE_TOKEN may hold only printable ASCII")
+        try:
+            with httpx.stream(
+                "GET",
+                self._address + path,
+                params={name: value for name, value in given.items() if value != ""},
+                headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),
+                timeout=_TIMEOUT,
+                verify=self._address.startswith("https"),
+            ) as response:
+                if not response.is_success:
+                    raise LineageError(self._problem(response))
+                yield response
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            raise LineageError(f"{self.url} is not a URL such as {DEFAULT_URL}") from None
+        except httpx.HTTPError as error:
+            hint = "" if self._chosen else "; start `kafka-lineage serve`, set LINEAGE_URL, or name a SOURCE"
+            raise LineageError(f"no answer from {self.url} ({error or type(error).__name__}){hint}") from None
+
+    def _problem(self, response: httpx.Response) -> str:
+        try:
+            return str(msgspec.json.decode(response.read())["detail"])
+        except (ValueError, TypeError, KeyError):
+            return f"{self.url} answered {response.status_code} {response.reason_phrase}; is it a kafka-lineage server?"

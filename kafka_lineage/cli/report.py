@@ -1,0 +1,76 @@
+"""`kafka-lineage report`."""
+
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from kafka_lineage.answers import Report, ReportName
+from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.output import print_json, print_table, say, write
+from kafka_lineage.render.sheets import report_csv
+from kafka_lineage.render.text import ago, plural
+
+
+@with_shared_options
+def report(
+    asking: Asking,
+    name: Annotated[ReportName, Argument(metavar="NAME", help="stale, denied, grants, unread or sensitive.")],
+    column: Annotated[str | None, Option(metavar="PATTERN", help="For sensitive: columns, as '*email*'.")] = None,
+    tag: Annotated[str | None, Option(metavar="NAME", help="For sensitive: a tag.")] = None,
+    format: Annotated[Literal["table", "json", "csv"], Option(help="How to print it.")] = "table",
+) -> None:
+    """Print a report.
+
+    \b
+    stale      readers and writers that stopped
+    denied     who is refused what, and since when
+    grants     ACLs that nobody uses, and the least ACLs for what each principal does
+    unread     topics that are written and never read, or read and never written
+    sensitive  every place that a tag or a column reaches, or has reached
+    """
+    answer = asking.ask(
+        f"/api/v1/reports/{name}",
+        {"column": column, "tag": tag},
+        lambda lineage, scope: lineage.report(scope, name, column, tag),
+    )
+    if format == "json":
+        print_json(answer)
+    elif format == "csv":
+        write(report_csv(answer))
+    else:
+        _print_rows(answer)
+
+
+def _print_rows(answer: Report) -> None:
+    rows = answer["rows"]
+    if answer["name"] == "grants":
+        # What calls for action comes first, and what calls for none is only counted.
+        rows = sorted((row for row in rows if not row.get("exact")), key=lambda row: row["finding"] == "needed")
+    # Commands are too long for a column, and must not be wrapped if they are to be copied.
+    keys = [key for key in answer["headings"] if key != "command"]
+    headings = ["from" if key == "path" else key.replace("_", " ") for key in keys]
+    print_table(headings, ([_for_people(key, row, answer["at"]) for key in keys] for row in rows))
+    if not rows:
+        say("Nothing to report.")
+    if settled := len(answer["rows"]) - len(rows):
+        say(f"{plural(settled, 'right')} in use and granted exactly; --format csv lists those too.")
+    _print_section("Commands:", [row["command"] for row in rows if row.get("command")])
+    _print_section("Not examined:", [caveat["message"] for caveat in answer["unexamined"]])
+
+
+def _print_section(title: str, lines: list[str]) -> None:
+    if lines:
+        say()
+        say(title)
+        for line in dict.fromkeys(lines):
+            say(f"  {line}")
+
+
+def _for_people(key: str, row: dict[str, Any], at: str) -> object:
+    value = row.get(key)
+    if key in ("first_seen", "last_seen"):
+        return ago(value, at)
+    if key == "path":
+        # The step before has a row of its own, so a path can be followed up the table.
+        return row["path"][-2:-1]
+    return f"{value} (prefix)" if key == "resource" and row.get("pattern_type") == "prefixed" else value

@@ -1,0 +1,126 @@
+"""The optional `lineage.toml`. Patterns in it are shell-style (`orders.*`), which no input can make slow."""
+
+import codecs
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import msgspec
+
+from kafka_lineage.errors import BadInput
+from kafka_lineage.times import MINUTE
+
+SIZE_LIMIT = 4 * 2**20
+
+Patterns = str | tuple[str, ...]
+
+
+def listed(patterns: Patterns) -> tuple[str, ...]:
+    return (patterns,) if isinstance(patterns, str) else patterns
+
+
+def matches(patterns: Patterns, *names: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in listed(patterns) for name in names)
+
+
+class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Cluster(_Table, frozen=True):
+    alias: str = ""
+    id: str = ""
+    """The cluster id in audit events. Needed only where neither they nor the brokers tell it."""
+    brokers: tuple[str, ...] = ()
+    command_config: str = ""
+    """A file of Java client properties."""
+    client: dict[str, str] = {}
+    """More Java client properties."""
+    audit_topics: tuple[str, ...] = ()
+    connect: tuple[str, ...] = ()
+    ksqldb: tuple[str, ...] = ()
+    schema_registry: tuple[str, ...] = ()
+    flink: tuple[str, ...] = ()
+
+
+class Mirror(_Table, frozen=True):
+    """Topics that are copied between clusters by something that no collector sees."""
+
+    source: str
+    target: str
+    topics: Patterns = "*"
+    prefix: str = ""
+    """What the copy's name starts with, such as `east.`."""
+
+
+class ApplicationRule(_Table, frozen=True):
+    """Clients that match every pattern given are this application. The first rule that matches wins."""
+
+    name: str
+    cluster: Patterns = "*"
+    principal: Patterns = ()
+    client_id: Patterns = ()
+    group: Patterns = ()
+    tool: bool = False
+    """Listed by `impact`, but fails no gate."""
+
+    def __post_init__(self) -> None:
+        if not (self.principal or self.client_id or self.group):
+            raise ValueError(f"the application {self.name!r} needs a principal, client_id or group to match")
+
+
+class Label(_Table, frozen=True):
+    """An owner, tags or a description for the nodes that match. Tags add up; the first owner wins."""
+
+    match: Patterns
+    """Against `name`, `type:name` and `type:name@cluster`."""
+    owner: str | None = None
+    tags: tuple[str, ...] = ()
+    column: Patterns = ()
+    """Puts the tags on these columns only."""
+    description: str | None = None
+    internal: bool | None = None
+    tool: bool = False
+
+
+class Config(_Table, frozen=True):
+    clusters: tuple[Cluster, ...] = ()
+    mirrors: tuple[Mirror, ...] = ()
+    applications: tuple[ApplicationRule, ...] = ()
+    labels: tuple[Label, ...] = ()
+    shared_principals: Patterns = ()
+    """Principals that several applications use, even if only one has been seen."""
+
+
+class Convention(msgspec.Struct, frozen=True):
+    """A regular expression over client ids, and the group in it that names a connector or query."""
+
+    pattern: str
+    group: int
+
+
+class Tuning(msgspec.Struct, frozen=True, kw_only=True):
+    """The settings from flags and variables that shape the graph."""
+
+    window: int = 10 * MINUTE
+    internal_topics: str = ""
+    """A regular expression for more topics to mark as internal."""
+    own_topics: tuple[str, ...] = ()
+    """Names of our topics, where they are not the defaults."""
+    connect_naming: Convention | None = None
+    ksqldb_naming: Convention | None = None
+
+
+def load_config(path: Path) -> Config:
+    try:
+        with path.open("rb") as file:
+            data = file.read(SIZE_LIMIT + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > SIZE_LIMIT:
+        raise BadInput(f"{path} is larger than {SIZE_LIMIT // 2**20} MB")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return msgspec.convert(tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig")), Config)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: {error}") from None

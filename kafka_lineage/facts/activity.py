@@ -1,0 +1,162 @@
+"""What an actor did to a resource, and when."""
+
+from bisect import bisect_right
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from kafka_lineage.facts.history import History
+
+INSTANCES_KEPT = 8
+MARKS_KEPT_AT_EACH_END = 12
+
+
+class Action(StrEnum):
+    """What `resource` holds follows each name."""
+
+    READ = "read"  # topic: a Fetch
+    WRITE = "write"  # topic: a Produce
+    MEMBER = "member"  # group: joined, or sent a heartbeat
+    LEAVE = "leave"  # group
+    COMMIT = "commit"  # group: committed its offsets
+    TXN_COMMIT = "txn-commit"  # group: committed its offsets in a transaction
+    LOOKUP = "lookup"  # group: asked for its offsets, as monitors do too
+    POSITION = "position"  # topic: the other half of a commit or lookup, with `group` where the source tells it
+    TRANSACT = "transact"  # transactional id
+    DESCRIBE = "describe"  # nothing when granted, as monitors describe everything; the topic when refused
+    CREATE = "create"  # topic; `group` is DescribeConfigs where only that check named it
+    DELETE = "delete"  # topic, or nothing when a cluster-wide grant hid its name
+    ALTER = "alter"  # nothing: the cluster's ACLs
+    OTHER = "other"  # `Type:name`: any other use or refusal of a right, with the operation in `group`
+    ADVANCE = "advance"  # topic: the committed offsets of `group` moved
+    GROW = "grow"  # topic: its end offsets moved
+    FEED = "feed"  # dialect: the source spoke; `group` is "", "reads" or "writes", for what it showed
+    HEARTBEAT = "heartbeat"  # broker id: the audit plugin is alive
+    DROPPED = "dropped"  # broker id: the audit plugin lost events
+    SKIPPED = "skipped"  # origin: we could not understand some input
+    JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `stem` its name
+    JOB_READ = "job-read"  # dataset name, with its namespace in `group`
+    JOB_WRITE = "job-write"  # the same
+    SCHEMA = "schema"  # which of its schemas an event gave the dataset `stem`, whose namespace is `cluster`
+
+
+class ActivityKey(NamedTuple):
+    """`cluster` is empty where the source does not name it. No part holds an address."""
+
+    cluster: str
+    principal: str
+    stem: str
+    action: Action
+    resource: str = ""
+    group: str = ""
+    granted: bool = True
+
+    def right(self) -> tuple[str, str]:
+        """The operation and the `Type:name` that the broker checked."""
+        if self.action is Action.OTHER:
+            return self.group, self.resource
+        operation, resource_type = _RIGHTS[self.action]
+        return operation, f"{resource_type}:{self.resource}"
+
+
+_RIGHTS = {
+    **dict.fromkeys((Action.READ, Action.POSITION), ("Read", "Topic")),
+    **dict.fromkeys((Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT), ("Read", "Group")),
+    Action.WRITE: ("Write", "Topic"),
+    Action.LOOKUP: ("Describe", "Group"),
+    Action.TRANSACT: ("Write", "TransactionalId"),
+    Action.DESCRIBE: ("Describe", "Topic"),
+    Action.CREATE: ("Create", "Topic"),
+    Action.DELETE: ("Delete", "Topic"),
+    Action.ALTER: ("Alter", "Cluster"),
+}
+
+Instance = tuple[str, str]
+"""A client id and an address."""
+Mark = tuple[int, str]
+"""The time of a request, and its address and correlation id, which the halves of a commit share."""
+Tally = tuple[int, int]
+"""The highest offset counted, and the total so far."""
+
+
+class Sighting(msgspec.Struct, gc=False):
+    """Events of one key, folded. For each origin, the sightings of a key must be absorbed in the order made."""
+
+    key: ActivityKey
+    history: History
+    instances: dict[Instance, int] = {}
+    offsets: dict[str, list[int]] = {}
+    """The events' places in each origin (an audit partition or a file), ascending. Only for what is counted."""
+    weights: dict[str, dict[int, int]] = {}
+    """By origin and offset, how many requests an event stands for, where that is not one."""
+    marks: tuple[Mark, ...] = ()
+    method: str = ""
+    operation: str = ""
+
+
+class Activity(msgspec.Struct, gc=False):
+    """Updated in place, by replacing whole fields, so that a graph and other threads may hold on to it."""
+
+    key: ActivityKey
+    history: History
+    instances: dict[Instance, int] = {}
+    tallies: dict[str, Tally] = {}
+    marks: tuple[Mark, ...] = ()
+
+    @classmethod
+    def of(cls, sighting: Sighting) -> "Activity":
+        instances = newest_instances(dict(sighting.instances))
+        marks = sighting.marks and outer_marks(set(sighting.marks))
+        return cls(sighting.key, sighting.history, instances, _counted({}, sighting), marks)
+
+    @property
+    def count(self) -> int:
+        return sum(total for _, total in self.tallies.values())
+
+    def absorb(self, sighting: Sighting) -> bool:
+        """Take in a sighting, counting only offsets above those counted. Says whether anything changed."""
+        return self._update(sighting, _counted(dict(self.tallies), sighting))
+
+    def merge(self, other: "Activity") -> bool:
+        """Take in another copy of this fact. Says whether anything changed."""
+        tallies = dict(self.tallies)
+        for origin, tally in other.tallies.items():
+            tallies[origin] = max(tally, tallies.get(origin, tally))
+        return self._update(other, tallies)
+
+    def _update(self, other: "Activity | Sighting", tallies: dict[str, Tally]) -> bool:
+        before = (self.history, self.instances, self.tallies, self.marks)
+        self.history = self.history.merge(other.history)
+        self.tallies = tallies
+        if other.instances:
+            instances = dict(self.instances)
+            for instance, time in other.instances.items():
+                instances[instance] = max(time, instances.get(instance, time))
+            self.instances = newest_instances(instances)
+        if other.marks:
+            self.marks = outer_marks({*self.marks, *other.marks})
+        return before != (self.history, self.instances, self.tallies, self.marks)
+
+
+def _counted(tallies: dict[str, Tally], sighting: Sighting) -> dict[str, Tally]:
+    for origin, offsets in sighting.offsets.items():
+        highest, total = tallies.get(origin, (-1, 0))
+        if fresh := len(offsets) - bisect_right(offsets, highest):
+            if weights := sighting.weights.get(origin):
+                fresh += sum(weight - 1 for offset, weight in weights.items() if offset > highest)
+            tallies[origin] = (offsets[-1], total + fresh)
+    return tallies
+
+
+def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:
+    if len(instances) <= INSTANCES_KEPT:
+        return instances
+    return dict(sorted(instances.items(), key=lambda item: (item[1], item[0]))[-INSTANCES_KEPT:])
+
+
+def outer_marks(marks: set[Mark]) -> tuple[Mark, ...]:
+    """The oldest marks keep a pairing steady, and the newest find a new one."""
+    ordered = sorted(marks)
+    del ordered[MARKS_KEPT_AT_EACH_END:-MARKS_KEPT_AT_EACH_END]
+    return tuple(ordered)

@@ -1,0 +1,133 @@
+"""All the facts known, merged."""
+
+import copy
+from collections.abc import Iterable, Iterator
+
+from kafka_lineage.facts.activity import Action, Activity, ActivityKey, Sighting
+from kafka_lineage.facts.history import DAYS_KEPT
+from kafka_lineage.facts.statement import Reading, ReadingKey, Statement, StatementKey
+from kafka_lineage.times import DAY
+
+Fact = Activity | Statement | Reading
+FactKey = ActivityKey | StatementKey | ReadingKey
+
+RETENTION = DAYS_KEPT * DAY
+
+
+def combine(known: Fact | None, update: Fact | Sighting) -> tuple[Fact, bool]:
+    """Merge `update` into `known`, in place, or into a new fact. Also says whether that changed anything."""
+    if isinstance(update, Sighting):  # Nearly all are, and a `match` is slow.
+        if known is None:
+            return Activity.of(update), True
+        if isinstance(known, Activity):
+            return known, known.absorb(update)
+    match known, update:
+        case None, Activity() | Statement() | Reading():
+            return copy.copy(update), True
+        case Activity(), Activity():
+            return known, known.merge(update)
+        case Statement(), Statement():
+            return known, known.merge(update)
+        case Reading(), Reading():
+            return known, known.merge(update)
+    raise TypeError(f"cannot merge a {type(update).__name__} into a {type(known).__name__}")
+
+
+def has_expired(fact: Fact, now: int) -> bool:
+    """A statement that still holds never expires."""
+    if isinstance(fact, Activity):
+        return fact.history.last < now - RETENTION
+    if isinstance(fact, Statement):
+        return fact.value is None and fact.versions[-1].time < now - RETENTION
+    return fact.time < now - RETENTION
+
+
+class FactSet:
+    """One thread may add while others read: whatever is listed is a copy of the index, not a view of it."""
+
+    def __init__(self, facts: Iterable[Fact | Sighting] = ()) -> None:
+        self._activities: dict[Action, dict[FactKey, Fact]] = {}
+        self._statements: dict[str, dict[FactKey, Fact]] = {}
+        self._readings: dict[str, dict[FactKey, Fact]] = {}
+        self.revision = 0
+        """Rises with every change."""
+        self.shape = 0
+        """Rises when a graph made earlier is out of date. Repeats and readings reach it by themselves."""
+        self.add_all(facts)
+
+    def add(self, update: Fact | Sighting) -> Fact | None:
+        """Gives the merged fact if it changed."""
+        shelf = self._shelf(update.key)
+        known = shelf.get(update.key)
+        fact, changed = combine(known, update)
+        if not changed:
+            return None
+        shelf[update.key] = fact
+        self.revision += 1
+        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
+            self.shape += 1
+        return fact
+
+    def add_all(self, updates: Iterable[Fact | Sighting]) -> None:
+        for update in updates:
+            self.add(update)
+
+    def get(self, key: FactKey) -> Fact | None:
+        return self._shelf(key).get(key)
+
+    def discard(self, key: FactKey) -> None:
+        if self._shelf(key).pop(key, None) is not None:
+            self.revision += 1
+            self.shape += 1
+
+    def saying_only(self, said: Iterable[Statement | Reading]) -> "FactSet":
+        """For reading. It has only these statements and readings, and goes on following the activities."""
+        other = copy.copy(self)
+        other._statements, other._readings = {}, {}
+        for fact in said:
+            other._shelf(fact.key)[fact.key] = fact
+        return other
+
+    def activities(self, *actions: Action) -> list[Activity]:
+        """Those of the given actions, or all."""
+        return [fact for fact in _listed(self._activities, actions) if isinstance(fact, Activity)]
+
+    def statements(self, *aspects: str) -> list[Statement]:
+        """Those of the given aspects, or all."""
+        return [fact for fact in _listed(self._statements, aspects) if isinstance(fact, Statement)]
+
+    def readings(self, *measures: str) -> list[Reading]:
+        """Those of the given measures, or all."""
+        return [fact for fact in _listed(self._readings, measures) if isinstance(fact, Reading)]
+
+    def statement(self, source: str, subject: str, aspect: str) -> Statement | None:
+        found = self.get(StatementKey(source, subject, aspect))
+        return found if isinstance(found, Statement) else None
+
+    def reading(self, source: str, subject: str, measure: str) -> Reading | None:
+        found = self.get(ReadingKey(source, subject, measure))
+        return found if isinstance(found, Reading) else None
+
+    def __iter__(self) -> Iterator[Fact]:
+        yield from self.activities()
+        yield from self.statements()
+        yield from self.readings()
+
+    def __len__(self) -> int:
+        kinds = (self._activities, self._statements, self._readings)
+        return sum(len(shelf) for shelves in kinds for shelf in list(shelves.values()))
+
+    def _shelf(self, key: FactKey) -> dict[FactKey, Fact]:
+        if isinstance(key, ActivityKey):
+            return self._activities.setdefault(key.action, {})
+        if isinstance(key, StatementKey):
+            return self._statements.setdefault(key.aspect, {})
+        return self._readings.setdefault(key.measure, {})
+
+
+def _listed(
+    shelves: dict[str, dict[FactKey, Fact]] | dict[Action, dict[FactKey, Fact]], names: tuple[str, ...]
+) -> list[Fact]:
+    return [
+        fact for name, shelf in list(shelves.items()) if not names or name in names for fact in list(shelf.values())
+    ]

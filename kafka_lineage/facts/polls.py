@@ -1,0 +1,41 @@
+"""How one look at an outside system becomes facts."""
+
+from dataclasses import dataclass, field
+
+from kafka_lineage.facts.activity import Activity
+from kafka_lineage.facts.factset import Fact, FactSet
+from kafka_lineage.facts.statement import Json, Reading, ReadingKey, Statement
+
+HEALTH = "health"
+"""A reading of each collector, with an empty subject: `{"error": text or null, "warnings": [{"code", "message"}]}`."""
+
+
+@dataclass(slots=True)
+class Poll:
+    listing: dict[tuple[str, str], Json] = field(default_factory=dict)
+    """What the system says now, by subject and aspect."""
+    complete: set[str] = field(default_factory=set)
+    """The aspects that were listed in full. Only these can say that something is gone."""
+    others: list[Activity | Reading] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)
+    """What the poll could not learn, and the remedy, by code."""
+
+
+def differences(known: FactSet, source: str, poll: Poll, time: int) -> list[Fact]:
+    """The facts that bring the stored statements of `source` in line with a poll, then the poll's others."""
+    facts: list[Fact] = []
+    for (subject, aspect), value in poll.listing.items():
+        stored = known.statement(source, subject, aspect)
+        if stored is None or stored.value != value:
+            facts.append(Statement.of(source, subject, aspect, time, value))
+    for stored in known.statements(*poll.complete) if poll.complete else ():
+        origin, subject, aspect = stored.key
+        if origin == source and stored.value is not None and (subject, aspect) not in poll.listing:
+            facts.append(Statement.of(source, subject, aspect, time, None))
+    return [*facts, *poll.others]
+
+
+def health(source: str, time: int, error: str | None = None, warnings: dict[str, str] | None = None) -> Reading:
+    """Send one when it changes, and at least once a minute: a collector that is silent for longer is taken as down."""
+    listed = [{"code": code, "message": message} for code, message in sorted((warnings or {}).items())]
+    return Reading(ReadingKey(source, "", HEALTH), time, {"error": error, "warnings": listed})

@@ -1,0 +1,87 @@
+"""What a source says: statements keep their past, readings only their newest value."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from kafka_lineage.times import NEVER
+
+VERSIONS_KEPT = 200
+
+Json = Any
+"""Plain dicts, lists, strings, numbers and booleans: what comes back unchanged from JSON (so no tuples)."""
+
+
+class StatementKey(NamedTuple):
+    source: str
+    subject: str
+    aspect: str
+
+
+class ReadingKey(NamedTuple):
+    source: str
+    subject: str
+    measure: str
+
+
+class Version(msgspec.Struct, frozen=True):
+    time: int
+    value: Json
+    """None says that the subject is gone."""
+    by: str = ""
+
+
+class Statement(msgspec.Struct):
+    key: StatementKey
+    versions: tuple[Version, ...]
+    """Oldest first, never empty."""
+
+    @classmethod
+    def of(cls, source: str, subject: str, aspect: str, time: int, value: Json, by: str = "") -> Self:
+        return cls(StatementKey(source, subject, aspect), (Version(time, value, by),))
+
+    @property
+    def value(self) -> Json:
+        return self.versions[-1].value
+
+    def value_at(self, moment: int) -> Json:
+        return next((version.value for version in reversed(self.versions) if version.time <= moment), None)
+
+    def changes(self) -> list[Version]:
+        """The versions, less those that repeat the one before, as when two collectors watch one system."""
+        return [v for i, v in enumerate(self.versions) if i == 0 or v.value != self.versions[i - 1].value]
+
+    def periods(self) -> Iterator[tuple[int, int, Json]]:
+        """Each value, from when and until when (`NEVER` for the current one) it held."""
+        changes = self.changes()
+        ends = [*(version.time for version in changes[1:]), NEVER]
+        return ((v.time, end, v.value) for v, end in zip(changes, ends, strict=True) if v.value is not None)
+
+    def merge(self, other: "Statement") -> bool:
+        fresh = [version for version in other.versions if version not in self.versions]
+        if not fresh:
+            return False
+        before = self.versions
+        versions = [*before, *fresh]
+        tied = len({version.time for version in versions}) < len(versions)
+        versions.sort(key=lambda v: (v.time, _canonical(v.value), v.by) if tied else (v.time,))
+        self.versions = tuple(versions[-VERSIONS_KEPT:])
+        return self.versions != before
+
+
+class Reading(msgspec.Struct):
+    key: ReadingKey
+    time: int
+    value: Json
+
+    def merge(self, other: "Reading") -> bool:
+        if other.time < self.time or (other.time == self.time and _canonical(other.value) <= _canonical(self.value)):
+            return False
+        self.time, self.value = other.time, other.value
+        return True
+
+
+def _canonical(value: Json) -> bytes:
+    """Breaks ties in time the same way everywhere. A value outranks `gone`, so that no dependant is lost to a tie."""
+    return b"" if value is None else msgspec.json.encode(value, order="sorted")

@@ -1,0 +1,144 @@
+"""Reads files, folders and standard input into one set of facts."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+from kafka_lineage.answers import Caveat
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import FactSet
+from kafka_lineage.files import registry
+from kafka_lineage.files.documents import Flaw
+from kafka_lineage.files.parts import Workers
+from kafka_lineage.files.reader import FLAWS_KEPT, FileReader, Outcome
+from kafka_lineage.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
+from kafka_lineage.sources.recogniser import FileContext, SetAside
+
+# In a folder these are passed over in silence. Any other file that cannot be read may be lost evidence.
+_BYSTANDERS = {".md", ".rst", ".toml", ".py", ".pyc", ".sh", ".png", ".jpg", ".svg", ".pdf", ".html", ".ini", ".db"}
+
+
+@dataclass(slots=True)
+class Loaded:
+    facts: FactSet = field(default_factory=FactSet)
+    warnings: list[Caveat] = field(default_factory=list)
+    """For every answer that is given from these facts."""
+    skipped: list[str] = field(default_factory=list)
+    """What was not read, as `file:line: cause`; only the first few lines of each file."""
+    set_aside: dict[str, list[Path]] = field(default_factory=dict)
+
+
+def list_files(source: Path) -> list[Path]:
+    """A folder's files at any depth, less the hidden ones; or else the source itself."""
+    if source == STANDARD_INPUT or not source.is_dir():
+        return [source]
+    found = []
+    for folder, subfolders, names in os.walk(source, onerror=_cannot_list):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
+        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    return sorted(path for path in found if path.is_file() and path.suffix.lower() not in _BYSTANDERS)
+
+
+def load_files(
+    sources: Sequence[Path], now: int, progress: Callable[[int], None] = lambda _: None, workers: int = 1
+) -> Loaded:
+    """`progress` is told of each further block's size. Raises `BadInput` for a source with nothing that we know."""
+    listed = {source: list_files(source) for source in sources}
+    with closing(Workers(chain(*listed.values()), workers, now, progress)) as others:
+        loader = _Loader(now, progress, others)
+        for source, paths in listed.items():
+            if paths == [source]:
+                loader.read_file(source, may_be_empty=len(listed) > 1)
+            else:
+                loader.read_folder(source, paths)
+    if sources and not loader.files_read:
+        raise BadInput(f"every file is empty; {_expected()}")
+    return loader.finish()
+
+
+class _Loader:
+    def __init__(self, now: int, progress: Callable[[int], None], workers: Workers) -> None:
+        self.files_read = 0
+        self._workers = workers
+        self._now = now
+        self._progress = progress
+        self._loaded = Loaded()
+        self._skipped = 0
+
+    def read_folder(self, folder: Path, paths: list[Path]) -> None:
+        before, problems = self.files_read, []
+        for path in paths:
+            try:
+                self.read_file(path, may_be_empty=True)
+            except BadInput as error:
+                problems.append(str(error))
+        if self.files_read == before:
+            raise BadInput(problems[0] if problems else f"{folder} holds no file that we recognise; {_expected()}")
+        self._skipped += len(problems)
+        self._loaded.skipped += [problem.removesuffix(f"; {_expected()}") for problem in problems]
+
+    def read_file(self, path: Path, may_be_empty: bool) -> None:
+        name = "standard input" if path == STANDARD_INPUT else str(path)
+        try:
+            outcome = self._gather(path) if self._workers.have(path) else self._read_here(path)
+        except SetAside as aside:
+            if path == STANDARD_INPUT:
+                raise BadInput(f"a {aside.kind} cannot be read from standard input; give its file") from None
+            self._loaded.set_aside.setdefault(aside.kind, []).append(path)
+            self.files_read += 1
+            return
+        except OSError as error:
+            raise BadInput(f"cannot read {name}: {error.strerror}") from None
+        except BadInput as error:
+            raise BadInput(f"cannot read {name}: {error}; {_expected()}") from None
+        if outcome.blank and may_be_empty:
+            return
+        if not outcome.recognised:
+            cause = f" (line {outcome.flaws[0].line}: {outcome.flaws[0].reason})" if outcome.flaws else ""
+            state = "is empty" if outcome.blank else f"holds nothing that we recognise{cause}"
+            raise BadInput(f"{name} {state}; {_expected()}")
+        self.files_read += 1
+        self._skipped += outcome.skipped
+        self._loaded.warnings += [warning for warning in outcome.warnings if warning not in self._loaded.warnings]
+        self._loaded.skipped += [f"{name}:{line}: {reason}" for line, reason in outcome.flaws]
+        if more := outcome.skipped - len(outcome.flaws):
+            self._loaded.skipped.append(f"{name}: and {more:,} more")
+
+    def finish(self) -> Loaded:
+        if self._skipped:
+            rest = f", and {self._skipped - 1:,} more" if self._skipped > 1 else ""
+            message = f"Some input was skipped, so flows may be missing: {self._loaded.skipped[0]}{rest}."
+            self._loaded.warnings.append(Caveat(code="skipped-input", message=message))
+        return self._loaded
+
+    def _read_here(self, path: Path) -> Outcome:
+        facts = self._loaded.facts
+        with open_source(path) as file:
+            reader = FileReader(FileContext(str(path), self._now, facts), facts.add_all)
+            return reader.read(text_blocks(raw_blocks(file, self._progress)))
+
+    def _gather(self, path: Path) -> Outcome:
+        total = Outcome(blank=False)
+        for found, outcome in self._workers.findings(path):
+            self._loaded.facts.add_all(found)
+            flaws = [Flaw(total.lines + line, reason) for line, reason in outcome.flaws]
+            total.flaws = [*total.flaws, *flaws][:FLAWS_KEPT]
+            total.recognised += outcome.recognised
+            total.skipped += outcome.skipped
+            total.lines += outcome.lines
+            total.warnings += outcome.warnings
+        return total
+
+
+def _cannot_list(error: OSError) -> None:
+    raise BadInput(f"cannot read {error.filename}: {error.strerror}")
+
+
+def _expected() -> str:
+    others = dict.fromkeys(each.expected for each in registry.JSON_FORMATS)
+    others |= dict.fromkeys(each.expected for each in registry.TEXT_FORMATS)
+    kinds = ", ".join(["audit events (Confluent, Redpanda or our plugin's)", "Kafka's authorizer log", *others])
+    return f"expected {kinds}, or a kafka-lineage export"

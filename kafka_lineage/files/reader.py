@@ -1,0 +1,254 @@
+"""Reads one file: sorts what is in it by format, and turns that into facts."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+
+import msgspec
+
+from kafka_lineage.answers import Caveat
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import Fact, Json, Sighting
+from kafka_lineage.facts.codec import decode_fact
+from kafka_lineage.files import export, registry
+from kafka_lineage.files.documents import Document, Flaw, Lines, Scanner, parse_object
+from kafka_lineage.files.envelopes import is_chatter, open_envelope, printed_headers
+from kafka_lineage.files.streams import Truncated, as_text
+from kafka_lineage.sources.audit import Folder, looks_like_audit, unwrap_binary
+from kafka_lineage.sources.recogniser import FileContext, Recogniser
+
+TEXT_LIMIT = 8 * 2**20
+"""Of a file that is read whole: SQL, or properties."""
+FLAWS_KEPT = 10
+PATIENCE = 5000
+"""A file that starts with this many things that are not understood, and nothing that is, is read no further."""
+_BATCH = 5000
+_HELD_LIMIT = 500_000
+_ENVELOPE_DEPTH = 3
+_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*+\{")
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What came of a file, or of a part of one, besides its facts."""
+
+    recognised: int = 0
+    lines: int = 0
+    flaws: list[Flaw] = field(default_factory=list)
+    """The first few."""
+    skipped: int = 0
+    warnings: list[Caveat] = field(default_factory=list)
+    blank: bool = True
+    failures: int = 0
+    """Unlike `skipped`, which counts lines, this counts each thing on them."""
+
+    def skip(self, flaw: Flaw) -> None:
+        self.failures += 1
+        if flaw.line not in (known.line for known in self.flaws[-1:]):
+            self.skipped += 1
+            self.flaws = sorted([*self.flaws, flaw])[:FLAWS_KEPT]
+
+
+class FileReader:
+    def __init__(
+        self, context: FileContext, emit: Callable[[Iterable[Fact | Sighting]], None], origin: str = ""
+    ) -> None:
+        """`origin` is given for a part of a file, and learned for a whole one."""
+        self.origin = origin
+        """A hash of the first audit event, so that a file given twice, or again once it has grown, counts once."""
+        self._context = context
+        self._emit = emit
+        self._outcome = Outcome()
+        self._folder = Folder()
+        self._waiting: list[Document] = []
+        self._promised = self._exported = 0
+
+    def read(self, blocks: Iterable[bytes], position: int = 0) -> Outcome:
+        """Raises `SetAside` for a file that holds something other than facts, and `BadInput` if it cannot be read."""
+        is_part = bool(self.origin)
+        small, blocks = (None, blocks) if is_part else _whole_if_text(iter(blocks))
+        if small is None or not self._offer_text(small):
+            scanner = Scanner(position)
+            for found in scanner.scan(blocks):
+                self._outcome.blank = False
+                self._take(found)
+                if self._outcome.failures >= PATIENCE and not (is_part or self._outcome.recognised or self._waiting):
+                    return self._outcome
+            self._fold_waiting()
+            self._emit(self._folder.take_all())
+            self._outcome.lines = scanner.line - 1
+        if self._exported < self._promised:
+            reason = f"the export is incomplete: it holds {self._exported:,} of {self._promised:,} facts"
+            self._outcome.skip(Flaw(self._outcome.lines + 1, reason))
+        self._outcome.warnings += [Caveat(code=code, message=text) for code, text in self._context.warnings.items()]
+        return self._outcome
+
+    def _take(self, found: Document | Lines | Flaw) -> None:
+        if isinstance(found, Flaw):
+            self._outcome.skip(found)
+        elif isinstance(found, Document):
+            self._sort(found)
+        elif _is_bare_audit(found.values[0]):
+            self._fold_lines(found)
+        else:
+            for index, (position, value) in enumerate(zip(_positions(found), found.values, strict=False)):
+                if value.startswith(b'{"fact":') and self._take_fact(value):
+                    continue
+                for part in Scanner(position, found.line + index, bulk=False).scan([value]):
+                    self._take(part)
+
+    def _fold_lines(self, lines: Lines) -> None:
+        self._fold_waiting()
+        positions = list(_positions(lines))
+        self._learn_origin(lines.position, lines.values[0].rstrip())
+        rejected = self._folder.add(self.origin, positions, lines.values, self._context.now)
+        self._outcome.recognised += len(lines.values) - len(rejected)
+        numbers = {position: lines.line + index for index, position in enumerate(positions)} if rejected else {}
+        # Such a line may yet hold two events, or another format. The folder puts their positions in order.
+        for position, value, _ in rejected:
+            for part in Scanner(position, numbers[position], bulk=False).scan([value]):
+                self._take(part)
+        self._fold_waiting()
+        self._flush_if_full()
+
+    def _sort(self, document: Document, depth: int = 0) -> None:
+        data = document.data
+        if _is_bare_audit(data):
+            self._hold(document)
+        elif not data.startswith(b"{"):
+            if not is_chatter(data):
+                self._outcome.skip(Flaw(document.line, "neither JSON nor an authorizer's decision"))
+        else:
+            try:
+                self._sort_object(document, parse_object(data), depth)
+            except BadInput as error:
+                if not document.maybe_key:
+                    self._outcome.skip(Flaw(document.line, str(error)))
+
+    def _sort_object(self, document: Document, parsed: dict[str, Json], depth: int) -> None:
+        if self._offer_object(document.data, parsed):
+            return
+        if depth < _ENVELOPE_DEPTH and (opened := open_envelope(parsed)):
+            headers, value = opened
+            for part in Scanner(0, document.line, bulk=False).scan([value]):
+                if isinstance(part, Document):
+                    inner = Document(document.position, document.line, _with_headers(headers, part.data), part.prefix)
+                    self._sort(inner, depth + 1)
+                elif isinstance(part, Flaw):
+                    self._outcome.skip(Flaw(document.line, part.reason))
+        elif looks_like_audit(document.data):
+            self._hold(document)
+        else:
+            raise BadInput("a JSON object of no known format")
+
+    def _hold(self, document: Document) -> None:
+        data = document.data
+        if b"ce_time" in document.prefix:
+            data = _with_headers(printed_headers(document.prefix), data)
+        if not data.isascii():
+            data = as_text(data).encode()
+        self._learn_origin(document.position, data)
+        self._waiting.append(document._replace(data=data))
+        if len(self._waiting) >= _BATCH:
+            self._fold_waiting()
+            self._flush_if_full()
+
+    def _fold_waiting(self) -> None:
+        if not self._waiting:
+            return
+        waiting, self._waiting = self._waiting, []
+        positions = [document.position for document in waiting]
+        rejected = self._folder.add(self.origin, positions, [each.data for each in waiting], self._context.now)
+        self._outcome.recognised += len(waiting) - len(rejected)
+        lines = {document.position: document.line for document in waiting} if rejected else {}
+        for position, value, reason in rejected:
+            try:
+                self._try_again(position, value, reason)
+            except BadInput as error:
+                self._outcome.skip(Flaw(lines[position], str(error)))
+
+    def _try_again(self, position: int, value: bytes, reason: str) -> None:
+        """The guess may have been wrong, as a schema may have a field called methodName; or the JSON typed by hand."""
+        if not value.startswith(b"{"):
+            raise BadInput(reason)
+        parsed = parse_object(value)
+        if self._offer_object(value, parsed):
+            return
+        if rejected := self._folder.add(self.origin, [position], [msgspec.json.encode(parsed)], self._context.now):
+            raise BadInput(rejected[0].reason)
+        self._outcome.recognised += 1
+
+    def _flush_if_full(self) -> None:
+        if self._folder.held >= _HELD_LIMIT:
+            self._emit(self._folder.take_all())
+
+    def _learn_origin(self, position: int, event: bytes) -> None:
+        self.origin = self.origin or "file:" + hashlib.blake2b(b"%d %b" % (position, event), digest_size=8).hexdigest()
+
+    def _take_fact(self, line: bytes) -> bool:
+        try:
+            self._emit([decode_fact(line)])
+        except BadInput:
+            return False
+        self._exported += 1
+        self._outcome.recognised += 1
+        return True
+
+    def _offer_object(self, data: bytes, parsed: dict[str, Json]) -> bool:
+        if export.MARK in parsed:
+            header = export.read_header(parsed, self._context.name)
+            self._promised += header.facts
+            self._outcome.warnings += header.warnings
+            self._outcome.recognised += 1
+            return True
+        if "fact" in parsed and "v" in parsed:
+            self._emit([decode_fact(as_text(data).encode())])
+            self._exported += 1
+            self._outcome.recognised += 1
+            return True
+        return self._offer(registry.JSON_FORMATS, parsed)
+
+    def _offer_text(self, data: bytes) -> bool:
+        return self._offer(registry.TEXT_FORMATS, re.sub(r"\r\n?", "\n", as_text(data)))
+
+    def _offer(self, recognisers: Iterable[Recogniser[Json]], content: Json) -> bool:
+        for recogniser in recognisers:
+            if (facts := recogniser.read(content, self._context)) is not None:
+                self._emit(list(facts))
+                self._outcome.recognised += 1
+                self._outcome.blank = False
+                return True
+        return False
+
+
+def _is_bare_audit(data: bytes) -> bool:
+    """And not a record as kcat or a web console writes it, with an event inside."""
+    return looks_like_audit(data) and b'"offset"' not in data and b'"partition"' not in data
+
+
+def _with_headers(headers: dict[str, bytes], data: bytes) -> bytes:
+    return data if b'"specversion"' in data or not data.startswith(b"{") else unwrap_binary(headers, data)
+
+
+def _positions(lines: Lines) -> Iterator[int]:
+    return accumulate(map(len, lines.values[:-1]), initial=lines.position)
+
+
+def _whole_if_text(blocks: Iterator[bytes]) -> tuple[bytes | None, Iterator[bytes]]:
+    """The whole content if it is small and does not start as JSON; and in any case, all the blocks."""
+    seen = b""
+    try:
+        for block in blocks:
+            seen += block
+            if len(seen) > TEXT_LIMIT or _STARTS_AS_JSON.match(seen):
+                return None, chain([seen], blocks)
+    except Truncated as error:
+        return None, _then_raise(seen, error)
+    return seen, iter([seen])
+
+
+def _then_raise(block: bytes, error: Truncated) -> Iterator[bytes]:
+    yield block
+    raise error

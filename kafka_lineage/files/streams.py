@@ -1,0 +1,112 @@
+"""From a file's bytes to blocks of UTF-8, whatever its compression and encoding."""
+
+import codecs
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from kafka_lineage.errors import BadInput
+
+STANDARD_INPUT = Path("-")
+BLOCK = 2**20
+_GZIP = b"\x1f\x8b"
+_GZIP_LAYERS = 3
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_PACKED = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2"}
+
+
+class Truncated(BadInput):
+    """The rest of the file cannot be read. What came before it stands."""
+
+
+def open_source(path: Path) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
+
+
+def raw_blocks(file: BinaryIO, progress: Callable[[int], None], length: int | None = None) -> Iterator[bytes]:
+    while block := file.read(BLOCK if length is None else min(BLOCK, length)):
+        if length is not None:
+            length -= len(block)
+        progress(len(block))
+        yield block
+
+
+def text_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    head, blocks = _peek(blocks)
+    for _ in range(_GZIP_LAYERS):
+        if head.startswith(_GZIP):
+            head, blocks = _peek(_gunzip(blocks))
+    if encoding := _wide_encoding(head):
+        head, blocks = _peek(text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
+    for magic, kind in _PACKED.items():
+        if head.startswith(magic):
+            raise BadInput(f"it is a {kind} archive; unpack it, or compress it with gzip")
+    # A log that was truncated under its writer starts with a hole of zeros, and is text from there on.
+    if b"\0" in head.lstrip(b"\0")[:512].rstrip(b"\0"):
+        raise BadInput("it is not text")
+    if _ends_lines_with_cr(head):
+        blocks = (block.replace(b"\r", b"\n") for block in blocks)
+    yield from blocks
+
+
+def is_plain(head: bytes) -> bool:
+    """Whether the bytes of a file that starts so are its text, and so may be read from anywhere."""
+    return not (head.startswith(_GZIP) or _wide_encoding(head) or _ends_lines_with_cr(head))
+
+
+def as_text(data: bytes) -> str:
+    """What is not UTF-8 was most likely saved by Windows."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _peek(blocks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    rest = iter(blocks)
+    head = next(filter(None, rest), b"")
+    return head, chain([head], rest)
+
+
+def _ends_lines_with_cr(head: bytes) -> bool:
+    return b"\n" not in head and b"\r" in head[:-1]
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[0:16:2], head[1:16:2]
+    if all(even) and odd and not any(odd):
+        return "utf-16-le"
+    if all(odd) and odd and not any(even):
+        return "utf-16-be"
+    return None
+
+
+def _gunzip(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Unlike the gzip module, this gives all that it can of a file that was cut short."""
+    inflater = zlib.decompressobj(zlib.MAX_WBITS + 16)
+    try:
+        for data in blocks:
+            while data:
+                if inflater.eof:
+                    if not (data := data.lstrip(b"\0")):
+                        break
+                    inflater = zlib.decompressobj(zlib.MAX_WBITS + 16)
+                yield inflater.decompress(data, BLOCK)
+                data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+        yield inflater.flush()
+    except zlib.error:
+        raise Truncated("the gzip data is damaged from here on") from None
+    if not inflater.eof:
+        raise Truncated("the gzip data ends early")

@@ -1,0 +1,98 @@
+"""For what time each cluster was watched, and how much of it could be seen."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from kafka_lineage.answers import Coverage, Sight
+from kafka_lineage.facts import Action, Activity, History
+from kafka_lineage.facts.history import Span, merged
+from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.graph.model import Estate
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
+from kafka_lineage.sources.audit.check import CLOUD
+from kafka_lineage.times import format_time
+
+
+@dataclass(slots=True)
+class Watch:
+    cluster: str
+    at: int
+    window: int
+    feeds: list[Activity] = field(default_factory=list)
+    heartbeats: list[Activity] = field(default_factory=list)
+    losses: list[Activity] = field(default_factory=list)
+
+    def shown(self, what: str) -> History | None:
+        """When the audit log showed that it records `reads` or `writes`. The plugin's heartbeat vouches for both."""
+        return merged(fact.history for fact in self.heartbeats + [f for f in self.feeds if f.key.group == what])
+
+    def sight(self, what: str) -> Sight:
+        if self.shown(what):
+            return "all"
+        return "groups" if what == "reads" and self._history(admin=True) else "none"
+
+    @property
+    def history(self) -> History | None:
+        """Of the best source that there is."""
+        sees_traffic = self.shown("reads") or self.shown("writes")
+        return self._history(admin=False) if sees_traffic else self._history(admin=True) or self._history(admin=False)
+
+    @property
+    def last_poll(self) -> int:
+        history = self._history(admin=True)
+        return (history and history.last_by(self.at)) or 0
+
+    @property
+    def first_poll(self) -> int:
+        history = self._history(admin=True)
+        return history.first if history else 0
+
+    @property
+    def newest_poll(self) -> int:
+        """Even if later than `at`."""
+        history = self._history(admin=True)
+        return history.last if history else 0
+
+    def _history(self, admin: bool) -> History | None:
+        return merged(feed.history for feed in self.feeds if (feed.key.resource == ADMIN_DIALECT) == admin)
+
+    @property
+    def clock(self) -> int:
+        """The feed's own time. Idleness is measured against it, so that neither our lag nor a gap idles anyone."""
+        history = self.history
+        return (history and history.last_by(self.at)) or self.at
+
+    @property
+    def logs_first_request_only(self) -> bool:
+        return any(feed.key.resource == CLOUD for feed in self.feeds)
+
+    def gaps(self) -> list[Span]:
+        """Silences longer than the window that began by `at`, and have ended."""
+        spans = history.spans() if (history := self.history) else []
+        silences = [(before[1] + 1, after[0]) for before, after in pairwise(spans)]
+        return [(start, end) for start, end in silences if end - start > self.window and start <= self.at]
+
+
+def watches_at(estate: Estate, at: int) -> dict[str, Watch]:
+    watches = {cluster: Watch(cluster, at, estate.tuning.window) for cluster in sorted(estate.clusters.known)}
+    for fact in estate.facts.activities(Action.FEED, Action.HEARTBEAT, Action.DROPPED):
+        watch = watches.get(estate.clusters.of_audit(fact.key.cluster))
+        if watch and fact.history.first <= at:
+            {Action.FEED: watch.feeds, Action.HEARTBEAT: watch.heartbeats}.get(fact.key.action, watch.losses).append(
+                fact
+            )
+    return watches
+
+
+def coverage_of(watch: Watch, clusters: Clusters) -> Coverage:
+    history = watch.history
+    return {
+        "cluster": watch.cluster,
+        "alias": clusters.aliases.get(watch.cluster),
+        "brokers": clusters.brokers(watch.cluster),
+        "from": format_time(history.first) if history else None,
+        "to": format_time(watch.clock) if history else None,
+        "gaps": [{"from": format_time(start), "to": format_time(min(end, watch.at))} for start, end in watch.gaps()],
+        "readers": watch.sight("reads"),
+        "writers": watch.sight("writes"),
+    }

@@ -1,0 +1,94 @@
+"""Links that may exist. They are never drawn, and `impact` lists what lies behind them as uncertain."""
+
+from kafka_lineage.facts import Action
+from kafka_lineage.graph.clusters import DEFAULT, SCHEME
+from kafka_lineage.graph.flows import IN_CROWD
+from kafka_lineage.graph.model import Doubt, Estate, Node, Pool
+from kafka_lineage.identity.application import Party, Strength
+from kafka_lineage.identity.clients import Kind
+from kafka_lineage.identity.joining import may_be_partial
+from kafka_lineage.identity.principals import account_of
+from kafka_lineage.pacing import paced
+
+_SELF_CONTAINED = {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS}
+
+
+def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+    """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
+    by_account: dict[tuple[str, str], list[tuple[Node, Party]]] = {}
+    for node, party in paced(processes):
+        if not node.internal and node.type not in ("connector", "ksql-query"):
+            for account in {account_of(principal) for principal in {fact.key.principal for fact in party.activities}}:
+                by_account.setdefault((node.namespace, account), []).append((node, party))
+    for (_, account), members in by_account.items():
+        if len(members) < 2:
+            continue
+        reason = f"They share {account}, and nothing shows whether they are one application."
+        readers = [(n, p) for n, p in members if p.reads and not p.kinds & {Kind.CONNECTOR, Kind.MIRROR}]
+        writers = [(n, p) for n, p in members if p.writes and not p.kinds & _SELF_CONTAINED]
+        _add_pool(Pool(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)}))
+        _add_pool(Pool(reason, {n: None for n, p in readers if _unsettled(p)}, {n: None for n, _ in writers}))
+
+
+def add_crowds(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+    """Any of a crowd's groups may read any of the topics that its commits do not settle."""
+    pools: dict[int, Pool] = {}
+    for node, party in paced(processes):
+        for fetches in party.may_read_any:
+            if id(fetches) not in pools:
+                pool = pools[id(fetches)] = Pool(IN_CROWD, {}, {})
+                for fetch in sorted(fetches, key=lambda fact: fact.key):
+                    if topic := estate.topic(estate.clusters.of_audit(fetch.key.cluster), fetch.key.resource):
+                        pool.readers[topic] = None
+                        pool.fetches.setdefault(topic, []).append(fetch)
+            pools[id(fetches)].writers[node] = None
+    for pool in pools.values():
+        _add_pool(pool)
+
+
+def _unsettled(party: Party) -> bool:
+    return party.rule is None and may_be_partial(party)
+
+
+def _add_pool(pool: Pool) -> None:
+    if pool.readers and pool.writers:
+        for node in pool.readers | pool.writers:
+            node.pools.append(pool)
+
+
+def add_mirror_doubts(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+    """With no definition to go by, MirrorMaker's reader on one cluster may feed its namesake on another."""
+    reason = "MirrorMaker 2 runs under this name on both clusters. Pass --connect to see which topic feeds which."
+    readers = [(n, p) for n, p in processes if Kind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)]
+    for reader, party in readers:
+        names = {handle.name.rpartition("|")[2] for handle in party.handles if handle.strength is Strength.MIRROR}
+        for writer, _ in paced(processes):
+            if writer.type == "connector" and writer.name in names and writer.namespace != reader.namespace:
+                estate.edge(reader, writer).doubts += (Doubt(reason),)
+
+
+def add_namesake_doubts(estate: Estate) -> None:
+    """A topic whose cluster is not known stays its own node, yet may be its namesake on a cluster that is."""
+    clusters = estate.clusters
+    by_name: dict[str, list[Node]] = {}
+    for node in estate.graph:
+        if node.type == "topic":
+            by_name.setdefault(node.name, []).append(node)
+    nameless = {cluster for cluster in (*clusters.known, DEFAULT) if not clusters.brokers(cluster)}
+    for name, namesakes in by_name.items():
+        for node in namesakes:
+            if clusters.is_placeholder(node.namespace):
+                node.notes.append(
+                    f"Its cluster is unresolved: {node.namespace} names no broker. Mend the job's settings."
+                )
+                continue
+            if node.namespace in clusters.known:
+                continue
+            by_brokers = node.namespace.startswith(SCHEME)
+            others = [n for n in namesakes if n is not node and (n.namespace in nameless or not by_brokers)]
+            if others and (by_brokers or node.namespace == DEFAULT):
+                reason = f"{name} in {node.namespace} may be on a cluster in view. List its brokers in lineage.toml."
+                node.notes.append(reason)
+                for other in others:
+                    estate.edge(node, other).doubts += (Doubt(reason),)
+                    estate.edge(other, node).doubts += (Doubt(reason),)

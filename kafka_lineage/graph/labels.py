@@ -1,0 +1,58 @@
+"""Owners, tags and descriptions. Today's hold at any `at`: whoever asks about the past wants today's owner."""
+
+from dataclasses import dataclass, field
+
+from kafka_lineage.config import Label, listed, matches
+from kafka_lineage.definitions import Definition, Description
+from kafka_lineage.facts import Version
+from kafka_lineage.graph.model import Estate, Node
+
+SOURCE = ASPECT = "labels"
+"""Of the statements made through the API, whose subject is a node id: `{"owner", "tags", "description"}`."""
+
+
+@dataclass(slots=True)
+class Labels:
+    owner: str | None = None
+    description: str | None = None
+    tags: set[str] = field(default_factory=set)
+    column_tags: list[tuple[str, str]] = field(default_factory=list)
+    """Each a tag and a pattern of columns."""
+    tool: bool = False
+
+
+def matching_labels(estate: Estate, node: Node) -> list[Label]:
+    if not estate.labels:
+        return []
+    typed = f"{node.type}:{node.name}"
+    names = (node.name, typed, *(f"{typed}@{cluster}" for cluster in estate.clusters.names(node.namespace)))
+    return [label for label in estate.labels.candidates(*names) if matches(label.match, *names)]
+
+
+def label_versions(node: Node) -> list[Version]:
+    """Oldest first, those of every anchor that the node now holds."""
+    versions = [version for statement in node.label_statements for version in statement.versions if version.value]
+    return sorted(versions, key=lambda version: (version.time, version.by))
+
+
+def labels_of(estate: Estate, node: Node) -> Labels:
+    """The API's word beats the config's, which beats what the node's own system says."""
+    found = Labels(tool=bool(node.party and node.party.rule and node.party.rule.tool))
+    if versions := label_versions(node):
+        value = versions[-1].value
+        found.owner, found.description, found.tags = value["owner"], value["description"], set(value["tags"])
+    for label in matching_labels(estate, node):
+        found.tool |= label.tool
+        if label.column:
+            found.column_tags += [(tag, column) for tag in label.tags for column in listed(label.column)]
+        else:
+            found.tags.update(label.tags)
+        found.owner, found.description = found.owner or label.owner, found.description or label.description
+    stated: list[Definition | Description] = [*node.definitions, *node.descriptions]
+    newest = max((entry.until for entry in stated), default=0)
+    for entry in (entry for entry in stated if entry.until == newest):
+        found.tags.update(entry.tags)
+        found.owner, found.description = found.owner or entry.owner, found.description or entry.description
+        if isinstance(entry, Description):
+            found.column_tags += [(tag, column.name) for column in entry.fields for tag in column.tags]
+    return found

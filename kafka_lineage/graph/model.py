@@ -1,0 +1,192 @@
+"""Nodes and edges hold the facts that show them. What they were at a moment is for a view to say."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import networkx as nx
+
+from kafka_lineage.config import Config, Tuning
+from kafka_lineage.definitions import Definition, Description, NodeType, Notice, Ref
+from kafka_lineage.facts import Action, Activity, FactSet, Statement
+from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.identity.application import Party
+from kafka_lineage.prefix_index import Shortlist, starts_of
+from kafka_lineage.times import SECOND
+
+DATA_TYPES = ("topic", "dataset")
+
+
+def make_id(*parts: str) -> str:
+    return hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=9).hexdigest()
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    id: str
+    type: NodeType
+    name: str
+    namespace: str
+    internal: bool = False
+    plumbing: bool = False
+    """A topic that unrelated things share, such as Connect's offsets. No path leads through it."""
+    inputs: list["Edge"] = field(default_factory=list)
+    outputs: list["Edge"] = field(default_factory=list)
+    """The graph's edges again, as walking through networkx's views takes several times as long."""
+    party: Party | None = None
+    definitions: list[Definition] = field(default_factory=list)
+    descriptions: list[Description] = field(default_factory=list)
+    signs: list[Activity] = field(default_factory=list)
+    """Signs of life beside its edges: run events, or a topic's growth."""
+    creations: list[Activity] = field(default_factory=list)
+    deletions: list[Activity] = field(default_factory=list)
+    leaves: list[Activity] = field(default_factory=list)
+    pools: list["Pool"] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    label_statements: list[Statement] = field(default_factory=list)
+
+    @property
+    def holds_data(self) -> bool:
+        return self.type in DATA_TYPES
+
+    @property
+    def edges(self) -> list["Edge"]:
+        return self.inputs + self.outputs
+
+    def __repr__(self) -> str:
+        return f"{self.type}:{self.name}"
+
+
+class Declared(NamedTuple):
+    since: int
+    until: int
+    given: tuple[Node, ...] = ()
+    """If any, it holds only once one of these exists: it came of matching a pattern against all topics ever known."""
+    lapses: bool = False
+    """Its end shows nothing: a group's offsets expire while a monthly job still depends on the topic."""
+
+
+class Doubt(NamedTuple):
+    reason: str
+    activity: Activity | None = None
+    """Dates the doubt, if anything does."""
+    declared: Declared | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Edge:
+    """Tuples, so that the many empty ones cost nothing."""
+
+    source: Node
+    target: Node
+    traffic: tuple[Activity, ...] = ()
+    """Granted Fetch or Produce requests."""
+    signs: tuple[Activity, ...] = ()
+    """Whatever else shows data moving."""
+    declared: tuple[Declared, ...] = ()
+    permitted: tuple[Declared, ...] = ()
+    refusals: tuple[Activity, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    """Reasons to think that data may move here. They are never drawn."""
+
+    @property
+    def id(self) -> str:
+        return make_id("edge", self.source.id, self.target.id)
+
+    def other(self, end: Node) -> Node:
+        return self.source if self.target is end else self.target
+
+    @property
+    def seen(self) -> tuple[Activity, ...]:
+        return self.traffic + self.signs if self.signs else self.traffic
+
+
+@dataclass(slots=True, eq=False)
+class Pool:
+    """Data may move from any of `readers` to any of `writers`. Saves an edge for each pair.
+
+    They are clients that may be one application; or, with `fetches`, a crowd's topics and its groups.
+    """
+
+    reason: str
+    readers: dict[Node, None]
+    writers: dict[Node, None]
+    """Sets that keep their order."""
+    fetches: dict[Node, list[Activity]] = field(default_factory=dict)
+    """By topic."""
+
+
+class Estate:
+    def __init__(self, facts: FactSet, config: Config, tuning: Tuning) -> None:
+        self.facts = facts
+        self.config = config
+        self.tuning = tuning
+        self.labels = Shortlist((label, starts_of(label.match)) for label in config.labels)
+        self.clusters = Clusters(facts, config)
+        self.graph: nx.DiGraph[Node] = nx.DiGraph()
+        self.by_id: dict[str, Node] = {}
+        """Also by the ids of weaker anchors, so that links and labels survive a join."""
+        self.by_ref: dict[Ref, Node] = {}
+        self.notices: list[Notice] = []
+        self.listed_groups: list[tuple[str, Node]] = []
+        """The id of each group that the admin API lists, with the node that holds it."""
+        self.unnamed_deletions = [fact for fact in facts.activities(Action.DELETE) if not fact.key.resource]
+        self.overflowing: set[str] = set()
+        """The principals that have used more names than are kept."""
+        self._refused_creations = {
+            (*fact.key[:3], fact.key.resource.removeprefix("Topic:")): fact.history
+            for fact in facts.activities(Action.OTHER)
+            if not fact.key.granted and fact.key.group == "Create"
+        }
+
+    def is_refused_creation(self, fact: Activity) -> bool:
+        """CreateTopics checks DescribeConfigs on a topic even when it has refused to create it."""
+        key = fact.key
+        refused = key.action is Action.CREATE and key.group and self._refused_creations.get((*key[:3], key.resource))
+        return bool(refused and abs(refused.last - fact.history.last) <= SECOND)
+
+    def add(self, node: Node, *other_ids: str) -> Node:
+        self.graph.add_node(node)
+        self.by_id[node.id] = node
+        for other in other_ids:
+            self.by_id.setdefault(other, node)
+        return node
+
+    def settle(self, ref: Ref) -> Ref:
+        return ref._replace(namespace=self.clusters.resolve(ref.namespace)) if ref.type == "topic" else ref
+
+    def topic(self, cluster: str, name: str) -> Node | None:
+        return self.find(Ref("topic", cluster, name))
+
+    def find(self, ref: Ref) -> Node | None:
+        return self.by_ref.get(ref) or self.by_ref.get(self.settle(ref))
+
+    def store(self, ref: Ref) -> Node:
+        """The node of a topic or dataset, made if need be."""
+        node = self.by_ref.get(ref)
+        if node is None:
+            settled = self.settle(ref)
+            node = self.by_ref.get(settled) or self.add(Node(make_id(*settled), ref.type, ref.name, settled.namespace))
+            self.by_ref[ref] = self.by_ref[settled] = node
+        return node
+
+    def edge(self, source: Node, target: Node) -> Edge:
+        data = self.graph.get_edge_data(source, target)
+        if data is None:
+            self.graph.add_edge(source, target, edge=(edge := Edge(source, target)))
+            source.outputs.append(edge)
+            target.inputs.append(edge)
+            return edge
+        found: Edge = data["edge"]
+        return found
+
+    def flow(self, process: Node, store: Node, writes: bool) -> Edge:
+        return self.edge(process, store) if writes else self.edge(store, process)
+
+    def edges(self) -> list[Edge]:
+        return [edge for node in self.graph for edge in node.outputs]
+
+    def dismantle(self) -> None:
+        """Nodes and edges point at each other. Without this, old graphs would pile up until the collector came."""
+        for node in self.graph:
+            node.inputs, node.outputs, node.pools = [], [], []

@@ -1,0 +1,60 @@
+"""Tells a job that runs now and then from one that has stopped."""
+
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from kafka_lineage.facts import History
+from kafka_lineage.facts.history import Span
+from kafka_lineage.times import DAY, HOUR, MINUTE
+
+_RUNS_NEEDED = 3
+_RUNS_CONSIDERED = 12
+_TOLERANCE = 0.15
+_LATENESS = 0.5
+
+
+class Schedule(NamedTuple):
+    period: int
+    longest_wait: int
+    """Between the starts of runs. A weekday job's is three periods."""
+
+    def allows(self, silence: int) -> bool:
+        return silence <= self.longest_wait + self.period * _LATENESS
+
+    def __str__(self) -> str:
+        if self.period > 2 * DAY:
+            return f"every {round(self.period / DAY)} d"
+        return (
+            f"every {round(self.period / HOUR)} h"
+            if self.period > 55 * MINUTE
+            else f"every {round(self.period / MINUTE)} min"
+        )
+
+
+def runs_of(history: History, at: int, window: int) -> list[Span]:
+    """Its stretches of activity up to `at`, with pauses no longer than the window closed up."""
+    runs: list[Span] = []
+    for start, end in history.spans():
+        if start > at:
+            break
+        if runs and start - runs[-1][1] <= window:
+            start = runs.pop()[0]
+        runs.append((start, min(end, at)))
+    return runs
+
+
+def schedule_of(runs: list[Span]) -> Schedule | None:
+    """Three runs make a schedule, if most waits are the same and it rests for longer than it runs."""
+    recent = runs[-_RUNS_CONSIDERED:]
+    if len(recent) < _RUNS_NEEDED:
+        return None
+    waits = [after[0] - before[0] for before, after in pairwise(recent)]
+    period = round(median(waits))
+    regular = [wait for wait in waits if abs(wait - period) <= period * _TOLERANCE]
+    if len(regular) < max(2, len(waits) * 0.6) or median(end - start for start, end in recent) > period * 0.75:
+        return None
+    # One long wait is an outage. One that comes again is a weekend.
+    longer = sorted(wait for wait in waits if wait > max(regular))
+    weekend = [wait for wait in longer if abs(period - DAY) < DAY * _TOLERANCE and wait <= 3.2 * DAY]
+    return Schedule(period, max([*regular, *weekend, *longer[:-1]]))

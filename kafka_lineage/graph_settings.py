@@ -1,0 +1,31 @@
+"""From settings to what the core takes."""
+
+import time
+from datetime import timedelta
+
+from kafka_lineage.config import Config, Convention, Tuning, load_config
+from kafka_lineage.settings import Settings
+
+
+def wall_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def config_of(settings: Settings) -> Config:
+    return load_config(settings.config) if settings.config else Config()
+
+
+def tuning_of(settings: Settings) -> Tuning:
+    own = (settings.fetch_topic, settings.produce_topic, settings.dlq_topic, settings.facts_topic)
+    relayed = (settings.openlineage_topic, settings.spline_topic, settings.trace_topic)
+    return Tuning(
+        window=settings.window // timedelta(milliseconds=1),
+        internal_topics=settings.exclude_topic or "",
+        own_topics=(*own, *relayed, *settings.audit_topics),
+        connect_naming=_convention(settings.connect_naming_convention, settings.connect_name_index),
+        ksqldb_naming=_convention(settings.ksqldb_naming_convention, settings.ksqldb_name_index),
+    )
+
+
+def _convention(pattern: str | None, group: int | None) -> Convention | None:
+    return Convention(pattern, 1 if group is None else group) if pattern else None

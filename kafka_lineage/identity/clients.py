@@ -1,0 +1,121 @@
+"""What a client id says of its owner. Names may hold dashes and digits, so patterns match from the right."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from kafka_lineage.facts.client_ids import proves_nothing
+
+
+class Kind(Enum):
+    CONNECTOR = auto()  # name: the connector
+    MIRROR = auto()  # name: `source->target|connector`, for the clients that MirrorMaker 2 opens itself
+    STREAMS = auto()  # name: what all its client ids start with
+    FLINK = auto()  # name: the source's client id prefix
+    JAVA_CONSUMER = auto()  # name: its group
+    CONSOLE = auto()  # name: the tool
+    INFRASTRUCTURE = auto()  # brokers, Connect workers, Schema Registry, ourselves
+    CHOSEN = auto()  # name: the id less words such as `-producer`
+    ANONYMOUS = auto()
+
+
+class Client(NamedTuple):
+    kind: Kind
+    name: str
+
+
+_PATTERNS = [
+    (kind, re.compile(pattern))
+    for kind, pattern in (
+        (Kind.CONNECTOR, r"connector-(?:dlq-|worker-|offset-)?(?:consumer|producer|adminclient)-(.+?)(?:-#)?"),
+        (Kind.MIRROR, r"(?:[^|]*\|)?([^|]+->[^|]+\|[^|]+?)(?:-#)?\|[a-z-]+"),
+        (Kind.STREAMS, r"(.+?)-(?:StreamThread|StateUpdater)-#-(?:restore-consumer|consumer|producer)"),
+        (Kind.STREAMS, r"(.+-\*)-global-consumer"),
+        (Kind.FLINK, r"(.+)-enumerator-admin-client"),
+        (Kind.CONSOLE, r"(?:consumer-)?(console-(?:share-)?(?:consumer|producer))(?:-#)*"),
+        (Kind.CONSOLE, r"(perf-(?:producer|consumer)-client|kcat|kafkacat|rpk)"),
+        (Kind.INFRASTRUCTURE, r"(data-lineage|spline-open-lineage-aggregator)\b.*"),
+        (Kind.INFRASTRUCTURE, r"(KafkaStore)-reader-.*|(sr)-#|(broker)-\d+-.*|(connect)-(?:\*|\S+:\d+)"),
+        (Kind.INFRASTRUCTURE, r"(_confluent|confluent\.monitoring|confluent-(?:audit|metrics|telemetry))(?!-ksql)\b.*"),
+        (Kind.JAVA_CONSUMER, r"consumer-(.+)-#"),
+    )
+]
+_ROLE = re.compile(r"[-_.](?:consumer|producer|admin)$|^(?:consumer|producer)[-_.]", re.IGNORECASE)
+_COUNTERS = re.compile(r"(?:[-_.](?:\d+|[#*]))+$")
+_STOCK_NAME = re.compile(
+    r"(?:(?:producer|consumer|client|kafka|app|application|service|my|default|test|id|tx|txn|trx|transaction(?:al)?"
+    r"|logstash|benthos|telegraf|nestjs|server|pykafka)(?![a-z])|[-_.*#\d])+",
+    re.IGNORECASE,
+)
+_RUNTIMES = [
+    (runtime, re.compile(pattern))
+    for runtime, pattern in (
+        ("Java", r"(?:producer|consumer(?:-.+)?)-#|.+-StreamThread-#-.+"),
+        ("librdkafka", r"rdkafka(?:#.*)?"),
+        ("Go", r"sarama|kgo"),
+        ("Node.js", r"kafkajs"),
+        ("Python", r"(?:aiokafka|kafka-python|faust)-.*#"),
+    )
+]
+_KSQL = re.compile(r"_confluent-ksql-.*?(?:query_(.+)|(transient)_.*)")
+_WORKER_STORE = re.compile(r"(.+)-(configs|configs-leader|offsets|statuses|shared-admin)")
+
+
+@lru_cache(maxsize=32768)
+def recognise(stem: str) -> Client:
+    if proves_nothing(stem):
+        return Client(Kind.ANONYMOUS, stem)
+    for kind, pattern in _PATTERNS:
+        if found := pattern.fullmatch(stem):
+            return Client(kind, found[found.lastindex or 0])
+    return Client(Kind.CHOSEN, stem)
+
+
+def recognise_together(stems: list[str]) -> dict[str, Client]:
+    """Some ids, such as `shop-admin` or `shop-0`, mean something only beside the others of their principal."""
+    clients = {stem: recognise(stem) for stem in stems}
+    named = set(clients.values())
+    stores: dict[str, list[str]] = {}
+    for stem, client in clients.items():
+        if client.kind is not Kind.CHOSEN:
+            continue
+        streams = Client(Kind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", stem))
+        flink = Client(Kind.FLINK, re.sub(r"-\d+$", "", stem))
+        if streams in named or flink in named:
+            clients[stem] = streams if streams in named else flink
+        elif store := _WORKER_STORE.fullmatch(stem):
+            stores.setdefault(store[1], []).append(stem)
+    for worker, siblings in stores.items():
+        if len(siblings) > 1 and any(stem.endswith("-statuses") for stem in siblings):
+            clients |= dict.fromkeys(siblings, Client(Kind.INFRASTRUCTURE, worker))
+    return clients
+
+
+def is_stock_name(stem: str) -> bool:
+    """Whether it is made of words, as `my-app` and `tx-*` are, that strangers copy from one manual."""
+    return _STOCK_NAME.fullmatch(stem) is not None
+
+
+def runtime_of(stem: str) -> str | None:
+    """Known only from a default id."""
+    return next((runtime for runtime, pattern in _RUNTIMES if pattern.fullmatch(stem)), None)
+
+
+def without_role(stem: str) -> str:
+    """`billing-consumer` and `billing-producer-2` are `billing`. A counter with no role before it stays."""
+    bare = without_counters(stem)
+    stripped = _ROLE.sub("", bare, count=1)
+    if stripped == bare or not stripped.strip("-_.*#"):
+        return stem
+    # In `producer-shop-1`, the counter is part of a transactional id, which may be another application's than `shop-2`.
+    return _ROLE.sub("", stem, count=1) if bare.endswith(stripped) else stripped
+
+
+def without_counters(stem: str) -> str:
+    return _COUNTERS.sub("", stem) or stem
+
+
+def ksql_query_in(application_id: str) -> str | None:
+    found = _KSQL.fullmatch(application_id)
+    return (found[1] or "transient query") if found else None

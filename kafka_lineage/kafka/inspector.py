@@ -1,0 +1,136 @@
+"""Looks at topics without joining a group: their ids, their offsets, and a stretch of their records."""
+
+import logging
+import time
+from collections.abc import Collection, Iterator
+from typing import Any, TypeVar
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
+
+from kafka_lineage.kafka.groups import Offsets, committed_offsets
+from kafka_lineage.kafka.security import Connection, SetupError
+from kafka_lineage.kafka.security.preflight import preflight
+
+Partition = TypeVar("Partition", bound=tuple[str, int])
+
+TIMEOUT = 10.0
+_log = logging.getLogger(__name__)
+client_log = logging.getLogger("librdkafka")
+
+
+def reader(connection: Connection, client_id: str) -> Consumer:
+    """A consumer for partitions that are assigned by hand. It never joins its group or commits."""
+    options: dict[str, Any] = {
+        "group.id": client_id,
+        "enable.auto.commit": False,
+        "auto.offset.reset": "earliest",
+        "enable.partition.eof": True,
+        "fetch.wait.max.ms": 250,
+        "fetch.queue.backoff.ms": 10,
+        "queued.max.messages.kbytes": 8192,
+        "reconnect.backoff.max.ms": 2000,
+        "logger": client_log,
+    }
+    return Consumer(connection.confluent(client_id) | options)
+
+
+class Inspector:
+    """Every method blocks, and raises KafkaException or TimeoutError when the broker does not answer."""
+
+    def __init__(self, connection: Connection, client_id: str) -> None:
+        self._connection = connection
+        self._client_id = client_id
+        quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
+        self.admin = AdminClient(connection.confluent(client_id) | quiet)
+
+    def committed(self, group: str) -> Offsets:
+        offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]
+        if isinstance(offsets, Exception):
+            raise KafkaException(KafkaError(KafkaError.UNKNOWN, f"the offsets of {group} cannot be read: {offsets}"))
+        return offsets
+
+    def describe(self, topics: Collection[str]) -> dict[str, Any]:
+        self.admin.poll(0)  # Serves the callback that renews an OAuth token.
+        replies = self.admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
+        return {topic: reply.result(TIMEOUT + 1) for topic, reply in replies.items()}
+
+    def topic_ids(self, topics: Collection[str]) -> dict[str, str]:
+        """A broker older than Kafka 2.8 gives all topics the id zero, and the name must then do."""
+        ids = {topic: described.topic_id for topic, described in self.describe(topics).items()}
+        return {topic: str(found) if found.get_least_significant_bits() else topic for topic, found in ids.items()}
+
+    def partition_count(self, topic: str) -> int | None:
+        """None where the topic does not exist."""
+        try:
+            return len(self.describe([topic])[topic].partitions)
+        except KafkaException as error:
+            if error.args[0].code() == KafkaError.UNKNOWN_TOPIC_OR_PART:
+                return None
+            raise
+
+    def partitions(self, topics: Collection[str]) -> list[tuple[str, int]]:
+        return [(topic, number) for topic in topics for number in range(self.partition_count(topic) or 0)]
+
+    def starts(self, partitions: Collection[Partition]) -> dict[Partition, int]:
+        return self._offsets(partitions, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
+
+    def ends(self, partitions: Collection[Partition]) -> dict[Partition, int]:
+        return self._offsets(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+
+    def read(self, topic: str, partition: int, start: int, end: int) -> Iterator[Message]:
+        """The records that still exist from `start` up to, but not including, `end`."""
+        if start >= end:
+            return
+        consumer = reader(self._connection, self._client_id)
+        try:
+            consumer.assign([TopicPartition(topic, partition, start)])
+            heard = time.monotonic()
+            while time.monotonic() - heard < 3 * TIMEOUT:
+                if (message := consumer.poll(0.2)) is None:
+                    continue
+                heard, error, offset = time.monotonic(), message.error(), message.offset() or 0
+                if error and error.code() != KafkaError._PARTITION_EOF:
+                    raise KafkaException(error)
+                if offset >= end:
+                    return
+                if not error:
+                    yield message
+                    if offset == end - 1:
+                        return
+            raise TimeoutError(f"no answer from the leader of {topic}[{partition}]")
+        finally:
+            consumer.close()
+
+    def pause_until_readable(self, topics: Collection[str], group: str) -> int:
+        """Seconds to wait before asking again, or 0. A refusal is asked about seldom, as each is audited."""
+        try:
+            if not all(self.partition_count(topic) for topic in topics):
+                return 5
+            preflight(self._connection, audit_topics=topics, groups=[group])
+        except SetupError as error:
+            _log.warning("Not reading %s: %s", ", ".join(topics), error)
+            return 300
+        except KafkaException as error:
+            return 300 if error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED else 5
+        except TimeoutError:
+            return 5
+        return 0
+
+    def _offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
+        """Asks again for a while, as a change of leader is routine."""
+        deadline = time.monotonic() + TIMEOUT
+        while partitions:
+            try:
+                return self._ask_offsets(partitions, spec)
+            except KafkaException as error:
+                if time.monotonic() > deadline or error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                    raise
+                time.sleep(0.5)
+        return {}
+
+    def _ask_offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
+        self.admin.poll(0)
+        replies = self.admin.list_offsets({TopicPartition(*tp): spec for tp in partitions}, request_timeout=TIMEOUT)
+        found = {(tp.topic, tp.partition): reply.result(TIMEOUT + 1).offset for tp, reply in replies.items()}
+        return {tp: found[tp] for tp in partitions}

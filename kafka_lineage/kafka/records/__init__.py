@@ -1,0 +1,5 @@
+"""Facts and sightings as Avro records. docs/topics.md describes the format."""
+
+from kafka_lineage.kafka.records.codec import RecordCodec
+
+__all__ = ["RecordCodec"]

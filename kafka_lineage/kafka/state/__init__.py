@@ -1,0 +1,1 @@
+"""A service's local RocksDB state, which its changelog topic can always restore."""

@@ -1,0 +1,1 @@
+"""Runs the collectors that the settings name."""

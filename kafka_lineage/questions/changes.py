@@ -1,0 +1,194 @@
+"""What stopped, resumed or changed between two moments."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from kafka_lineage.answers import Change, ChangeKind
+from kafka_lineage.facts import Action, Activity
+from kafka_lineage.facts.history import Span
+from kafka_lineage.graph.labels import label_versions
+from kafka_lineage.graph.model import Edge, Node, make_id
+from kafka_lineage.graph.permissions import stored_acls
+from kafka_lineage.graph.schedule import schedule_of
+from kafka_lineage.graph.snapshot import View
+from kafka_lineage.questions.details import runs, signs_of_life
+from kafka_lineage.times import MINUTE, format_time
+
+_ACL_POLL_LAG = 5 * MINUTE
+
+
+class Event(NamedTuple):
+    time: int
+    name: str
+    id: str
+    what: ChangeKind
+    before: Any
+    after: Any
+    by: str | None = None
+
+    def as_change(self) -> Change:
+        when = format_time(self.time)
+        return Change(
+            at=when, id=self.id, name=self.name, what=self.what, before=self.before, after=self.after, by=self.by
+        )
+
+
+class Changes:
+    """Those after `start`, up to the view's moment."""
+
+    def __init__(self, view: View, start: int) -> None:
+        self.view = view
+        self.start = start
+        self.window = view.estate.tuning.window
+        self._gaps = {cluster: watch.gaps() for cluster, watch in view.watches.items()}
+
+    def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[Event]:
+        events = [*self._feed_gaps(), *self._acls(nodes, everywhere)]
+        for node in nodes:
+            events += self._states(node)
+            events += self._settings(node)
+            events += self._schemas(node)
+            events += self._labels(node)
+            if not node.holds_data:
+                events += self._pauses(node, edges)
+                events += self._refusals(node)
+        return sorted(events, key=lambda event: (event[:4], repr(event[4:])))
+
+    def _within(self, time: int) -> bool:
+        return self.start < time <= self.view.at
+
+    def _feed_gaps(self) -> Iterator[Event]:
+        for cluster, gaps in self._gaps.items():
+            name = self.view.estate.clusters.names(cluster)[-1]
+            for start, end in gaps:
+                if end > self.start:
+                    yield Event(max(start, self.start), name, cluster, "gap", format_time(start), format_time(end))
+
+    def _pauses(self, node: Node, edges: set[Edge]) -> Iterator[Event]:
+        """Of the node as a whole, and of each edge that stopped or resumed without it."""
+        status = self.view.node(node)
+        whole = list(
+            self._stops(signs_of_life(self.view, node), node.namespace, bool(status and status.state != "active"))
+        )
+        for time, what in whole:
+            yield _pause(time, node.name, node.id, what)
+        flows = [edge for edge in node.edges if edge.seen]
+        for edge in flows if len(flows) > 1 else ():
+            if edge in edges:
+                own = self.view.edge(edge)
+                for time, what in self._stops(list(edge.seen), node.namespace, not own or own.state != "active"):
+                    if not any(what == same and abs(time - when) <= self.window for when, same in whole):
+                        yield _pause(time, f"{edge.source.name} → {edge.target.name}", edge.id, what)
+
+    def _stops(self, facts: list[Activity], cluster: str, is_idle: bool) -> Iterator[tuple[int, ChangeKind]]:
+        """A wait that keeps to a schedule is no stop, and nor is a silence of the whole feed."""
+        watch = self.view.watches.get(cluster)
+        if all(fact.history.last < self.start - self.window for fact in facts) or (
+            watch and watch.logs_first_request_only
+        ):
+            return
+        spans = runs(self.view, facts)
+        schedule = schedule_of(spans)
+        for (began, ended), (resumed, _) in pairwise(spans):
+            if resumed <= self.start or self._watched(cluster, (ended, resumed)) <= self.window:
+                continue
+            if not (schedule and schedule.allows(self._watched(cluster, (began, resumed)))):
+                if ended + self.window > self.start:
+                    yield max(ended, self.start), "stopped"
+                yield resumed, "resumed"
+        if spans and is_idle:
+            began, ended = spans[-1]
+            now = watch.clock if watch else self.view.at
+            if ended + self.window > self.start and not (
+                schedule and schedule.allows(self._watched(cluster, (began, now)))
+            ):
+                yield max(ended, self.start), "stopped"
+
+    def _watched(self, cluster: str, span: Span) -> int:
+        start, end = span
+        return end - start - sum(max(0, min(end, to) - max(start, since)) for since, to in self._gaps.get(cluster, ()))
+
+    def _states(self, node: Node) -> Iterator[Event]:
+        """That a job runs is routine, so only its outcomes are compared."""
+        before = None
+        for time in sorted({d.since for d in node.definitions if d.since <= self.view.at}):
+            status = next((d.status for d in node.definitions if d.status and d.since <= time < d.until), None)
+            if status and not (node.type == "job" and status == "RUNNING"):
+                if before and status != before and self._within(time):
+                    yield Event(time, node.name, node.id, "state", before, status)
+                before = status
+
+    def _settings(self, node: Node) -> Iterator[Event]:
+        for time in sorted({d.since for d in node.definitions if self._within(d.since)}):
+            before, after = (
+                [d for d in node.definitions if d.since <= moment < d.until] for moment in (time - 1, time)
+            )
+            if not before:
+                continue
+            old, new = (
+                {**side[0].settings, **({"sql": side[0].sql} if side[0].sql else {})} for side in (before, after)
+            )
+            if changed := sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
+                was, became = ({key: side.get(key) for key in changed} for side in (old, new))
+                yield Event(time, node.name, node.id, "settings", was, became)
+
+    def _schemas(self, node: Node) -> Iterator[Event]:
+        """Each side gives its version, and the fields that the other lacks."""
+        versioned = [description for description in node.descriptions if description.schema_version]
+        for time in sorted({d.since for d in versioned if self._within(d.since)}):
+            sides = [[d for d in versioned if d.since <= moment < d.until] for moment in (time - 1, time)]
+            old, new = (", ".join(sorted({d.schema_version or "" for d in side})) for side in sides)
+            had, has = ({field.name for d in side for field in d.fields} for side in sides)
+            if old and (old, had) != (new, has):
+                was = {"version": old, "fields": sorted(had - has)}
+                yield Event(time, node.name, node.id, "schema", was, {"version": new, "fields": sorted(has - had)})
+
+    def _labels(self, node: Node) -> Iterator[Event]:
+        before = None
+        for version in label_versions(node):
+            if self._within(version.time):
+                yield Event(version.time, node.name, node.id, "labels", before, version.value, version.by or None)
+            before = version.value
+
+    def _refusals(self, node: Node) -> Iterator[Event]:
+        firsts: dict[str, Activity] = {}
+        refusals = [fact for fact in (node.party.activities if node.party else ()) if not fact.key.granted]
+        for fact in sorted(refusals, key=lambda fact: (fact.history.first, fact.key)):
+            firsts.setdefault(" on ".join(fact.key.right()), fact)
+        for right, fact in firsts.items():
+            if self._within(fact.history.first):
+                yield Event(fact.history.first, node.name, node.id, "refused", None, right, fact.key.principal)
+
+    def _acls(self, nodes: set[Node], everywhere: bool) -> Iterator[Event]:
+        principals = {fact.key.principal for node in nodes if node.party for fact in node.party.activities}
+        topics = {(node.namespace, node.name): node for node in nodes if node.type == "topic"}
+        for cluster, acl, since, until, _ in stored_acls(self.view.estate.facts):
+            if not (self._within(since) or self._within(until)):
+                continue
+            on_topics = acl.resource_type == "TOPIC"
+            if everywhere or acl.principal in principals or (on_topics and any(acl.covers(name) for _, name in topics)):
+                topic = topics.get((cluster, acl.resource)) if on_topics else None
+                subject = topic.id if topic else make_id("acl", cluster, acl.resource_type, acl.resource)
+                # The first poll finds every ACL, and changes none.
+                watch = self.view.watches.get(cluster)
+                if self._within(since) and not (watch and since == watch.first_poll):
+                    yield Event(since, acl.resource, subject, "acl", None, str(acl), self._altered_by(cluster, since))
+                if self._within(until):
+                    yield Event(until, acl.resource, subject, "acl", str(acl), None, self._altered_by(cluster, until))
+
+    def _altered_by(self, cluster: str, noticed: int) -> str | None:
+        """The one principal that the audit log saw changing ACLs shortly before."""
+        estate = self.view.estate
+        principals = {
+            fact.key.principal
+            for fact in estate.facts.activities(Action.ALTER)
+            if estate.clusters.of_audit(fact.key.cluster) == cluster
+            and (fact.history.last_by(noticed) or 0) >= noticed - _ACL_POLL_LAG
+        }
+        return principals.pop() if len(principals) == 1 else None
+
+
+def _pause(time: int, name: str, subject: str, what: ChangeKind) -> Event:
+    before, after = ("active", "idle") if what == "stopped" else ("idle", "active")
+    return Event(time, name, subject, what, before, after)

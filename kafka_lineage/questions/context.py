@@ -1,0 +1,151 @@
+"""One question's view of the graph, and the JSON of what it finds there."""
+
+from functools import cached_property
+
+from kafka_lineage import answers
+from kafka_lineage.definitions import Definition, Description
+from kafka_lineage.facts import Action, Json
+from kafka_lineage.graph.coverage import coverage_of
+from kafka_lineage.graph.model import Edge, Node
+from kafka_lineage.graph.snapshot import Status, View
+from kafka_lineage.graph.wiring import definitions_at
+from kafka_lineage.questions.caveats import caveats_of
+from kafka_lineage.questions.fields import fields_of
+from kafka_lineage.questions.node_index import Catalogue
+from kafka_lineage.questions.scope import Scope
+from kafka_lineage.sources.admin.statements import SOURCE_PREFIX
+from kafka_lineage.times import format_known, format_time
+
+_UNSEEN = Status("idle", None, None)
+_UNKNOWN_WRITER = "It grows, but no writer is known. Turn on an audit log to see its producers."
+
+
+def order(node: Node) -> tuple[str, str, str, str]:
+    return node.type, node.name, node.namespace, node.id
+
+
+def _part(reading: Json, name: str) -> Json:
+    """Measures are read only when asked for, so no build has found a damaged one. Such a one is not known."""
+    return reading.get(name) if isinstance(reading, dict) else None
+
+
+def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return order(edge.source), order(edge.target)
+
+
+class Asking:
+    def __init__(self, catalogue: Catalogue, view: View, scope: Scope) -> None:
+        self.catalogue = catalogue
+        self.estate = view.estate
+        self.view = view
+        self.scope = scope
+
+    def through(self, view: View) -> "Asking":
+        return self if view is self.view else Asking(self.catalogue, view, self.scope)
+
+    def including(self, *names: str) -> "Asking":
+        return self.through(self.view.including(*names))
+
+    def answer(self) -> answers.Answer:
+        return {
+            "at": format_time(self.view.at),
+            "coverage": [coverage_of(watch, self.estate.clusters) for watch in self.view.watches.values()],
+            "warnings": [*self.scope.warnings, *caveats_of(self.view, self.scope.live)],
+        }
+
+    def stated(self, node: Node) -> list[Definition | Description]:
+        """What its own systems say of it at the moment."""
+        described = [entry for entry in node.descriptions if entry.since <= self.view.at < entry.until]
+        return [*definitions_at(node, self.view.at), *described]
+
+    def node(self, node: Node) -> answers.Node:
+        status = self.view.node(node) or _UNSEEN
+        identity, labels = self.catalogue.identities[node], self.catalogue.labels[node]
+        found: answers.Node = {
+            "id": node.id,
+            "type": node.type,
+            "name": node.name,
+            "namespace": node.namespace,
+            "state": status.state,
+            "internal": node.internal,
+            "first_seen": format_known(status.first),
+            "last_seen": format_known(status.last),
+            "principals": identity.principals,
+            "client_ids": identity.client_ids,
+            "groups": identity.groups,
+            "owner": labels.owner,
+            "tags": self.catalogue.tags(node),
+            "notes": identity.notes,
+            "why": identity.why,
+            "status": None,
+            "rate": self._rate(node) if self._measured else None,
+            "partitions": None,
+            "tool": labels.tool,
+        }
+        if node.definitions or node.descriptions:
+            stated = self.stated(node)
+            found["notes"] = list(dict.fromkeys([*identity.notes, *(note for entry in stated for note in entry.notes)]))
+            found["status"] = next((e.status for e in stated if isinstance(e, Definition) and e.status), None)
+            found["partitions"] = next((e.details["partitions"] for e in stated if "partitions" in e.details), None)
+        if node.signs and self._grows_unexplained(node):
+            found["notes"] = [*found["notes"], _UNKNOWN_WRITER]
+        if "columns" in self.view.include:
+            found["fields"] = [field.name for field in fields_of(self.view, node)]
+        return found
+
+    def edge(self, edge: Edge, status: Status) -> answers.Edge:
+        rate, lag = self._volume(edge) if self._measured and status.state != "removed" else (None, None)
+        return {
+            "id": edge.id,
+            "source": edge.source.id,
+            "target": edge.target.id,
+            "state": status.state,
+            "evidence": list(status.evidence),
+            "first_seen": format_known(status.first),
+            "last_seen": format_known(status.last),
+            "requests": sum(fact.count for fact in edge.traffic),
+            "rate": rate,
+            "lag": lag,
+        }
+
+    def name(self, node: Node) -> str:
+        """As a NODE argument would give it."""
+        return f"{node.type}:{node.name}@{self.estate.clusters.names(node.namespace)[-1]}"
+
+    def _grows_unexplained(self, node: Node) -> bool:
+        growing = any(sign.key.action is Action.GROW and sign.history.first <= self.view.at for sign in node.signs)
+        return growing and not any(
+            (status := self.view.edge(edge)) and {"seen", "declared"} & {*status.evidence} for edge in node.inputs
+        )
+
+    @cached_property
+    def _measured(self) -> set[str]:
+        """The clusters whose readings tell of this moment. Only the newest are kept, so the past has none."""
+        window = self.estate.tuning.window
+        return {
+            cluster
+            for cluster, watch in self.view.watches.items()
+            if watch.last_poll and watch.last_poll >= max(watch.newest_poll, self.view.at) - window
+        }
+
+    def reading(self, cluster: str, subject: str, measure: str) -> Json:
+        if cluster not in self._measured:
+            return None
+        reading = self.estate.facts.reading(SOURCE_PREFIX + cluster, subject, measure)
+        return reading.value if reading else None
+
+    def _rate(self, node: Node) -> float | None:
+        rate = self.reading(node.namespace, node.name, "rate") if node.type == "topic" else None
+        return rate if isinstance(rate, int | float) else None
+
+    def _volume(self, edge: Edge) -> tuple[float | None, int | None]:
+        topic = edge.source if edge.source.type == "topic" else edge.target
+        if topic is edge.target:
+            # Offsets cannot tell one writer's messages from another's.
+            writers = [e for e in topic.inputs if (s := self.view.edge(e)) and s.state == "active" and e.seen]
+            return self._rate(topic) if writers == [edge] else None, None
+        groups = self.catalogue.group_ids.get(edge.target, ())
+        entries = [_part(self.reading(topic.namespace, group, "lag"), topic.name) for group in groups]
+        rates = [rate for entry in entries if isinstance(rate := _part(entry, "rate"), int | float)]
+        lags = [lag for entry in entries if isinstance(lag := _part(entry, "lag"), int)]
+        return sum(rates) if rates else None, sum(lags) if lags else None

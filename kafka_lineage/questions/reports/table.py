@@ -1,0 +1,20 @@
+from dataclasses import dataclass, field
+from typing import Any
+
+from kafka_lineage.answers import Caveat
+from kafka_lineage.graph.model import Node
+from kafka_lineage.questions.context import Asking
+
+Row = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Table:
+    headings: list[str]
+    rows: list[Row]
+    unexamined: list[Caveat] = field(default_factory=list)
+
+
+def about(asking: Asking, node: Node) -> Row:
+    owner = asking.catalogue.labels[node].owner
+    return {"node": node.id, "name": node.name, "type": node.type, "cluster": node.namespace, "owner": owner}

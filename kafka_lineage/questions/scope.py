@@ -1,0 +1,41 @@
+"""The parameters that questions share, as the user wrote them."""
+
+from dataclasses import dataclass
+
+from kafka_lineage.answers import Caveat
+
+INCLUDES = ("internal", "removed", "denied", "permitted", "columns")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scope:
+    now: int
+    """The wall clock."""
+    live: bool = False
+    """Whether the facts follow a running system. If not, `at` defaults to the newest event and not to `now`."""
+    at: str | None = None
+    since: str | None = None
+    include: str = ""
+    """Any of `INCLUDES`, with commas between."""
+    warnings: tuple[Caveat, ...] = ()
+    """What only the caller knows, such as `not-ready` or `skipped-input`. Each of them stops the gate."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filter:
+    """A node must match one value of each part that has any. For `evidence`, an edge must."""
+
+    types: tuple[str, ...] = ()
+    clusters: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    """Topics that start with one of these, and their direct neighbours."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GateOptions:
+    ignore: tuple[str, ...] = ()
+    ignore_owners: tuple[str, ...] = ()
+    accept: tuple[str, ...] = ()

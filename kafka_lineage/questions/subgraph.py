@@ -1,0 +1,157 @@
+"""The graph, whole or around some nodes."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+from kafka_lineage.answers import Beyond, Column, Direction, Graph
+from kafka_lineage.definitions import ColumnLink
+from kafka_lineage.graph.model import Edge, Node
+from kafka_lineage.graph.snapshot import Status, View
+from kafka_lineage.questions.context import Asking, edge_order, order
+from kafka_lineage.questions.fields import EVERY, carry, fields_of
+from kafka_lineage.questions.scope import Filter
+from kafka_lineage.questions.walk import Step, Walk
+
+
+def whole(view: View) -> tuple[set[Node], set[Edge]]:
+    shown = set(filter(view.shows, view.estate.graph))
+    edges = {edge for node in shown for edge in node.outputs if edge.target in shown and view.has(edge)}
+    nodes = {edge.source for edge in edges} | {edge.target for edge in edges}
+    return nodes | set(filter(view.stands_alone, shown - nodes)), edges
+
+
+def around(view: View, focus: list[Node], direction: Direction, depth: int | None) -> tuple[dict[Node, int], set[Edge]]:
+    """Each node with its distance."""
+    distances: dict[Node, int] = {}
+    edges: set[Edge] = set()
+    for upstream in {"up": [True], "down": [False], "both": [True, False]}[direction]:
+        reach = Walk(view=view, upstream=upstream, depth=depth).picture([Step(node) for node in focus])
+        edges |= reach.edges
+        for node, step in reach.steps.items():
+            distances[node] = min(step.distance, distances.get(node, step.distance))
+    # A depth that ends inside a loop of two would make it look one-way.
+    for edge in list(edges) if depth else ():
+        if (back := view.estate.graph.get_edge_data(edge.target, edge.source)) and view.drawn(back["edge"]):
+            edges.add(back["edge"])
+    return distances, edges
+
+
+def picture(
+    asking: Asking, focus: list[Node], direction: Direction, depth: int | None, limit: int | None, only: Filter
+) -> Graph:
+    if any(asking.view.removed_at(node) for node in focus):
+        asking = asking.including("removed")
+    view = asking.view
+    if focus:
+        distances, edges = around(view, focus, direction, depth)
+        nodes = _filtered(asking, set(distances), edges, only) | {*focus}
+        ranked = sorted(nodes, key=lambda node: (distances[node], order(node))) if limit else list(nodes)
+    else:
+        nodes, edges = whole(view)
+        nodes = _filtered(asking, nodes, edges, only)
+        ranked = _grown(nodes, edges) if limit is not None and limit < len(nodes) else list(nodes)
+    kept = set(ranked[:limit])
+    shown = {
+        edge: status
+        for edge in edges
+        if edge.source in kept and edge.target in kept and (status := view.edge(edge)) and _has_evidence(status, only)
+    }
+    answer = asking.answer()
+    graph: Graph = {
+        "at": answer["at"],
+        "nodes": [asking.node(node) for node in sorted(kept, key=order)],
+        "edges": [asking.edge(edge, shown[edge]) for edge in sorted(shown, key=edge_order)],
+        "coverage": answer["coverage"],
+        "omitted": len(nodes) - len(kept),
+        "warnings": answer["warnings"],
+    }
+    if "columns" in view.include:
+        graph["columns"] = _columns(view, kept)
+    if focus or graph["omitted"]:
+        graph["beyond"] = _beyond(view, kept)
+    return graph
+
+
+def _has_evidence(status: Status, only: Filter) -> bool:
+    return not only.evidence or any(evidence in only.evidence for evidence in status.evidence)
+
+
+def _filtered(asking: Asking, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
+    catalogue = asking.catalogue
+    if only.prefixes:
+        topics = {node for node in nodes if node.type == "topic" and node.name.startswith(only.prefixes)}
+        nodes = topics | {
+            end for e in edges if e.source in topics or e.target in topics for end in (e.source, e.target)
+        }
+    if only.evidence:
+        having = (edge for edge in edges if (status := asking.view.edge(edge)) and _has_evidence(status, only))
+        nodes = nodes & {end for edge in having for end in (edge.source, edge.target)}
+    clusters = {name for cluster in only.clusters for name in (cluster, asking.estate.clusters.resolve(cluster))}
+    return {
+        node
+        for node in nodes
+        if (not only.types or node.type in only.types)
+        and (not clusters or node.namespace in clusters)
+        and (not only.owners or catalogue.labels[node].owner in only.owners)
+        and (not only.tags or any(tag in only.tags for tag in catalogue.tags(node)))
+    }
+
+
+def _grown(nodes: set[Node], edges: set[Edge]) -> list[Node]:
+    """Best connected first, each next to one already listed, so that any first part is a picture and not dust."""
+    neighbours: dict[Node, list[Node]] = {node: [] for node in nodes}
+    for edge in edges:
+        if edge.source in nodes and edge.target in nodes:
+            neighbours[edge.source].append(edge.target)
+            neighbours[edge.target].append(edge.source)
+    by_degree = sorted(nodes, key=lambda node: (-len(neighbours[node]), order(node)))
+    rank = {node: place for place, node in enumerate(by_degree)}
+    listed: dict[Node, None] = {}
+    for seed in by_degree:
+        frontier = [rank[seed]]
+        while frontier:
+            if (node := by_degree[heappop(frontier)]) not in listed:
+                listed[node] = None
+                for other in neighbours[node]:
+                    heappush(frontier, rank[other])
+    return list(listed)
+
+
+def _beyond(view: View, kept: set[Node]) -> dict[str, Beyond]:
+    beyond = {}
+    for node in sorted(kept, key=order):
+        inputs = sum(e.source not in kept and view.shows(e.source) and view.has(e) for e in node.inputs)
+        outputs = sum(e.target not in kept and view.shows(e.target) and view.has(e) for e in node.outputs)
+        if inputs or outputs:
+            beyond[node.id] = Beyond(inputs=inputs, outputs=outputs)
+    return beyond
+
+
+def _columns(view: View, kept: set[Node]) -> list[Column]:
+    found = {
+        (source.id, source_column, target.id, target_column, via.id, link.kind)
+        for via in kept
+        for (source, target), links in view.wiring(via).links.items()
+        if source in kept and target in kept
+        for link in links
+        for source_column, target_column in _spelled_out(view, link, source, target)
+    }
+    return [
+        {"source": {"node": s, "column": sc}, "target": {"node": t, "column": tc}, "via": via, "kind": kind}
+        for s, sc, t, tc, via, kind in sorted(found)
+    ]
+
+
+def _spelled_out(view: View, link: ColumnLink, source: Node, target: Node) -> Iterator[tuple[str, str]]:
+    """A `*` becomes a link for each known field, of the source if any are known there, or else of the target."""
+    sources, targets = ([field.name for field in fields_of(view, end)] for end in (source, target))
+    spelling = {name.casefold(): name for name in targets}
+    if not link.source_column.endswith(EVERY):
+        every = link.target_column == EVERY and targets
+        yield from ((link.source_column, name) for name in (targets if every else [link.target_column]))
+    elif sources:
+        yield from ((n, spelling.get(far.casefold(), far)) for n in sources if (far := carry(link, n, upstream=False)))
+    elif targets:
+        yield from ((near, name) for name in targets if (near := carry(link, name, upstream=True)))
+    else:
+        yield link.source_column, link.target_column

@@ -1,0 +1,250 @@
+"""Walks up or down from nodes, along routes and columns where they are known, and through doubts where they are not."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+import msgspec
+
+from kafka_lineage.graph.model import Edge, Node, Pool
+from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.wiring import Exits, Wiring
+from kafka_lineage.questions.fields import carry
+
+_NESTING_LIMIT = 12
+"""A cycle that wraps its columns would otherwise make ever longer names."""
+
+
+class Step(msgspec.Struct, eq=False, gc=False):
+    node: Node
+    before: "Step | None" = None
+    edge: Edge | None = None
+    distance: int = 0
+    doubt: str | None = None
+    """The first on the way here."""
+    column: str | None = None
+    """None where the whole node is meant. At a process, it is the column of the node before."""
+
+    def path(self, most: int) -> list[Node]:
+        nodes: list[Node] = []
+        step: Step | None = self
+        while step and len(nodes) < most:
+            nodes.append(step.node)
+            step = step.before
+        return nodes[::-1]
+
+
+@dataclass(slots=True)
+class Reach:
+    steps: dict[Node, Step] = field(default_factory=dict)
+    """The shortest certain way to each node, or else the shortest."""
+    columns: dict[Node, set[str]] = field(default_factory=dict)
+    edges: set[Edge] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Walk:
+    view: View
+    upstream: bool = False
+    depth: int | None = None
+    values_only: bool = False
+    """Follow a column's values and not its influence: a reader receives them, and a filter passes none on."""
+
+    def reach(self, starts: list[Step], doubtful: bool = True) -> Reach:
+        """Twice where there is doubt, as the shortest way to a node need not be the certain one."""
+        certain = _Search(self, follow_doubts=False)
+        reach = certain.run(starts)
+        if doubtful and certain.met_doubt:
+            wider = _Search(self, follow_doubts=True).run(starts)
+            reach.steps = wider.steps | reach.steps
+            reach.columns = wider.columns | reach.columns
+        return reach
+
+    def picture(self, starts: list[Step]) -> Reach:
+        """Along drawn edges alone, with each edge that was taken."""
+        return _Search(self, follow_doubts=False, drawing=True).run(starts)
+
+
+class _Search:
+    def __init__(self, walk: Walk, follow_doubts: bool, drawing: bool = False) -> None:
+        self.walk = walk
+        self.view = walk.view
+        self.follow_doubts = follow_doubts
+        self.drawing = drawing
+        self.met_doubt = False
+        self._whole: set[Node] = set()
+        """Nodes whose every way onward has been taken."""
+        self._partly: set[tuple[Node, Node | None, str | None]] = set()
+        self._pools: dict[Pool, list[Node]] = {}
+        """The far ends that have not been taken yet."""
+        self._exits: dict[Node, Exits] = {}
+        self._edges_of: Callable[[Node], list[Edge]] = attrgetter("inputs" if walk.upstream else "outputs")
+
+    def run(self, starts: list[Step]) -> Reach:
+        reach = Reach()
+        queue = deque(start for start in starts if self._is_new(start))
+        while queue:
+            step = queue.popleft()
+            reach.steps.setdefault(step.node, step)
+            if step.column:
+                reach.columns.setdefault(step.node, set()).add(step.column)
+            if step.distance == self.walk.depth or (step.node.plumbing and step.before):
+                continue
+            node = step.node
+            plain = not (self.drawing or step.column or node.definitions or node.internal)
+            edges = self._take_plain(step, queue) if plain else self._ways_on(node, step.before)
+            for onward in self._onward(step, edges) if edges or node.pools else ():
+                if onward.doubt and not self.follow_doubts and not self.drawing:
+                    self.met_doubt = True
+                    continue
+                if self.drawing and onward.edge:
+                    reach.edges.add(onward.edge)
+                if self._is_new(onward):
+                    queue.append(onward)
+        return reach
+
+    def _take_plain(self, step: Step, queue: deque[Step]) -> list[Edge]:
+        """A shortcut for observed traffic to a node with nothing declared, as most is. Gives the other edges."""
+        upstream, whole, view = self.walk.upstream, self._whole, self.view
+        since, at = view.since or 0, view.at
+        rest = []
+        for edge in self._edges_of(step.node):
+            other = edge.source if upstream else edge.target
+            if other in whole:
+                continue
+            # `view.flows` and `view.admits`, with their usual cases spelled out.
+            seen = edge.traffic and not edge.declared and since <= edge.traffic[0].history.last <= at
+            mortal = other.deletions or other.descriptions
+            if other.definitions or not (seen or view.flows(edge)) or (mortal and not view.admits(other)):
+                rest.append(edge)
+            else:
+                whole.add(other)
+                queue.append(Step(other, step, edge, step.distance + 1, step.doubt))
+        return rest
+
+    def _ways_on(self, node: Node, before: Step | None) -> list[Edge]:
+        """Without those that a process's routes rule out, as it may be entered once for each of many inputs."""
+        if not (node.definitions and before and before.node.holds_data) or node.holds_data:
+            return self._edges_of(node)
+        if node not in self._exits:
+            self._exits[node] = Exits(node, self.view.wiring(node), self.walk.upstream)
+        return self._exits[node].open_to(before.node)
+
+    def _is_new(self, step: Step) -> bool:
+        node = step.node
+        if node in self._whole:
+            return False
+        entry = step.before.node if step.before and node.definitions and self.view.wiring(node).is_known else None
+        if entry is None and step.column is None:
+            self._whole.add(node)
+            return True
+        state = (node, entry, step.column and step.column.casefold())
+        if state in self._partly:
+            return False
+        self._partly.add(state)
+        return True
+
+    def _onward(self, step: Step, edges: list[Edge]) -> Iterator[Step]:
+        upstream, node = self.walk.upstream, step.node
+        wiring = self.view.wiring(node) if node.definitions and step.before else None
+        for edge in edges:
+            other = edge.source if upstream else edge.target
+            if other in self._whole and not self.drawing:
+                continue
+            # Back from its own changelog or repartition topic, a process has nothing that it did not have already.
+            if node.internal and node.holds_data and step.before and other is step.before.node and not self.drawing:
+                continue
+            passable, doubt = self._passage(edge, other)
+            if not passable:
+                continue
+            onward = Step(other, step, edge, step.distance + 1, step.doubt or doubt, step.column)
+            if not node.holds_data:
+                yield from self._leave(step, onward, wiring)
+            elif step.column is None or other.holds_data or self._enter(step, onward):
+                yield onward
+        if node.pools and not self.drawing:
+            yield from self._pooled(step)
+
+    def _passage(self, edge: Edge, other: Node) -> tuple[bool, str | None]:
+        view = self.view
+        if self.drawing:
+            return view.shows(other) and view.has(edge), None
+        if not view.admits(other):
+            return False, None
+        if view.flows(edge):
+            return True, None
+        if edge.doubts and (doubt := view.doubt(edge)):
+            return view.node(other) is not None, doubt
+        status = view.edge(edge)
+        return (True, f"The flow is only {' and '.join(status.evidence)}.") if status else (False, None)
+
+    def _enter(self, step: Step, onward: Step) -> bool:
+        """Whether a column matters to the process that `onward` comes to. Marks it uncertain if unknown."""
+        process = onward.node
+        if self.walk.values_only:
+            return True
+        wiring = self.view.wiring(process)
+        ends = [
+            edge.source if self.walk.upstream else edge.target
+            for edge in self._ways_on(process, step)
+            if self.view.flows(edge)
+        ]
+        # Its own changelog and dead letters say nothing of whether it uses the column.
+        pairs = [self._pair(step.node, end) for end in ends if not end.internal]
+        pairs = [pair for pair in pairs if wiring.feeds(*pair) is not False]
+        if any(self._carried(wiring, pair, step.column or "") for pair in pairs):
+            return True
+        onward.doubt = onward.doubt or _opaque(process)
+        return not pairs or any(target not in wiring.columns_known for _, target in pairs)
+
+    def _leave(self, step: Step, onward: Step, wiring: Wiring | None) -> Iterator[Step]:
+        if step.before is None or wiring is None or not (step.before.node.holds_data and onward.node.holds_data):
+            if step.column:
+                onward.column, onward.doubt = None, onward.doubt or _opaque(step.node)
+            yield onward
+            return
+        pair = self._pair(step.before.node, onward.node)
+        feeds = wiring.feeds(*pair)
+        if feeds is False:
+            return
+        if feeds is None:
+            onward.doubt = onward.doubt or f"{step.node.name} may or may not send {pair[0].name} to {pair[1].name}."
+        if step.column is None:
+            yield onward
+            return
+        for column in self._carried(wiring, pair, step.column):
+            yield Step(onward.node, step, onward.edge, onward.distance, onward.doubt, column)
+        if pair[1] not in wiring.columns_known:
+            onward.column, onward.doubt = None, onward.doubt or _opaque(step.node)
+            yield onward
+
+    def _pair(self, entry: Node, way_out: Node) -> tuple[Node, Node]:
+        return (way_out, entry) if self.walk.upstream else (entry, way_out)
+
+    def _carried(self, wiring: Wiring, pair: tuple[Node, Node], column: str) -> list[str]:
+        links = (link for link in wiring.links.get(pair, ()) if link.kind == "direct" or not self.walk.values_only)
+        found = {carried for link in links if (carried := carry(link, column, self.walk.upstream))}
+        return sorted({".".join(name.split(".")[:_NESTING_LIMIT]) for name in found})
+
+    def _pooled(self, step: Step) -> Iterator[Step]:
+        for pool in step.node.pools:
+            near, far = (pool.writers, pool.readers) if self.walk.upstream else (pool.readers, pool.writers)
+            if step.node not in near:
+                continue
+            waiting, self._pools[pool] = self._pools.get(pool, far), []
+            column = step.column if step.node.holds_data else None
+            for other in waiting:
+                if pool.fetches and not self.view.may_read(pool, *self._pair(step.node, other)):
+                    self._pools[pool].append(other)
+                elif pool.fetches or (other is not step.node and self.view.admits(other) and self._is_in_use(other)):
+                    yield Step(other, step, None, step.distance + 1, step.doubt or pool.reason, column)
+
+    def _is_in_use(self, node: Node) -> bool:
+        if self.walk.upstream and any(pool.fetches for pool in node.pools):
+            return True
+        return any(self.view.flows(edge) or self.view.doubt(edge) for edge in self._edges_of(node))
+
+
+def _opaque(process: Node) -> str:
+    return f"It is not known what {process.name} does with each column."

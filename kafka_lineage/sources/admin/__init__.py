@@ -1,0 +1,1 @@
+"""Kafka's admin API: brokers, topics, groups, offsets and ACLs."""

@@ -1,0 +1,46 @@
+"""What one look through Kafka's admin API found."""
+
+from dataclasses import dataclass, field
+
+from kafka_lineage.kafka.groups import Offsets
+from kafka_lineage.sources.admin.statements import Acl
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Topic:
+    id: str
+    partitions: int
+    internal: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, order=True)
+class Member:
+    client_id: str
+    host: str
+    topics: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Group:
+    type: str
+    state: str
+    members: tuple[Member, ...]
+    offsets: Offsets
+    time: int
+    """When its offsets were read, which for a group with no members may be some polls ago."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Snapshot:
+    cluster: str
+    time: int
+    brokers: list[str]
+    topics: dict[str, Topic] = field(default_factory=dict)
+    ends: Offsets = field(default_factory=dict)
+    groups: dict[str, Group] = field(default_factory=dict)
+    acls: list[Acl] = field(default_factory=list)
+    complete: set[str] = field(default_factory=set)
+    """The aspects that were listed in full, but for what `unread` holds."""
+    unread: set[tuple[str, str]] = field(default_factory=set)
+    """Subjects and aspects that may well exist, but that we could not read."""
+    warnings: dict[str, str] = field(default_factory=dict)

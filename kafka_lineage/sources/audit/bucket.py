@@ -1,0 +1,106 @@
+"""The held events of one key, and the sighting that they make."""
+
+from bisect import bisect_left
+from datetime import datetime
+
+import msgspec
+
+from kafka_lineage.facts import Action, ActivityKey, History, Sighting
+from kafka_lineage.facts.activity import Instance, Mark, newest_instances, outer_marks
+from kafka_lineage.times import MINUTE, to_millis
+
+OFFSET_BITS = 48
+_OFFSET_MASK = (1 << OFFSET_BITS) - 1
+_COUNTED = {Action.READ, Action.WRITE, Action.DROPPED}
+
+
+class Slot(msgspec.Struct, gc=False, eq=False):
+    """The events of one instance. A place is an offset with its origin's number above it."""
+
+    times: list[datetime]
+    places: list[int]
+
+
+class Bucket(msgspec.Struct, gc=False):
+    key: ActivityKey
+    dialect: str
+    method: str
+    operation: str
+    slots: dict[Instance, Slot]
+    weights: dict[int, int] | None = None
+    marks: set[Mark] | None = None
+
+    def weigh(self, place: int, requests: int) -> None:
+        self.weights = self.weights or {}
+        self.weights[place] = requests
+
+    def mark(self, mark: Mark) -> None:
+        self.marks = self.marks or set()
+        self.marks.add(mark)
+
+    def drop_quiet_slots(self) -> bool:
+        """Says whether any is left."""
+        self.slots = {instance: slot for instance, slot in self.slots.items() if slot.times}
+        return bool(self.slots)
+
+    def take(self, origins: list[str]) -> Sighting | None:
+        """Empties it."""
+        times: list[int] = []
+        places: list[int] = []
+        instances = {}
+        for instance, slot in self.slots.items():
+            if len(slot.times) == 1:
+                times.append(last := to_millis(slot.times[0]))
+            elif slot.times:
+                first, last = to_millis(min(slot.times)), to_millis(max(slot.times))
+                # The ends tell every minute, unless a whole one lies between them.
+                times += (first, last) if last // MINUTE - first // MINUTE < 2 else _minutes(slot.times, first, last)
+            else:
+                continue
+            instances[instance] = last
+            places += slot.places
+            slot.times.clear()
+            slot.places.clear()
+        if not times:
+            return None
+        key, weights, marks = self.key, self.weights, self.marks
+        self.weights = self.marks = None
+        history = History(last, last) if len(times) == 1 else History.of(times)
+        is_counted = key.action in _COUNTED or not key.granted
+        return Sighting(
+            key,
+            history,
+            newest_instances(instances) if key.principal else {},
+            _offsets_by_origin(places, origins) if is_counted else {},
+            _weights_by_origin(weights, origins) if is_counted and weights else {},
+            outer_marks(marks) if marks else (),
+            self.method,
+            self.operation,
+        )
+
+
+def _minutes(times: list[datetime], first: int, last: int) -> list[int]:
+    minutes = {int(time.timestamp() // 60) for time in times}
+    return [first, last, *(minute * MINUTE for minute in minutes if minute * MINUTE > first)]
+
+
+def _offsets_by_origin(places: list[int], origins: list[str]) -> dict[str, list[int]]:
+    if len(places) == 1:
+        return {origins[places[0] >> OFFSET_BITS]: [places[0] & _OFFSET_MASK]}
+    # Each once, as a consumer that is sent back to its committed offset adds some events twice.
+    places = sorted(dict.fromkeys(places))
+    offsets = {}
+    start = 0
+    while start < len(places):
+        number = places[start] >> OFFSET_BITS
+        end = bisect_left(places, (number + 1) << OFFSET_BITS, start)
+        offsets[origins[number]] = [place & _OFFSET_MASK for place in places[start:end]]
+        start = end
+    return offsets
+
+
+def _weights_by_origin(weights: dict[int, int], origins: list[str]) -> dict[str, dict[int, int]]:
+    found: dict[str, dict[int, int]] = {}
+    for place, weight in weights.items():
+        found.setdefault(origins[place >> OFFSET_BITS], {})[place & _OFFSET_MASK] = weight
+    return found

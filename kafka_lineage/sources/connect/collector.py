@@ -1,0 +1,146 @@
+"""Polls a Kafka Connect cluster: one request lists every connector, and a few more ask in turn for active topics."""
+
+import asyncio
+import hashlib
+from urllib.parse import quote
+
+import msgspec
+
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import FactSet, Json
+from kafka_lineage.facts.polls import Poll
+from kafka_lineage.sources.collector import PollFailed
+from kafka_lineage.sources.connect.statements import CONFIG, SOURCE_PREFIX, STATE, TOPICS, active_topics, describe
+from kafka_lineage.sources.http import TIMEOUT, Endpoint, Refused
+
+LONGEST_INTERVAL = 0.5
+"""A deleted connector must leave the page within two seconds."""
+TOPIC_REQUESTS = 3
+NEW_TOPIC_REQUESTS = 50
+"""In one poll, for connectors that were never asked."""
+TOPICS_WAIT = 0.3
+FIRST_TOPICS_WAIT = 5.0
+
+
+class ConnectCollector:
+    def __init__(
+        self, url: str, cluster: str = "", interval: float = LONGEST_INTERVAL, timeout: float = TIMEOUT
+    ) -> None:
+        self._endpoint = Endpoint("Kafka Connect", url, timeout)
+        self._cluster = cluster
+        self.source = SOURCE_PREFIX + self._endpoint.url
+        self.interval = min(interval, LONGEST_INTERVAL)
+        self._described: dict[bytes, dict[str, Json]] = {}
+        self._topics: dict[str, list[str]] = {}
+        self._topic_faults: dict[str, PollFailed] = {}
+        self._asked: dict[str, None] = {}
+        """Connectors whose topics were asked for, the longest ago first."""
+        self._asking: dict[str, asyncio.Task[None]] = {}
+
+    async def poll(self, known: FactSet, now: int) -> Poll:
+        poll = Poll(complete={CONFIG, STATE, TOPICS})
+        entries = await self._entries(known, poll)
+        described, self._described = self._described, {}
+        for name, entry in entries.items():
+            # Finding the harmless settings is most of a poll's work, and they seldom change.
+            digest = hashlib.blake2b(msgspec.json.encode([name, entry])).digest()
+            try:
+                aspects = described.get(digest) or describe(name, entry.get("info"), entry.get("status"), self._cluster)
+            except BadInput as error:
+                poll.warnings["connector-unreadable"] = f"Kafka Connect at {self._endpoint.url}: {error}."
+                aspects = {}
+            self._described[digest] = aspects
+            poll.listing |= {(name, aspect): value for aspect, value in aspects.items()}
+        await self._ask_for_topics(list(entries), poll)
+        for name in entries:
+            for aspect in poll.complete:
+                stored = known.statement(self.source, name, aspect)
+                if (name, aspect) not in poll.listing and stored and stored.value is not None:
+                    poll.listing[name, aspect] = stored.value
+            poll.listing.setdefault((name, CONFIG), {"cluster": self._cluster, "kind": "", "settings": {}})
+        return poll
+
+    async def close(self) -> None:
+        for task in self._asking.values():
+            task.cancel()
+        await asyncio.gather(*self._asking.values(), return_exceptions=True)
+        await self._endpoint.close()
+
+    async def _entries(self, known: FactSet, poll: Poll) -> dict[str, dict[str, Json]]:
+        entries = self._listing(await self._endpoint.get("/connectors", {"expand": ["info", "status"]}))
+        stored = {s.key.subject for s in known.statements(CONFIG) if s.key.source == self.source and s.value}
+        if missing := stored - entries.keys():
+            # The expanded list leaves out a connector that has no status at the moment. The plain one does not.
+            names = self._listing(await self._endpoint.get("/connectors"))
+            entries |= {name: {} for name in missing if name in names}
+        bare = [name for name, entry in entries.items() if not entry.get("info")]
+        for name, fetched in zip(bare, await asyncio.gather(*(self._fetch(name, poll) for name in bare)), strict=True):
+            if fetched is None:
+                del entries[name]
+            else:
+                entries[name] |= fetched
+        return entries
+
+    def _listing(self, reply: Json) -> dict[str, dict[str, Json]]:
+        """Before Kafka 2.3 the reply is a list of names, whatever was asked."""
+        if isinstance(reply, list) and all(isinstance(name, str) for name in reply):
+            return {name: {} for name in reply}
+        if isinstance(reply, dict) and all(entry is None or isinstance(entry, dict) for entry in reply.values()):
+            return {name: entry or {} for name, entry in reply.items()}
+        raise PollFailed(f"{self._endpoint.url} did not answer with a list of connectors; check its address")
+
+    async def _fetch(self, name: str, poll: Poll) -> dict[str, Json] | None:
+        """None if it was deleted after being listed."""
+        entry: dict[str, Json] = {}
+        try:
+            entry["info"] = await self._endpoint.get(_path(name))
+            entry["status"] = await self._endpoint.get(f"{_path(name)}/status")
+        except PollFailed as error:
+            if isinstance(error, Refused) and error.status == 404:
+                return entry or None
+            poll.warnings["connector-unreadable"] = f"Some connectors are shown as they were last seen: {error}."
+        return entry
+
+    async def _ask_for_topics(self, names: list[str], poll: Poll) -> None:
+        """A slow answer is left for a later poll to find, so that it delays no deletion."""
+        for memory in (self._topics, self._topic_faults, self._asked):
+            for name in memory.keys() - names:
+                del memory[name]
+        wait = TOPICS_WAIT if self._asked else FIRST_TOPICS_WAIT
+        self._asking = {name: task for name, task in self._asking.items() if not task.done()}
+        if not self._asking:
+            new = [name for name in names if name not in self._asked][:NEW_TOPIC_REQUESTS]
+            for name in new or list(self._asked)[:TOPIC_REQUESTS]:
+                self._asked.pop(name, None)
+                self._asked[name] = None
+                self._asking[name] = asyncio.create_task(self._fetch_topics(name))
+            if self._asking:
+                await asyncio.wait(self._asking.values(), timeout=wait)
+        poll.listing |= {(name, TOPICS): self._topics[name] for name in names if name in self._topics}
+        if self._topic_faults:
+            fault = self._topic_faults[min(self._topic_faults)]
+            why = "set topic.tracking.enable=true on its workers" if _is_forbidden(fault) else str(fault)
+            poll.warnings["connect-topics-unknown"] = (
+                f"Kafka Connect at {self._endpoint.url} does not list connectors' active topics, so a topic that no "
+                f"setting names shows only once it is seen in use; {why}."
+            )
+
+    async def _fetch_topics(self, name: str) -> None:
+        try:
+            listed = active_topics(await self._endpoint.get(f"{_path(name)}/topics")) or {}
+        except PollFailed as error:
+            # Not found is a connector that was just deleted, or a worker older than the route.
+            if not (isinstance(error, Refused) and error.status == 404):
+                self._topic_faults[name] = error
+            return
+        self._topic_faults.pop(name, None)
+        if name in listed:
+            self._topics[name] = listed[name]
+
+
+def _path(name: str) -> str:
+    return f"/connectors/{quote(name, safe='')}"
+
+
+def _is_forbidden(error: PollFailed) -> bool:
+    return isinstance(error, Refused) and error.status == 403

@@ -1,0 +1,25 @@
+"""Kafka's own FileStream connectors."""
+
+from kafka_lineage.definitions import Ref
+from kafka_lineage.identity.datasets import location
+from kafka_lineage.sources.connect.family import Connector, Family, Sink, Source, Stream
+
+
+def _file(connector: Connector) -> Ref | None:
+    """With no `file`, they use the worker's standard input or output."""
+    return location(path) if connector.get("file") and (path := connector.required("file")) else None
+
+
+def source(connector: Connector) -> Source:
+    return Source([Stream(_file(connector), connector.required("topic"), fields=None)])
+
+
+def sink(connector: Connector) -> Sink:
+    file = _file(connector)
+    return Sink(lambda _: [file] if file else [])
+
+
+FAMILIES = (
+    Family(classes=("org.apache.kafka.connect.file.FileStreamSourceConnector",), keys="file", source=source),
+    Family(classes=("org.apache.kafka.connect.file.FileStreamSinkConnector",), keys="file", sink=sink),
+)

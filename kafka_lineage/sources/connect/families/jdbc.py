@@ -1,0 +1,147 @@
+"""Confluent's JDBC source and sink, Aiven's forks of them, and Debezium's JDBC sink."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from kafka_lineage.definitions import Ref
+from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
+from kafka_lineage.sources.connect import java
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink, Source, Stream, is_unresolved
+from kafka_lineage.sources.connect.fields import FieldMap
+
+QUERY_LIMIT = 50_000
+_DIALECTS = {"postgres": "postgres", "mysql": "mysql", "mssql": "tsql", "oracle": "oracle", "snowflake": "snowflake"}
+_ENVELOPE = ("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction")
+
+
+def _database(connector: Connector) -> Database | None:
+    url = connector.required("connection.url")
+    if not connector.get("connection.url"):
+        return None
+    if database := jdbc_database(url):
+        return database
+    if url:
+        connector.note("connection.url names no server, so it is not known where its tables are.")
+    return Database(connector.unresolved("jdbc"))
+
+
+def source(connector: Connector) -> Source:
+    database = _database(connector)
+    if database and re.fullmatch(r"\w+", schema := connector.get("schema.pattern")):
+        database = Database(database.namespace, database.name, schema)
+    prefix = connector.get("topic.prefix")
+    if query := connector.get("query"):
+        tables = _tables_in(query, _DIALECTS.get(database.kind, "")) if database else ()
+        if database and not tables:
+            connector.note("The tables in its query could not be read.")
+        origins: list[Ref | None] = [database.table_of(*parts) for parts in tables if database]
+        return Source([Stream(origin, prefix, fields=None) for origin in origins or [None]])
+
+    def stream(written: str) -> Stream:
+        return Stream(database.table(written) if database else None, prefix + "".join(split_name(written)[-1:]))
+
+    if connector.get("table.whitelist") and connector.required("table.whitelist"):
+        return Source([stream(table) for table in connector.items("table.whitelist")])
+    patterns = [] if is_unresolved(connector.get("table.include.list")) else connector.items("table.include.list")
+    # These match the full name, so people write `.*\.orders`.
+    spelled = [java.spelled_out(re.sub(r"^\.\*\\?\.", "", pattern)) for pattern in patterns]
+    excluded = {name for table in connector.items("table.blacklist") for name in split_name(table)[-1:]}
+
+    def is_wanted(found: Stream) -> bool:
+        parts = (found.origin.name if found.origin else found.topic.removeprefix(prefix)).split(".")
+        names = [".".join(parts[start:]) for start in range(len(parts))]
+
+        def matched(listed: list[str]) -> bool:
+            return any(java.pattern(pattern).matches(name) for pattern in listed for name in names)
+
+        return (
+            parts[-1] not in excluded
+            and not matched(connector.items("table.exclude.list"))
+            and matched(patterns or [".*"])
+        )
+
+    def discover(topic: str) -> Iterator[Stream]:
+        if topic.startswith(prefix) and topic != prefix and is_wanted(found := stream(f'"{topic[len(prefix) :]}"')):
+            yield found
+
+    streams = [stream(name) for names in spelled for name in names or ()]
+    is_complete = bool(spelled) and None not in spelled
+    return Source(streams, None if is_complete else discover, is_complete, prefix)
+
+
+@functools.lru_cache(maxsize=1024)
+def _tables_in(query: str, dialect: str) -> tuple[tuple[str, ...], ...]:
+    import sqlglot
+    from sqlglot import exp
+
+    if len(query) > QUERY_LIMIT or not re.match(r"[\s(]*(select|with)\b", query, re.I):
+        return ()
+    try:
+        tree = sqlglot.parse_one(query, read=dialect or None)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return ()
+    fold = {"postgres": str.lower, "oracle": str.upper, "snowflake": str.upper}.get(dialect, str)
+    local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+    tables = (t for t in tree.find_all(exp.Table) if t.name and (t.db or t.name.lower() not in local))
+    return tuple(sorted({tuple(p.name if p.args.get("quoted") else fold(p.name) for p in t.parts) for t in tables}))
+
+
+def _with_source(template: str, topic: str) -> str:
+    parts = topic.split(".")
+    known = {"table": parts[-1], "schema": parts[-2]} if len(parts) > 2 else {}
+    return re.sub(r"\$\{source\.(\w+)\}", lambda field: known.get(field[1], ANY), template)
+
+
+def _sink(connector: Connector, dots: str) -> Sink:
+    database = _database(connector)
+    template = connector.get("collection.name.format", "table.name.format", default="${topic}")
+    if "${source." in template:
+        connector.note("Each record's source names its table. That is read off the topic's name, as Debezium makes it.")
+    if "Default" not in connector.get("collection.naming.strategy", "table.naming.strategy", default="Default"):
+        connector.note("It names tables by a class of its own, so they are not known.")
+        database = None
+    renamed = connector.pairs("topics.to.tables.mapping")
+
+    def targets(topic: str) -> list[Ref]:
+        name = renamed.get(topic) or _with_source(template, topic).replace("${topic}", topic.replace(".", dots))
+        if connector.flag("table.name.normalize") and topic not in renamed:
+            name = re.sub(r"[^a-zA-Z0-9_*]", "_", name)
+        return [database.table(name)] if database else []
+
+    def fields(given: FieldMap) -> FieldMap:
+        if dots != ".":
+            # Debezium's sink opens an envelope itself, and takes a flat record as it is.
+            given = given.extract("after") | given.drop(_ENVELOPE)
+        if included := [name.rpartition(":")[2] for name in connector.items("fields.whitelist", "field.include.list")]:
+            given = given.keep([*included, *connector.items("pk.fields", "primary.key.fields")])
+        return given.drop(name for name in connector.items("field.exclude.list") if ":" not in name)
+
+    return Sink(targets, fields)
+
+
+_SINK_KEYS = """
+    table.name.format collection.name.format collection.naming.strategy table.naming.strategy table.name.normalize
+    topics.to.tables.mapping fields.whitelist field.include.list field.exclude.list insert.mode delete.enabled
+    pk.mode pk.fields primary.key.mode primary.key.fields auto.create auto.evolve schema.evolution
+"""
+
+FAMILIES = (
+    Family(
+        classes=("io.confluent.connect.jdbc.JdbcSourceConnector", "io.aiven.connect.jdbc.JdbcSourceConnector"),
+        keys="""topic.prefix table.whitelist table.blacklist table.include.list table.exclude.list schema.pattern mode
+            incrementing.column.name timestamp.column.name poll.interval.ms""",
+        queries="query",
+        source=source,
+    ),
+    Family(
+        classes=("io.confluent.connect.jdbc.JdbcSinkConnector", "io.aiven.connect.jdbc.JdbcSinkConnector"),
+        keys=_SINK_KEYS,
+        sink=functools.partial(_sink, dots="."),
+    ),
+    Family(
+        classes=("io.debezium.connector.jdbc.JdbcSinkConnector",),
+        keys=_SINK_KEYS,
+        sink=functools.partial(_sink, dots="_"),
+    ),
+)

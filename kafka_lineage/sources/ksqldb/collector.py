@@ -1,0 +1,72 @@
+"""Polls a ksqlDB server, with four requests whatever its size."""
+
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import FactSet, Json
+from kafka_lineage.facts.polls import Poll
+from kafka_lineage.sources.collector import PollFailed
+from kafka_lineage.sources.http import Endpoint, Refused
+from kafka_lineage.sources.ksqldb.statements import (
+    QUERY,
+    SERVER,
+    SOURCE,
+    SOURCE_PREFIX,
+    STATE,
+    Said,
+    is_reply,
+    read_info,
+    read_reply,
+)
+
+TIMEOUT = 20.0
+"""Extended listings ask the brokers for offsets, which is slow."""
+_HEADERS = {"Accept": "application/vnd.ksql.v1+json"}
+
+
+class KsqldbCollector:
+    def __init__(self, url: str, cluster: str, interval: float, timeout: float = TIMEOUT) -> None:
+        self._endpoint = Endpoint("ksqlDB", url, timeout)
+        self._cluster = cluster
+        self.source = SOURCE_PREFIX + self._endpoint.url
+        self.interval = interval
+
+    async def poll(self, known: FactSet, now: int) -> Poll:
+        poll = Poll(complete={QUERY, STATE, SOURCE})
+        try:
+            poll.listing["", SERVER] = {**await self._info(), "cluster": self._cluster}
+            # Queries first, so that every stream that one names is in the lists that follow.
+            for subject, aspect, value in await self._show("QUERIES"):
+                poll.listing[subject, aspect] = value
+            for kind in ("STREAMS", "TABLES"):
+                poll.listing |= {
+                    (name, SOURCE): value for name, aspect, value in await self._show(kind) if aspect == SOURCE
+                }
+        except BadInput as error:
+            raise PollFailed(f"cannot read ksqlDB at {self._endpoint.url}: {error}") from None
+        return poll
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def _info(self) -> Json:
+        """A proxy may pass on `/ksql` alone."""
+        try:
+            return read_info(await self._endpoint.get("/info"))
+        except Refused as error:
+            if error.status not in (403, 404):
+                raise
+            return {}
+
+    async def _show(self, what: str) -> list[Said]:
+        try:
+            reply = await self._run(f"SHOW {what} EXTENDED;")
+        except Refused as error:
+            if error.status != 400:
+                raise
+            reply = await self._run(f"SHOW {what};")  # older than the keyword
+        # An empty array is no listing: a server with nothing to list still answers with one entity.
+        if not isinstance(reply, list) or not reply or not all(map(is_reply, reply)):
+            raise BadInput(f"SHOW {what} gave no list; check the address")
+        return [said for entity in reply for said in read_reply(entity)]
+
+    async def _run(self, statement: str) -> Json:
+        return await self._endpoint.post("/ksql", {"ksql": statement, "streamsProperties": {}}, _HEADERS)

@@ -1,0 +1,205 @@
+"""ksqlDB's statements as definitions of queries, and descriptions of their topics."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from kafka_lineage.definitions import Description, Field, Finding, Ref, Surroundings
+from kafka_lineage.facts import FactSet, Json, Statement
+from kafka_lineage.sources.ksqldb.catalog import Catalog, flatten
+from kafka_lineage.sources.ksqldb.clients import PREFIX, find_clients
+from kafka_lineage.sources.ksqldb.expressions import Source
+from kafka_lineage.sources.ksqldb.queries import Query, define, topic_of
+from kafka_lineage.sources.ksqldb.scripts import run_scripts
+from kafka_lineage.sources.ksqldb.statements import QUERY, SAVED, SCRIPT, SERVER, SOURCE, SOURCE_PREFIX, STATE
+from kafka_lineage.sources.ksqldb.syntax import Column, Type
+from kafka_lineage.times import ALWAYS, NEVER
+
+_Finder = Callable[[str], Source | None]
+
+
+class _Held(NamedTuple):
+    query: Query
+    since: int = ALWAYS
+    until: int = NEVER
+    state: Statement | None = None
+
+
+class _Server(NamedTuple):
+    cluster: str
+    service: str
+
+
+def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
+    by_origin: dict[tuple[str, str], list[Statement]] = defaultdict(list)
+    for statement in sorted(facts.statements(SERVER, SOURCE, QUERY, STATE, SCRIPT), key=lambda each: each.key):
+        origin = statement.key.source
+        by_origin[SAVED if origin.startswith(SAVED) else origin, statement.key.aspect].append(statement)
+    if not by_origin:
+        return
+    held: list[_Held] = []
+    for origin in sorted({origin for origin, _ in by_origin} - {SAVED}):
+        server = _server(by_origin[origin, SERVER], world)
+        held += _live_queries(by_origin[origin, QUERY], facts, server, world)
+        for statement in by_origin[origin, SOURCE]:
+            for since, until, value in statement.periods():
+                yield from _describe(_source(statement.key.subject, value), server.cluster, since, until)
+
+    server = _server(by_origin[SAVED, SERVER], world)
+    described = {name: _source(name, value) for name, value in _merged(by_origin[SAVED, SOURCE], "topic")}
+    scripts = run_scripts(by_origin[SAVED, SCRIPT], _registered(world, server.cluster), described.get)
+    for source in described.values():
+        yield from _describe(source, server.cluster)
+    for key, source in scripts.sources.items():
+        yield from _describe(source, server.cluster, problem=scripts.problems[key])
+    known = {
+        **scripts.catalog.sources,
+        **{name: s for name, s in described.items() if s.columns or name not in scripts.catalog.sources},
+    }
+    held += _unless_repeated(
+        list(_saved_queries(by_origin[SAVED, QUERY], by_origin[SAVED, STATE], known, server, world)), held
+    )
+    held += _unless_repeated([_Held(replace(query, cluster=server.cluster)) for query in scripts.queries], held)
+
+    find_clients([each.query for each in held], facts, world)
+    namesakes = Counter(each.query.id for each in held if each.since == ALWAYS)
+    for each in held:
+        if each.since == ALWAYS and namesakes[each.query.id] == 1:
+            each.query.system = ""
+        yield from _with_states(each, world)
+
+
+def _server(statements: list[Statement], world: Surroundings) -> _Server:
+    """The cluster that ksqlDB reports counts only if it is one in view; an audit log may name none."""
+    info = statements[0].value if len(statements) == 1 and statements[0].value else {}
+    reported = info.get("cluster_id", "")
+    return _Server(
+        info.get("cluster") or (reported if reported and world.topics(reported) else ""), info.get("service", "")
+    )
+
+
+def _registered(world: Surroundings, cluster: str) -> Callable[[str], tuple[Field, ...]]:
+    return functools.cache(lambda topic: world.fields(Ref("topic", cluster, topic)))
+
+
+def _source(name: str, value: Json) -> Source:
+    def column(name: str, text: str, is_key: bool, members: Json) -> Column:
+        return Column(name, Type(text, tuple(column(*member) for member in members)), is_key)
+
+    columns = tuple(column(*each) for each in value["columns"])
+    return Source(
+        name, value["topic"], value["kind"], columns, not columns, value["windowed"], value["timestamp"], True
+    )
+
+
+def _describe(
+    source: Source, cluster: str, since: int = ALWAYS, until: int = NEVER, problem: str = ""
+) -> Iterator[Description]:
+    if topic := topic_of(source):
+        yield Description(
+            ref=Ref("topic", cluster, topic),
+            since=since,
+            until=until,
+            exists=until == NEVER,  # dropping a stream leaves its topic
+            fields=flatten(source.columns),
+            details={f"ksqlDB {source.kind.lower()}": source.name},
+            notes=(f"The columns of {source.name} could not be read: {problem}.",) if problem else (),
+        )
+
+
+def _query(query_id: str, value: Json, find: _Finder, server: _Server, world: Surroundings) -> Query:
+    """The SQL gives the columns. Where it is silent or unreadable, the server's own lists give the rest."""
+    catalog = Catalog(_registered(world, server.cluster), find)
+    effect = catalog.run(value["sql"])
+    if not effect.sources and len(value["sources"]) == len(value["read_topics"]) == 1:
+        effect = replace(effect, sources=(Source(value["sources"][0], value["read_topics"][0]),))
+    elif len(effect.sources) == len(value["read_topics"]) == 1 and not effect.sources[0].topic:
+        catalog.sources = {effect.sources[0].name: replace(effect.sources[0], topic=value["read_topics"][0])}
+        effect = catalog.run(value["sql"])
+    sink = effect.sink or next((Source(name) for name in value["sinks"]), None)
+    if sink:
+        listed = find(sink.name)
+        sink = replace(sink, topic=next(iter(value["sink_topics"]), listed.topic if listed else sink.topic))
+    named = {source.name for source in effect.sources}
+    sources = (*effect.sources, *(catalog.find(name) for name in value["sources"] if name not in named))
+    application_id = value["application_id"] or (server.service and f"{PREFIX}{server.service}query_{query_id}")
+    return Query(
+        id=query_id,
+        sql=value["sql"],
+        effect=replace(effect, sink=sink, sources=sources),
+        cluster=server.cluster,
+        application_ids=[application_id] if application_id else [],
+        read_topics=value["read_topics"],
+    )
+
+
+def _live_queries(statements: list[Statement], facts: FactSet, server: _Server, world: Surroundings) -> Iterator[_Held]:
+    def finder(origin: str, moment: int) -> _Finder:
+        def find(name: str) -> Source | None:
+            stored = facts.statement(origin, name, SOURCE)
+            value = stored and (stored.value_at(moment) or stored.value)
+            return _source(name, value) if value else None
+
+        return find
+
+    for statement in statements:
+        origin, query_id, _ = statement.key
+        for since, until, value in statement.periods():
+            query = _query(query_id, value, finder(origin, since), server, world)
+            query.system = origin.removeprefix(SOURCE_PREFIX)
+            yield _Held(query, since, until, facts.statement(origin, query_id, STATE))
+
+
+def _merged(statements: list[Statement], key: str) -> list[tuple[str, Json]]:
+    """Each kind of reply tells a part. Those that differ in `key` are about different things."""
+    merged: dict[tuple[str, str], Json] = {}
+    for statement in statements:
+        known = merged.setdefault((statement.key.subject, statement.value[key]), dict(statement.value))
+        known |= {name: part for name, part in statement.value.items() if part}
+    return [(subject, value) for (subject, _), value in merged.items()]
+
+
+def _saved_queries(
+    statements: list[Statement], states: list[Statement], known: dict[str, Source], server: _Server, world: Surroundings
+) -> Iterator[_Held]:
+    merged = _merged(statements, "sql")
+    # A list of queries alone still tells the topics of the streams that they make.
+    made = {
+        v["sinks"][0]: Source(v["sinks"][0], v["sink_topics"][0]) for _, v in merged if v["sinks"] and v["sink_topics"]
+    }
+    state_of = {state.key.subject: state for state in sorted(states, key=lambda state: bool(state.value["error"]))}
+    for number, (query_id, value) in enumerate(merged):
+        query = _query(query_id, value, (made | known).get, server, world)
+        query.system = f"saved reply {number + 1}"
+        yield _Held(query, state=state_of.get(query_id))
+
+
+def _unless_repeated(candidates: list[_Held], better: list[_Held]) -> list[_Held]:
+    """A file adds nothing about a query that a server or its reply describes."""
+
+    def essence(query: Query) -> object:
+        return (
+            query.id.rstrip("0123456789"),
+            query.sink_topic,
+            frozenset(source.name for source in query.effect.sources),
+        )
+
+    known = {essence(each.query) for each in better if each.until == NEVER}
+    return [each for each in candidates if essence(each.query) not in known]
+
+
+def _with_states(held: _Held, world: Surroundings) -> Iterator[Finding]:
+    definition = define(held.query, world)
+    effect = held.query.effect
+    if held.since == ALWAYS and "file" not in held.query.details and effect.created and effect.sink:
+        yield from _describe(effect.sink, held.query.cluster)
+    changes = [version.time for version in held.state.changes()] if held.state else []
+    for since, until in pairwise([held.since, *(t for t in changes if held.since < t < held.until), held.until]):
+        state = (held.state and held.state.value_at(since)) or {}
+        error = {"error": state["error"]} if state.get("error") else {}
+        yield replace(
+            definition, since=since, until=until, status=state.get("state"), details={**definition.details, **error}
+        )

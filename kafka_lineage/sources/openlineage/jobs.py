@@ -1,0 +1,129 @@
+"""A job's stored facts as definitions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from kafka_lineage.definitions import Definition, Flow, Ref, Surroundings
+from kafka_lineage.facts import Activity, History, Json
+from kafka_lineage.sources.openlineage import routes
+from kafka_lineage.sources.openlineage.facts import TOO_LARGE
+from kafka_lineage.sources.openlineage.stored import Name, RunSummary, StoredJob
+from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER, format_known
+
+RUNS_SHOWN = 10
+
+
+def definitions(job: StoredJob, around: Surroundings) -> Iterator[Definition]:
+    """A job that is a known connector or Flink job adds to that node, for as long as that lives."""
+    hosts = _hosts(job, around)
+    for own in _periods(job):
+        if not hosts:
+            yield own
+        for host in hosts:
+            since, until = max(own.since, host.since), min(own.until, host.until)
+            if since < until:
+                identity: Json = {part: getattr(host, part) for part in ("type", "name", "system", "cluster")}
+                yield replace(own, **identity, since=since, until=until, status=None)
+
+
+def _hosts(job: StoredJob, around: Surroundings) -> Sequence[Definition]:
+    found: list[Definition] = []
+    if connector := job.facets.get("debezium", {}).get("name"):
+        found = [known for known in around.definitions("connector") if known.name == connector]
+    elif "flink" in job.facets or job.facets.get("type", {}).get("integration", "").upper() == "FLINK":
+        running = around.definitions("flink-job")
+        flink_id = job.facets.get("flink", {}).get("jobId", "").replace("-", "")
+        same = {(known.system, known.name) for known in running if known.details.get("flink_job_id") == flink_id}
+        found = [known for known in running if ((known.system, known.name) in same if same else known.name == job.name)]
+    return found if len({known.system for known in found}) == 1 else ()
+
+
+def _periods(job: StoredJob) -> Iterator[Definition]:
+    runs, name = job.runs(), routes.namer(job)
+    links = routes.column_links(job, name)
+    seen = [_seen(side, name, job, runs) for side in (job.reads, job.writes)]
+    runs = runs[-RUNS_SHOWN:]
+    moments = {job.first, *(since for since, _, _ in job.declarations)}
+    moments.update(time for run in runs for time in (run.first, run.ended) if time is not None)
+    starts = sorted(moments)
+    common, shape = _described(job, runs), None
+    for since, until in zip(starts, [*starts[1:], NEVER], strict=True):
+        declared = next((value for start, end, value in job.declarations if start <= since < end), None)
+        sides = zip(seen, declared if isinstance(declared, list) else ((), ()), strict=True)
+        reads, writes = (
+            {name(*pair): None for pair in listed} | {ref: at for ref, at in shown.items() if at.history.first < until}
+            for shown, listed in sides
+        )
+        if shape != (reads.keys(), writes.keys()):
+            shape = (reads.keys(), writes.keys())
+            kept = tuple(link for link in links if link.target in writes)
+            common = replace(
+                common,
+                reads=tuple(Flow(ref, seen=reads[ref]) for ref in sorted(reads)),
+                writes=tuple(Flow(ref, seen=writes[ref]) for ref in sorted(writes)),
+                routes=routes.stated_routes(job, name, kept, sorted(reads), sorted(writes)),
+                columns=kept,
+                columns_known=routes.fully_mapped(kept, reads),
+            )
+        yield replace(common, since=since, until=until, status=_status(runs, since))
+
+
+def _status(runs: Sequence[RunSummary], moment: int) -> str | None:
+    run = next((run for run in reversed(runs) if run.first <= moment), None)
+    if run is None:
+        return None
+    return run.state if run.ended is not None and run.ended <= moment else "RUNNING"
+
+
+def _seen(
+    side: Mapping[Name, Activity], name: routes.Namer, job: StoredJob, runs: Sequence[RunSummary]
+) -> dict[Ref, Activity]:
+    found: dict[Ref, Activity] = {}
+    for pair, activity in sorted(side.items()):
+        if job.seen and runs and runs[-1].started is not None and activity.history.last >= runs[-1].started:
+            activity = _prolonged(activity, job.seen.history)
+        if other := found.get(ref := name(*pair)):
+            activity = Activity(other.key, other.history.merge(activity.history))
+        found[ref] = activity
+    return found
+
+
+def _prolonged(activity: Activity, run: History) -> Activity:
+    """A run keeps its datasets though later events leave them out, as those of a Flink job do."""
+    since = activity.history.last
+    if since >= run.last:
+        return activity
+    tiers = ((run.minutes, MINUTE), (run.hours, HOUR), (run.days, DAY))
+    later = [bits & ((2 << min(run.last // unit - since // unit, bits.bit_length())) - 1) for bits, unit in tiers]
+    return Activity(activity.key, activity.history.merge(History(since, run.last, *later)))
+
+
+def _described(job: StoredJob, runs: Sequence[RunSummary]) -> Definition:
+    facets = {facet: value for facet, value in job.facets.items() if value != TOO_LARGE}
+    kind, engine = facets.get("type", {}), facets.get("engine", {})
+    details = {
+        "runs": [_run_details(run) for run in reversed(runs)],
+        "error": runs[-1].error if runs else None,
+        "parent": dict(zip(("namespace", "name"), facets.get("parent", ()), strict=False)),
+        "integration": kind.get("integration"),
+        "processing_type": kind.get("processingType"),
+        "engine": " ".join(filter(None, (engine.get("name"), engine.get("version")))),
+    }
+    too_large = TOO_LARGE in (*job.facets.values(), *job.columns.values(), *(value for *_, value in job.declarations))
+    return Definition(
+        type="job",
+        name=job.name,
+        system=job.namespace,
+        seen=job.seen,
+        sql=facets.get("sql") or None,
+        details={key: value for key, value in details.items() if value},
+        owner=next(iter(facets.get("owners", ())), None),
+        tags=tuple(tag for tag, _ in facets.get("tags", ())),
+        description=facets.get("description") or None,
+        notes=("Its column lineage or its list of datasets was too large to keep.",) if too_large else (),
+    )
+
+
+def _run_details(run: RunSummary) -> Json:
+    times = {"started": format_known(run.started), "ended": format_known(run.ended)}
+    return {"id": run.id, "state": run.state, **times, **({"error": run.error} if run.error else {})}

@@ -1,0 +1,84 @@
+"""Which of a job's inputs feed which outputs, and which columns which."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+
+from kafka_lineage.definitions import ColumnLink, Ref
+from kafka_lineage.facts import Json
+from kafka_lineage.sources.openlineage.names import ref_of
+from kafka_lineage.sources.openlineage.stored import StoredJob
+
+Routes = tuple[tuple[Ref, Ref], ...]
+Namer = Callable[[str, str], Ref]
+
+
+def is_debezium(job: StoredJob) -> bool:
+    return "debezium" in job.facets or job.facets.get("type", {}).get("integration", "").upper() == "DEBEZIUM"
+
+
+def namer(job: StoredJob) -> Namer:
+    """Debezium leaves the database out of a PostgreSQL table's name, and has it among its settings."""
+    database = job.facets.get("debezium", {}).get("database.dbname")
+
+    def qualified(namespace: str, name: str) -> Ref:
+        ref = ref_of(namespace, name)
+        is_short = ref.namespace.startswith("postgres://") and ref.name.count(".") == 1
+        return ref._replace(name=f"{database}.{ref.name}") if is_short else ref
+
+    return qualified if database else ref_of
+
+
+def column_links(job: StoredJob, name: Namer) -> tuple[ColumnLink, ...]:
+    return tuple(
+        ColumnLink(name(*source), column, name(*output), target or "*", "direct" if direct else "indirect")
+        for output, links in sorted(job.columns.items())
+        for *source, column, target, direct in _listed(links)
+    )
+
+
+def stated_routes(
+    job: StoredJob, name: Namer, links: Collection[ColumnLink], reads: Collection[Ref], writes: Collection[Ref]
+) -> Routes | None:
+    """An output that says nothing of its inputs has them all, and an input that none mentions may feed any."""
+    if is_debezium(job):
+        return _debezium_routes(job, reads, writes)
+    feeders: dict[Ref, set[Ref]] = defaultdict(set)
+    for link in links:
+        feeders[link.target].add(link.source)
+    for route in _listed(job.facets.get("routes")):
+        feeders[name(*route[2:])].add(name(*route[:2]))
+    if len(writes) < 2 or not feeders:
+        return None
+    unmentioned = set(reads).difference(*feeders.values())
+    places = {source: place for place, source in enumerate(reads)}
+
+    def inputs(target: Ref) -> Collection[Ref]:
+        if target not in feeders:
+            return reads
+        return sorted(unmentioned.union(filter(places.__contains__, feeders[target])), key=places.__getitem__)
+
+    return tuple((source, target) for target in writes for source in inputs(target))
+
+
+def fully_mapped(links: Collection[ColumnLink], reads: Collection[Ref]) -> frozenset[Ref]:
+    """An input that no column is said to come from was still read for something, such as a join."""
+    mentioned = {link.source for link in links}
+    return frozenset(link.target for link in links) if mentioned.issuperset(reads) else frozenset()
+
+
+def _debezium_routes(job: StoredJob, tables: Collection[Ref], topics: Collection[Ref]) -> Routes:
+    """Its events name tables and topics apart. Only the default name of a table's topic ties the two."""
+    prefix = job.facets.get("debezium", {}).get("topic.prefix") or job.name.rpartition(".")[0]
+    by_name = defaultdict(list)
+    for topic in topics:
+        by_name[topic.name].append(topic)
+    return tuple(
+        (table, topic)
+        for table in tables
+        for short in dict.fromkeys((table.name, ".".join(table.name.split(".")[-2:])))
+        for topic in by_name.get(f"{prefix}.{short}", ())
+    )
+
+
+def _listed(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,40 @@
+"""What a format offers, so that its files are recognised by their content."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from kafka_lineage.facts import Fact, FactSet, Json, Sighting
+
+Content = TypeVar("Content")
+
+
+@dataclass(slots=True)
+class FileContext:
+    """One for each file."""
+
+    name: str
+    """The file's path as the user gave it, or `-`."""
+    now: int
+    known: FactSet
+    """Everything read so far, from this file and earlier ones. Only to be read."""
+    warnings: dict[str, str] = field(default_factory=dict)
+    """Add to it, by code, what every answer should say."""
+    memory: dict[str, Json] = field(default_factory=dict)
+    """For a format whose documents build on earlier ones in the same file."""
+
+
+class SetAside(Exception):
+    """The file holds no facts, but something else that a server can use. It is listed under `kind`."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(kind)
+        self.kind = kind
+
+
+@dataclass(frozen=True, slots=True)
+class Recogniser(Generic[Content]):
+    expected: str
+    """For the error that lists what can be read, such as `OpenLineage events`."""
+    read: Callable[[Content, FileContext], Iterable[Fact | Sighting] | None]
+    """Gives None for another format's content. Raises `BadInput` for its own that is broken, which is then skipped."""

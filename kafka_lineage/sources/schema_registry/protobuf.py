@@ -1,0 +1,106 @@
+"""Protobuf schemas, as `.proto` text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from kafka_lineage.sources.schema_registry.tree import Member, Outline, Record
+
+_TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w.]+|\S""", re.S)
+_SCALAR = re.compile(r"double|float|bool|string|bytes|[us]?int(32|64)|s?fixed(32|64)|\.?(google|confluent)\..*")
+_LABELS = ("optional", "required", "repeated")
+
+
+@dataclass(slots=True)
+class _Statement:
+    words: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    body: list["_Statement"] = field(default_factory=list)
+
+
+def outline(text: str, references: Mapping[str, str]) -> Outline:
+    types = _Types()
+    for other in references.values():
+        types.learn_file(other)
+    return Outline({name: types.records(name) for name in types.learn_file(text)}, types.missing)
+
+
+def _parse(text: str) -> list[_Statement]:
+    """Every statement is words, then options in brackets, then a semicolon or a body in braces."""
+    bodies: list[list[_Statement]] = [[]]
+    current, brackets = _Statement(), 0
+    for token in _TOKEN.findall(text):
+        if token.startswith(("//", "/*")):
+            continue
+        if brackets or token == "[":
+            brackets += (token == "[") - (token == "]")
+            current.options.append(token)
+        elif token in ";{}":
+            if current.words:
+                bodies[-1].append(current)
+            if token == "{":
+                bodies.append(current.body)
+            elif token == "}" and len(bodies) > 1:
+                bodies.pop()
+            current = _Statement()
+        else:
+            current.words.append(token)
+    if len(bodies) > 1 or brackets or current.words:
+        raise ValueError("it ends in the middle of a statement")
+    return bodies[0]
+
+
+class _Types:
+    def __init__(self) -> None:
+        self._bodies: dict[str, list[_Statement]] = {}
+        self.missing: set[str] = set()
+
+    def learn_file(self, text: str) -> list[str]:
+        """Gives the full names of its messages."""
+        statements = _parse(text)
+        package = next((each.words[-1] for each in statements if each.words[0] == "package"), "")
+        return list(self._learn(statements, package))
+
+    def _learn(self, statements: list[_Statement], scope: str) -> Iterator[str]:
+        for statement in statements:
+            if len(statement.words) == 2 and statement.words[0] in ("message", "enum"):
+                name = f"{scope}.{statement.words[1]}".lstrip(".")
+                self._bodies[name] = statement.body if statement.words[0] == "message" else []
+                if statement.words[0] == "message":
+                    yield name
+                    yield from self._learn(statement.body, name)
+
+    def records(self, name: str) -> tuple[Record, ...]:
+        return (Record(name, lambda: self._members(self._bodies[name], name)),)
+
+    def _members(self, body: list[_Statement], scope: str) -> Iterator[Member]:
+        for statement in body:
+            words = statement.words
+            if words[0] == "oneof" and len(words) == 2:
+                yield from self._members(statement.body, scope)
+            elif words[0] != "option" and "=" in words[2:]:
+                *kind, name = words[: words.index("=")]
+                if kind[-1] == "group":
+                    group = Record(id(statement), partial(self._members, statement.body, scope))
+                    yield Member(name.lower(), name, (), (group,))
+                    continue
+                text = "".join(word for word in kind if word not in _LABELS)
+                held = self._resolve(kind[-2] if kind[-1] == ">" else kind[-1], scope)
+                yield Member(name, f"repeated {text}" if kind[0] == "repeated" else text, _tags(statement), held)
+
+    def _resolve(self, name: str, scope: str) -> tuple[Record, ...]:
+        """From the innermost scope outwards."""
+        if _SCALAR.fullmatch(name):
+            return ()
+        parts = [] if name.startswith(".") else scope.split(".")
+        for length in range(len(parts), -1, -1):
+            if (full := ".".join([*parts[:length], name]).lstrip(".")) in self._bodies:
+                return self.records(full)
+        self.missing.add(name)
+        return ()
+
+
+def _tags(statement: _Statement) -> tuple[str, ...]:
+    lists = re.findall(r'\btags[:=](\[[^\]]*\]|"[^"]*")', "".join(statement.options))
+    return tuple(re.findall(r'"([^"]*)"', "".join(lists)))

@@ -1,1 +1,0 @@
-"""Collectors poll the systems around Kafka, and Kafka itself."""

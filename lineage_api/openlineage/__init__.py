@@ -1,1 +1,0 @@
-"""OpenLineage over HTTP: taking events in, and sending ours out."""

@@ -1,1 +1,0 @@
-"""Facts, and the graph made from them. Nothing here touches a network or a clock."""

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from kafka_lineage.cli.checks.audit import judge
+from kafka_lineage.cli.main import main
+
+NOON = 1_767_614_400_000
+
+
+def event(method, kind, operation, granted=True):
+    check = {"granted": granted, "operation": operation, "resourceType": kind, "resourceName": "orders"}
+    data = {"methodName": f"kafka.{method}", "authenticationInfo": {"principal": "User:a"}, "authorizationInfo": check}
+    envelope = {"type": "io.confluent.kafka.server/authorization", "source": "crn:///kafka=c1"}
+    return json.dumps(envelope | {"time": "2026-01-05T12:00:00Z", "data": data}).encode()
+
+
+READ, WRITE = event("FetchConsumer", "Topic", "Read"), event("Produce", "Topic", "Write")
+JOIN = event("JoinGroup", "Group", "Read")
+
+
+@pytest.mark.parametrize(
+    ("values", "minutes_later", "status", "remedy"),
+    [
+        ([], 0, "failed", "holds nothing"),
+        ([b'{"price": 3}'], 0, "failed", "holds no audit events"),
+        ([READ, JOIN], 0, "warning", "route `produce` for crn:///kafka=*/topic=*"),
+        ([READ, WRITE], 0, "warning", "route `consume` for crn:///kafka=*/group=*"),
+        ([event("FetchConsumer", "Topic", "Read", granted=False), WRITE, JOIN], 0, "warning", "reads a topic"),
+        ([READ, WRITE, JOIN, b"junk"], 0, "warning", "1 would be dead-lettered"),
+        ([READ, WRITE, JOIN], 90, "warning", "90 minutes old"),
+    ],
+)
+def test_each_fault_of_an_audit_log_is_one_finding(values, minutes_later, status, remedy):
+    (finding,) = [each for each in judge("audit", values, NOON + minutes_later * 60_000) if each.status != "ok"]
+    assert finding.status == status
+    assert remedy in finding.message
+
+
+def test_a_sound_audit_log_has_no_finding():
+    assert {each.status for each in judge("audit", [READ, WRITE, JOIN], NOON)} == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        ([], 2, "nothing to check"),
+        (["audit.log"], 2, "kafka://HOST:PORT"),
+        (["--bootstrap-server", "127.0.0.1:1", "--command-config", "absent.properties"], 1, "absent.properties"),
+    ],
+)
+def test_bad_usage_is_explained(arguments, status, said, capsys):
+    with pytest.raises(SystemExit) as ended:
+        main(["doctor", *arguments])
+    assert ended.value.code == status
+    assert said in "".join(capsys.readouterr())

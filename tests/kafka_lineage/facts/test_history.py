@@ -1,0 +1,59 @@
+from functools import reduce
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kafka_lineage.facts import History
+from kafka_lineage.times import DAY, HOUR, MINUTE
+from tests.support.log import START
+
+offsets = st.one_of(st.integers(0, 3 * HOUR), st.integers(0, 40 * DAY), st.integers(0, 399 * DAY))
+times = st.lists(offsets.map(lambda offset: START + offset), min_size=1, max_size=12)
+
+
+def precision(time, last):
+    if last // MINUTE - time // MINUTE < 7 * 24 * 60:
+        return MINUTE
+    return HOUR if last // HOUR - time // HOUR < 35 * 24 else DAY
+
+
+@given(times, st.randoms())
+def test_merging_in_any_order_and_twice_gives_one_history(moments, random):
+    parts = [History.of([time]) for time in moments * 2]
+    random.shuffle(parts)
+    assert reduce(History.merge, parts) == History.of(moments)
+
+
+@given(times, offsets)
+def test_the_last_time_by_a_moment_is_never_early_and_late_by_less_than_a_bucket(moments, offset):
+    at = START + offset
+    found = History.of(moments).last_by(at)
+    earlier = [time for time in moments if time <= at]
+    if not earlier:
+        assert found is None
+        return
+    assert max(earlier) <= found <= at
+    last = max(moments)
+    units = [max(precision(time, last), precision(found, last)) for time in moments]
+    assert any(time // unit == found // unit for time, unit in zip(moments, units, strict=True))
+
+
+@given(times, offsets, offsets)
+def test_what_is_surely_after_a_moment_did_happen_after_it(moments, one, other):
+    after, by = START + min(one, other), START + max(one, other)
+    if History.of(moments).surely_after(after, by):
+        assert any(time > after for time in moments)
+
+
+@given(times)
+def test_spans_hold_every_event_in_order(moments):
+    spans = History.of(moments).spans()
+    assert all(any(start <= time <= end for start, end in spans) for time in moments)
+    assert spans == sorted(spans)
+    assert (spans[0][0], spans[-1][1]) == (min(moments), max(moments))
+
+
+def test_precision_coarsens_from_minutes_to_hours_to_days():
+    events = [START + 90 * MINUTE + age * DAY for age in (0, 10, 80, 98, 100)]
+    widths = [end - start + 1 for start, end in History.of(events).spans()]
+    assert widths[1:4] == [DAY, HOUR, MINUTE]
