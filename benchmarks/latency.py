@@ -14,11 +14,11 @@ from benchmarks.audit_load import Load, event, send_all
 from tests.support.brokers import new_broker
 from tests.support.pipeline import Pipeline, Service, flows
 
-SIGHTINGS = 7
+DELTAS = 7
 _newcomers = count()
 
 
-def first_sighting(pipeline: Pipeline, api: Service) -> float:
+def first_delta(pipeline: Pipeline, api: Service) -> float:
     """From the audit event being produced until `impact` lists the client."""
     name, started = f"newcomer{next(_newcomers)}x", time.monotonic()
     pipeline.send([event(f"User:{name}", name, "FetchConsumer", "watched")])
@@ -60,7 +60,7 @@ def main() -> None:
         sent = 0
         for load, events in steps:
             facts, sent = fill(pipeline, load, events), sent + events
-            _, *times = [first_sighting(pipeline, api) for _ in range(1 + SIGHTINGS)]
+            _, *times = [first_delta(pipeline, api) for _ in range(1 + DELTAS)]
             figures = [statistics.median(times), max(times), comeback(pipeline, api), comeback(pipeline, aggregator)]
             print(f"| {sent:,} | {facts:,} | {' | '.join(f'{each:.1f} s' for each in figures)} |", flush=True)
 

@@ -20,7 +20,7 @@ import httpx
 import msgspec
 
 from demo.local.process import free_port
-from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Sighting
+from kafka_lineage.facts import Action, Activity, ActivityDelta, ActivityKey, FactSet, History
 from kafka_lineage.facts.history import HOURS_KEPT, MINUTES_KEPT
 from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.graph_settings import wall_clock
@@ -63,9 +63,9 @@ def estate(topics: int, now: int) -> FactSet:
         consumer = f"consumer-app{number}-#"
         uses = [(consumer, Action.READ, topic(each)) for each in reads]
         uses += [("producer-#", Action.WRITE, topic(each)) for each in writes]
-        for stem, action, resource in [*uses, (consumer, Action.MEMBER, f"app{number}")]:
-            instances = {(stem.replace("#", str(each)), f"192.0.2.{each}"): now for each in (1, 2, 3)}
-            key = ActivityKey(CLUSTER, f"User:app{number}", stem, action, resource)
+        for normalised_id, action, resource in [*uses, (consumer, Action.MEMBER, f"app{number}")]:
+            instances = {(normalised_id.replace("#", str(each)), f"192.0.2.{each}"): now for each in (1, 2, 3)}
+            key = ActivityKey(CLUSTER, f"User:app{number}", normalised_id, action, resource)
             facts.add(Activity(key, year(), instances, {"audit-0": (0, 10**7)}))
     return facts
 
@@ -85,10 +85,10 @@ class BusyStore(MemoryStore):
             now = wall_clock()
             for fact in (*feeds, *itertools.islice(repeats, len(flows) // FOLD_SECONDS // ticks_a_second)):
                 instances = dict.fromkeys(fact.instances, now)
-                self.facts.add(Sighting(fact.key, History(now, now), instances, {"audit-0": [tick]}))
+                self.facts.add(ActivityDelta(fact.key, History(now, now), instances, {"audit-0": [tick]}))
             if tick % (NEWCOMER_SECONDS * ticks_a_second) == 0 and self.facts.statements("labels"):
                 key = ActivityKey(CLUSTER, f"User:new{tick}", "newcomer", Action.READ, topic(1))
-                self.facts.add(Sighting(key, History(now, now)))
+                self.facts.add(ActivityDelta(key, History(now, now)))
             await asyncio.sleep(max(0.001, started + tick / ticks_a_second - time.monotonic()))
 
 

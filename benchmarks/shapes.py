@@ -20,11 +20,11 @@ def feeds() -> Iterator[Fact]:
         yield Activity(ActivityKey(CLUSTER, "", "", Action.FEED, "confluent", shows), History(NOW, NOW))
 
 
-def use(user: str, stem: str, action: Action, resource: str, granted: bool = True) -> Activity:
+def use(user: str, normalised_id: str, action: Action, resource: str, granted: bool = True) -> Activity:
     """A tenth have stopped, so that `diff` and `stale` have something to list."""
     history = _STOPPED if resource.endswith("7") else History(NOW - 40 * DAY, NOW)
-    key = ActivityKey(CLUSTER, f"User:{user}", stem, action, resource, granted=granted)
-    return Activity(key, history, {(stem.replace("#", "1"), "192.0.2.1"): history.last})
+    key = ActivityKey(CLUSTER, f"User:{user}", normalised_id, action, resource, granted=granted)
+    return Activity(key, history, {(normalised_id.replace("#", "1"), "192.0.2.1"): history.last})
 
 
 def application(number: int, reads: int | None, writes: int | None, user: str = "") -> Iterator[Fact]:

@@ -15,12 +15,12 @@ import msgspec
 
 from examples import shop_story as story
 from examples.shop_story import CLUSTER, END, START, Client
-from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, FactSet, History, Reading, ReadingKey, Statement
-from kafka_lineage.facts.client_ids import stem_of
+from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, FactSet, Gauge, GaugeKey, History, Statement
+from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.polls import Poll, differences, health
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, Acl, acl_subject
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.sources.connect import statements as connect
 from kafka_lineage.sources.ksqldb import statements as ksql
 from kafka_lineage.sources.schema_registry import statements as schemas
@@ -61,14 +61,14 @@ def audit_facts(client: Client, number: int) -> Iterator[Fact]:
         }
         for method, operation, kind, name in checks
     ]
-    folder = Folder()
+    folder = AuditDeduplicator()
     if rejected := folder.add("shop", range(len(events)), [json.dumps(event).encode() for event in events], END):
         raise ValueError(rejected[0].reason)
     history = History.of(minutes)
     requests = len(minutes) * (REQUESTS_PER_MINUTE if client.granted else 1)
     for seen in folder.take_all():
-        tallies = {f"shop-{number}": (requests, requests)} if seen.offsets else {}
-        yield Activity(seen.key, history, seen.instances, tallies, seen.marks)
+        counts = {f"shop-{number}": (requests, requests)} if seen.offsets else {}
+        yield Activity(seen.key, history, seen.instances, counts, seen.commit_samples)
 
 
 def admin_facts() -> Iterator[Fact]:
@@ -78,9 +78,13 @@ def admin_facts() -> Iterator[Fact]:
     for topic in {topic for client in clients for topic in client.reads + client.writes}:
         rate = story.RATES.get(topic, 1.0)
         yield Statement.of(KAFKA, topic, "topic", START, {"partitions": 24 if rate > 100 else 6, "internal": False})
-        yield Reading(ReadingKey(KAFKA, topic, "rate"), END, rate)
+        yield Gauge(GaugeKey(KAFKA, topic, "rate"), END, rate)
     for client in (client for client in clients if client.group):
-        group = {"topics": sorted(client.reads), "client_ids": [stem_of(client.client_id)], "type": "classic"}
+        group = {
+            "topics": sorted(client.reads),
+            "client_ids": [normalise_client_id(client.client_id)],
+            "type": "classic",
+        }
         yield Statement.of(KAFKA, client.group, "group", client.minutes[0], group)
         if (expiry := client.minutes[-1] + OFFSETS_RETENTION) < END:
             yield Statement.of(KAFKA, client.group, "group", expiry, None)
@@ -89,7 +93,7 @@ def admin_facts() -> Iterator[Fact]:
         lags = {
             topic: {"lag": int(rate * (behind + 0.3)), "rate": 0.0 if behind else rate} for topic, rate in rates.items()
         }
-        yield Reading(ReadingKey(KAFKA, client.group, "lag"), END, lags if expiry >= END else {})
+        yield Gauge(GaugeKey(KAFKA, client.group, "lag"), END, lags if expiry >= END else {})
         if client.user in story.WIDE_USERS:
             yield grant(client.user, "READ", "GROUP", client.group, START)
     for client in (client for client in clients if client.user not in story.WIDE_USERS):

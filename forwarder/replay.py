@@ -8,7 +8,7 @@ from operator import attrgetter
 from kafka_lineage.clock import now
 from kafka_lineage.kafka.dead_letters import DeadLetter
 from kafka_lineage.kafka.publisher import Publisher
-from kafka_lineage.sources.audit import Folder, unwrap_binary
+from kafka_lineage.sources.audit import AuditDeduplicator, unwrap_binary
 
 
 @dataclass(slots=True)
@@ -30,10 +30,10 @@ def replay(letters: Iterable[DeadLetter], publisher: Publisher) -> Replayed:
     for (origin, cluster), group in by_origin.items():
         group.sort(key=attrgetter("offset"))
         values = [unwrap_binary(each.headers, each.value) if each.headers else each.value for each in group]
-        folder = Folder()
+        deduplicator = AuditDeduplicator()
         # An origin of their own, as the count of the real one has long since passed these offsets.
-        rejected = folder.add(f"replayed/{origin}", [each.offset for each in group], values, now(), cluster)
-        publisher.publish(folder.take_all())
+        rejected = deduplicator.add(f"replayed/{origin}", [each.offset for each in group], values, now(), cluster)
+        publisher.publish(deduplicator.take_all())
         result.still_dead += len(rejected)
         result.understood += len(group) - len(rejected)
     publisher.flush()

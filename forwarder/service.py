@@ -1,8 +1,8 @@
 """The forwarder: one Faust app for each cluster that holds audit topics."""
 
-from forwarder.folding import Forwarder
+from forwarder.routing import Forwarder
 from kafka_lineage.kafka.audit_sources import check_sources
-from kafka_lineage.kafka.faust import BatchApp
+from kafka_lineage.kafka.faust.app import BatchApp
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.kafka.service import run_service
 from kafka_lineage.kafka.topics import client_name, prepare

@@ -11,7 +11,7 @@ Evidence = Literal["seen", "declared", "permitted", "denied"]
 Direction = Literal["up", "down", "both"]
 ReportName = Literal["stale", "denied", "grants", "unread", "sensitive"]
 ChangeKind = Literal["stopped", "resumed", "state", "settings", "schema", "acl", "refused", "labels", "gap"]
-Sight = Literal["all", "groups", "none"]
+Visibility = Literal["all", "groups", "none"]
 
 
 class InheritedTag(TypedDict):
@@ -74,8 +74,8 @@ Coverage = TypedDict(
         "from": str | None,
         "to": str | None,
         "gaps": list[Period],
-        "readers": Sight,
-        "writers": Sight,
+        "readers": Visibility,
+        "writers": Visibility,
     },
 )
 

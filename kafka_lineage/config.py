@@ -99,7 +99,7 @@ class Convention(msgspec.Struct, frozen=True):
     group: int
 
 
-class Tuning(msgspec.Struct, frozen=True, kw_only=True):
+class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The settings from flags and variables that shape the graph."""
 
     window: int = 10 * MINUTE

@@ -27,7 +27,7 @@ class Ref(NamedTuple):
     name: str
 
 
-class Anchor(NamedTuple):
+class Claim(NamedTuple):
     """A name by which observed clients are recognised as part of something.
 
     `connector`: the name in `connector-producer-<name>-<task>` and the like. `group`: a consumer group, which is also
@@ -91,7 +91,7 @@ class Definition:
     columns: tuple[ColumnLink, ...] = ()
     columns_known: frozenset[Ref] = frozenset()
     """The outputs for which `columns` is complete. Any input column may reach the others."""
-    claims: tuple[Anchor, ...] = ()
+    claims: tuple[Claim, ...] = ()
     seen: Activity | None = None
     """Run events of the node itself."""
     internal: bool = False
@@ -156,7 +156,7 @@ class Notice:
 Finding = Definition | Description | Alias | Notice
 
 
-class Surroundings(Protocol):
+class GraphContext(Protocol):
     """What the graph knows so far: observed traffic, and the findings of earlier interpreters."""
 
     config: Config
@@ -166,7 +166,7 @@ class Surroundings(Protocol):
 
     def topics(self, cluster: str) -> Collection[str]: ...
 
-    def observed(self, cluster: str, anchor: Anchor) -> tuple[Collection[str], Collection[str]]:
+    def observed(self, cluster: str, claim: Claim) -> tuple[Collection[str], Collection[str]]:
         """The topics that the anchor's clients have been seen to read, and to write."""
 
     def definitions(self, type: NodeType) -> Sequence[Definition]: ...
@@ -175,5 +175,5 @@ class Surroundings(Protocol):
         """Its newest known fields."""
 
 
-Interpreter = Callable[[FactSet, Surroundings], Iterable[Finding]]
+Interpreter = Callable[[FactSet, GraphContext], Iterable[Finding]]
 """Must give the same findings whatever the order of the facts, and turn what it cannot read into a note."""

@@ -3,7 +3,7 @@
 import time
 from datetime import timedelta
 
-from kafka_lineage.config import Config, Convention, Tuning, load_config
+from kafka_lineage.config import Config, Convention, GraphSettings, load_config
 from kafka_lineage.settings import Settings
 
 
@@ -15,10 +15,10 @@ def config_of(settings: Settings) -> Config:
     return load_config(settings.config) if settings.config else Config()
 
 
-def tuning_of(settings: Settings) -> Tuning:
+def graph_settings_of(settings: Settings) -> GraphSettings:
     own = (settings.fetch_topic, settings.produce_topic, settings.dlq_topic, settings.facts_topic)
     relayed = (settings.openlineage_topic, settings.spline_topic, settings.trace_topic)
-    return Tuning(
+    return GraphSettings(
         window=settings.window // timedelta(milliseconds=1),
         internal_topics=settings.exclude_topic or "",
         own_topics=(*own, *relayed, *settings.audit_topics),

@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 _WILDCARD = re.compile(r"[*?[]")
 
 
-class Shortlist(Generic[Item]):
+class PrefixIndex(Generic[Item]):
     def __init__(self, entries: Iterable[tuple[Item, Iterable[str]]]) -> None:
         """Each item comes with some texts, and can only match a name that starts with one of them."""
         self._items: list[Item] = []

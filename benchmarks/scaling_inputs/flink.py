@@ -43,8 +43,8 @@ def flink_jobs(count: int) -> Sample:
 
 def flink_plan(inputs: list[list[int]]) -> Sample:
     def has_every_edge(loaded: Loaded) -> bool:
-        [reading] = loaded.facts.readings(PLAN_MEASURE)
-        operators, edges = operator_graph(with_saved_metrics(msgspec.convert(reading.value, Plan), loaded.facts))
+        [gauge] = loaded.facts.gauges(PLAN_MEASURE)
+        operators, edges = operator_graph(with_saved_metrics(msgspec.convert(gauge.value, Plan), loaded.facts))
         return len(operators) == len(inputs) and len(edges) == sum(map(len, inputs))
 
     files = {f"m{n}": lines([{"id": f"op{n}.numRecordsIn", "sum": 1, "avg": 1, "max": 1}]) for n in range(len(inputs))}

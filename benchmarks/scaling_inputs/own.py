@@ -4,12 +4,12 @@ from benchmarks.audit_load import CLUSTER
 from benchmarks.scaling_inputs.sample import NOW, Sample, case, each, fetch, numbered, traffic
 from kafka_lineage.facts import FactSet
 from kafka_lineage.files.export import export_chunks
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 
 
 @case("Export", "facts", 300)
 def export(count: int) -> Sample:
-    folder = Folder()
+    folder = AuditDeduplicator()
     folder.add("audit", range(count), traffic(count).encode().splitlines(), NOW)
     return Sample(
         {"export": b"".join(export_chunks(FactSet(folder.take_all())))}, each(count, "t#", "a0x"), requests=count

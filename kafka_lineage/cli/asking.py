@@ -43,7 +43,7 @@ class Where:
 
 
 @dataclass(slots=True)
-class Asking(Where):
+class QueryOptions(Where):
     at: options.At = None
     since: options.Since = None
     include: options.Include = None

@@ -93,7 +93,7 @@ def _replay(settings: "Settings", output: Format) -> None:
     from forwarder.replay import replay
     from kafka_lineage.kafka.publisher import Publisher
 
-    done = replay(_letters(settings), Publisher(settings, "dead-letters", patience=30))
+    done = replay(_letters(settings), Publisher(settings, "dead-letters", timeout=30))
     if output is Format.JSON:
         print(json.dumps(asdict(done)))
     else:

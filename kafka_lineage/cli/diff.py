@@ -6,14 +6,14 @@ from typer import Option
 
 from kafka_lineage.answers import Diff
 from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.asking import QueryOptions, with_shared_options
 from kafka_lineage.cli.output import note, print_json, print_table, say
 from kafka_lineage.render.text import describe_change, plural, short_time
 
 
 @with_shared_options
 def diff(
-    asking: Asking,
+    asking: QueryOptions,
     start: Annotated[str, Option("--from", metavar="TIME", help="A time, or how long ago (7d).")],
     end: Annotated[str | None, Option("--to", metavar="TIME", help="By default now, or the newest event.")] = None,
     focus: Annotated[str | None, Option(metavar="NODE", help="Only what is connected to this node.")] = None,

@@ -14,7 +14,7 @@ from kafka_lineage.config import Config
 from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.facts.polls import Poll, differences, health
 from kafka_lineage.files.loader import Loaded
-from kafka_lineage.graph_settings import config_of, tuning_of, wall_clock
+from kafka_lineage.graph_settings import config_of, graph_settings_of, wall_clock
 from kafka_lineage.polling.registry import FACTORIES, configured_collectors
 from kafka_lineage.polling.runner import look, name_of
 from kafka_lineage.questions.lineage import Lineage
@@ -53,7 +53,7 @@ class Gathering:
         loaded = self.load(config)
         live = self.polls or bool(self.sources.servers)
         scope = Scope(now=wall_clock(), live=live, at=at, since=since, include=included, warnings=(*loaded.warnings,))
-        return question(Lineage(loaded.facts, config, tuning_of(self.settings)), scope)
+        return question(Lineage(loaded.facts, config, graph_settings_of(self.settings)), scope)
 
     def load(self, config: Config) -> Loaded:
         loaded = read_sources(self.sources)

@@ -7,7 +7,7 @@ from typer import Option
 
 from kafka_lineage.answers import Direction, Graph
 from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.asking import QueryOptions, with_shared_options
 from kafka_lineage.cli.output import note, print_json, print_table, say, write
 from kafka_lineage.questions.scope import Filter
 from kafka_lineage.render.text import ago, describe_coverage, display_names, plural
@@ -18,7 +18,7 @@ Names = list[str] | None
 
 @with_shared_options
 def graph(
-    asking: Asking,
+    asking: QueryOptions,
     focus: Annotated[Names, Option(metavar="NODE", help="Show only what is connected to this node.")] = None,
     direction: Annotated[Direction, Option(help="Which way to go from the focus.")] = "both",
     depth: options.Depth = None,

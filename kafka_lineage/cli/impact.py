@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 from kafka_lineage.answers import Gate, Impact
 from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.asking import QueryOptions, with_shared_options
 from kafka_lineage.cli.output import note, print_json, print_table, say, write
 from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.questions.scope import GateOptions
@@ -21,7 +21,7 @@ Names = list[str] | None
 
 @with_shared_options
 def impact(
-    asking: Asking,
+    asking: QueryOptions,
     node: Annotated[str, Argument(metavar="NODE", help="An id, type:name, type:name@cluster, or a bare name.")],
     upstream: Annotated[bool, Option("--upstream", help="List what it depends on instead.")] = False,
     column: Annotated[str | None, Option(metavar="NAME", help="Follow one column only.")] = None,

@@ -27,14 +27,14 @@ def import_(
     """Load an export into a cluster or a data folder. It merges with what is there, so doing it twice is harmless."""
     from kafka_lineage.cli.sources import read_files
     from kafka_lineage.settings import Settings
-    from kafka_lineage.stores.directory import FolderStore
+    from kafka_lineage.stores.directory import DirectoryStore
 
     if bootstrap_server and data_dir:
         raise BadQuestion("give --bootstrap-server or --data-dir, not both")
     settings = Settings.load(bootstrap_server=bootstrap_server, command_config=command_config, data_dir=data_dir)
     store: Store
     if settings.data_dir and (data_dir or not (settings.bootstrap_server or settings.command_config)):
-        store = FolderStore(settings.data_dir)
+        store = DirectoryStore(settings.data_dir)
     elif settings.bootstrap_server or settings.command_config:
         from kafka_lineage.stores.changelog import ChangelogStore
 

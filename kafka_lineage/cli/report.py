@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from kafka_lineage.answers import Report, ReportName
-from kafka_lineage.cli.asking import Asking, with_shared_options
+from kafka_lineage.cli.asking import QueryOptions, with_shared_options
 from kafka_lineage.cli.output import print_json, print_table, say, write
 from kafka_lineage.render.sheets import report_csv
 from kafka_lineage.render.text import ago, plural
@@ -13,7 +13,7 @@ from kafka_lineage.render.text import ago, plural
 
 @with_shared_options
 def report(
-    asking: Asking,
+    asking: QueryOptions,
     name: Annotated[ReportName, Argument(metavar="NAME", help="stale, denied, grants, unread or sensitive.")],
     column: Annotated[str | None, Option(metavar="PATTERN", help="For sensitive: columns, as '*email*'.")] = None,
     tag: Annotated[str | None, Option(metavar="NAME", help="For sensitive: a tag.")] = None,

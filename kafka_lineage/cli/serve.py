@@ -29,7 +29,7 @@ def serve(
     from kafka_lineage.cli.sources import Sources
     from kafka_lineage.graph_settings import config_of
     from kafka_lineage.logs import configure_logs
-    from kafka_lineage.stores.directory import FolderStore
+    from kafka_lineage.stores.directory import DirectoryStore
     from kafka_lineage.stores.memory import MemoryStore
     from lineage_api.web.server import run_server
     from lineage_api.web.service import Service
@@ -50,7 +50,7 @@ def serve(
     loaded = read_sources(sources)
     collectors = collectors_for(sources.clusters if has_sources else configured_clusters(config), settings, config)
     service = Service(
-        FolderStore(settings.data_dir, loaded.facts) if settings.data_dir else MemoryStore(loaded.facts),
+        DirectoryStore(settings.data_dir, loaded.facts) if settings.data_dir else MemoryStore(loaded.facts),
         settings,
         config,
         live=bool(collectors) or not has_sources,

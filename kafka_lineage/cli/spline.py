@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import Asking
+from kafka_lineage.cli.asking import QueryOptions
 from kafka_lineage.cli.output import note, write
 from kafka_lineage.errors import BadInput, LineageError
 from kafka_lineage.files.documents import read_objects
@@ -87,7 +87,7 @@ def _read(sources: list[Path]) -> Iterator[Event]:
 
 def _observe(sources: list[str], command_config: Path | None) -> Iterator[Event]:
     """Less the jobs, which reach Spline by their own events."""
-    asking = Asking(sources=sources, command_config=command_config, include=["columns"])
+    asking = QueryOptions(sources=sources, command_config=command_config, include=["columns"])
     graph = asking.ask("/api/v1/graph", {}, lambda lineage, scope: lineage.graph(scope))
     for event in events_of(graph):
         if event["job"]["facets"]["jobType"]["jobType"] != "JOB":
@@ -110,12 +110,12 @@ def _convert(events: Iterable[Event], settings: "Settings") -> "list[Execution]"
 
 
 def _send(found: "list[Execution]", settings: "Settings") -> None:
-    from kafka_lineage.spline.outlets import RestOutlet, outlet_for
+    from kafka_lineage.spline.senders import RestSender, sender_for
 
-    outlet = outlet_for(settings)
+    sender = sender_for(settings)
     for execution in found:
-        outlet.send(execution)
-    outlet.flush()
-    if isinstance(outlet, RestOutlet) and outlet.refused:
-        raise LineageError(f"Spline refused {outlet.refused} of {len(found)} executions")
+        sender.send(execution)
+    sender.flush()
+    if isinstance(sender, RestSender) and sender.refused:
+        raise LineageError(f"Spline refused {sender.refused} of {len(found)} executions")
     note(f"sent {len(found)} executions")

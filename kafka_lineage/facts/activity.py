@@ -9,7 +9,7 @@ import msgspec
 from kafka_lineage.facts.history import History
 
 INSTANCES_KEPT = 8
-MARKS_KEPT_AT_EACH_END = 12
+SAMPLES_KEPT_AT_EACH_END = 12
 
 
 class Action(StrEnum):
@@ -35,10 +35,10 @@ class Action(StrEnum):
     HEARTBEAT = "heartbeat"  # broker id: the audit plugin is alive
     DROPPED = "dropped"  # broker id: the audit plugin lost events
     SKIPPED = "skipped"  # origin: we could not understand some input
-    JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `stem` its name
+    JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `normalised_id` its name
     JOB_READ = "job-read"  # dataset name, with its namespace in `group`
     JOB_WRITE = "job-write"  # the same
-    SCHEMA = "schema"  # which of its schemas an event gave the dataset `stem`, whose namespace is `cluster`
+    SCHEMA = "schema"  # which of its schemas an event gave the dataset `normalised_id`, whose namespace is `cluster`
 
 
 class ActivityKey(NamedTuple):
@@ -46,7 +46,7 @@ class ActivityKey(NamedTuple):
 
     cluster: str
     principal: str
-    stem: str
+    normalised_id: str
     action: Action
     resource: str = ""
     group: str = ""
@@ -74,13 +74,13 @@ _RIGHTS = {
 
 Instance = tuple[str, str]
 """A client id and an address."""
-Mark = tuple[int, str]
+CommitSample = tuple[int, str]
 """The time of a request, and its address and correlation id, which the halves of a commit share."""
-Tally = tuple[int, int]
+OffsetCount = tuple[int, int]
 """The highest offset counted, and the total so far."""
 
 
-class Sighting(msgspec.Struct, gc=False):
+class ActivityDelta(msgspec.Struct, gc=False):
     """Events of one key, folded. For each origin, the sightings of a key must be absorbed in the order made."""
 
     key: ActivityKey
@@ -90,7 +90,7 @@ class Sighting(msgspec.Struct, gc=False):
     """The events' places in each origin (an audit partition or a file), ascending. Only for what is counted."""
     weights: dict[str, dict[int, int]] = {}
     """By origin and offset, how many requests an event stands for, where that is not one."""
-    marks: tuple[Mark, ...] = ()
+    commit_samples: tuple[CommitSample, ...] = ()
     method: str = ""
     operation: str = ""
 
@@ -101,52 +101,52 @@ class Activity(msgspec.Struct, gc=False):
     key: ActivityKey
     history: History
     instances: dict[Instance, int] = {}
-    tallies: dict[str, Tally] = {}
-    marks: tuple[Mark, ...] = ()
+    counts: dict[str, OffsetCount] = {}
+    commit_samples: tuple[CommitSample, ...] = ()
 
     @classmethod
-    def of(cls, sighting: Sighting) -> "Activity":
-        instances = newest_instances(dict(sighting.instances))
-        marks = sighting.marks and outer_marks(set(sighting.marks))
-        return cls(sighting.key, sighting.history, instances, _counted({}, sighting), marks)
+    def of(cls, delta: ActivityDelta) -> "Activity":
+        instances = newest_instances(dict(delta.instances))
+        commit_samples = delta.commit_samples and outer_samples(set(delta.commit_samples))
+        return cls(delta.key, delta.history, instances, _counted({}, delta), commit_samples)
 
     @property
     def count(self) -> int:
-        return sum(total for _, total in self.tallies.values())
+        return sum(total for _, total in self.counts.values())
 
-    def absorb(self, sighting: Sighting) -> bool:
+    def absorb(self, delta: ActivityDelta) -> bool:
         """Take in a sighting, counting only offsets above those counted. Says whether anything changed."""
-        return self._update(sighting, _counted(dict(self.tallies), sighting))
+        return self._update(delta, _counted(dict(self.counts), delta))
 
     def merge(self, other: "Activity") -> bool:
         """Take in another copy of this fact. Says whether anything changed."""
-        tallies = dict(self.tallies)
-        for origin, tally in other.tallies.items():
-            tallies[origin] = max(tally, tallies.get(origin, tally))
-        return self._update(other, tallies)
+        counts = dict(self.counts)
+        for origin, count in other.counts.items():
+            counts[origin] = max(count, counts.get(origin, count))
+        return self._update(other, counts)
 
-    def _update(self, other: "Activity | Sighting", tallies: dict[str, Tally]) -> bool:
-        before = (self.history, self.instances, self.tallies, self.marks)
+    def _update(self, other: "Activity | ActivityDelta", counts: dict[str, OffsetCount]) -> bool:
+        before = (self.history, self.instances, self.counts, self.commit_samples)
         self.history = self.history.merge(other.history)
-        self.tallies = tallies
+        self.counts = counts
         if other.instances:
             instances = dict(self.instances)
             for instance, time in other.instances.items():
                 instances[instance] = max(time, instances.get(instance, time))
             self.instances = newest_instances(instances)
-        if other.marks:
-            self.marks = outer_marks({*self.marks, *other.marks})
-        return before != (self.history, self.instances, self.tallies, self.marks)
+        if other.commit_samples:
+            self.commit_samples = outer_samples({*self.commit_samples, *other.commit_samples})
+        return before != (self.history, self.instances, self.counts, self.commit_samples)
 
 
-def _counted(tallies: dict[str, Tally], sighting: Sighting) -> dict[str, Tally]:
-    for origin, offsets in sighting.offsets.items():
-        highest, total = tallies.get(origin, (-1, 0))
+def _counted(counts: dict[str, OffsetCount], delta: ActivityDelta) -> dict[str, OffsetCount]:
+    for origin, offsets in delta.offsets.items():
+        highest, total = counts.get(origin, (-1, 0))
         if fresh := len(offsets) - bisect_right(offsets, highest):
-            if weights := sighting.weights.get(origin):
+            if weights := delta.weights.get(origin):
                 fresh += sum(weight - 1 for offset, weight in weights.items() if offset > highest)
-            tallies[origin] = (offsets[-1], total + fresh)
-    return tallies
+            counts[origin] = (offsets[-1], total + fresh)
+    return counts
 
 
 def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:
@@ -155,8 +155,8 @@ def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:
     return dict(sorted(instances.items(), key=lambda item: (item[1], item[0]))[-INSTANCES_KEPT:])
 
 
-def outer_marks(marks: set[Mark]) -> tuple[Mark, ...]:
+def outer_samples(commit_samples: set[CommitSample]) -> tuple[CommitSample, ...]:
     """The oldest marks keep a pairing steady, and the newest find a new one."""
-    ordered = sorted(marks)
-    del ordered[MARKS_KEPT_AT_EACH_END:-MARKS_KEPT_AT_EACH_END]
+    ordered = sorted(commit_samples)
+    del ordered[SAMPLES_KEPT_AT_EACH_END:-SAMPLES_KEPT_AT_EACH_END]
     return tuple(ordered)

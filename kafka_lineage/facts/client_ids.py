@@ -7,9 +7,9 @@ import hashlib
 import re
 from functools import lru_cache
 
-STEMS_PER_PRINCIPAL = 5000
+NAMES_PER_PRINCIPAL = 5000
 OVERFLOW = "(too many names)"
-"""The stem, group or transactional id shared by all that come after a principal's first `STEMS_PER_PRINCIPAL`."""
+"""The stem, group or transactional id shared by all that come after a principal's first `NAMES_PER_PRINCIPAL`."""
 LENGTH_LIMIT = 300
 
 _POD = "[bcdfghjklmnpqrstvwxz2456789]"
@@ -46,38 +46,38 @@ _ANONYMOUS_GROUP = re.compile(
 
 
 @lru_cache(maxsize=16384)
-def stem_of(client_id: str) -> str:
+def normalise_client_id(client_id: str) -> str:
     # A connector's name is kept whole, as its REST API gives the same one.
     if client_id.startswith("connector-"):
         return _shorten(re.sub(r"-\d+$", "-#", client_id))
-    stem = _masked(client_id)
+    normalised_id = _masked(client_id)
     # A `sub` is slow even where it finds nothing.
-    if "-St" in stem:
-        stem = _THREAD.sub(r"-\1-#-", stem)
-    if found := _COUNTED.match(stem) or _VERSIONED.match(stem):
-        stem = f"{stem[: found.start(1)]}#{stem[found.end(1) :]}"
-    if "@" in stem:
-        stem = _KAFKA_GO.sub(r"@* \1", stem)
-    return _MIRROR_TASK.sub(r"\1-#|", stem) if "|" in stem else stem
+    if "-St" in normalised_id:
+        normalised_id = _THREAD.sub(r"-\1-#-", normalised_id)
+    if found := _COUNTED.match(normalised_id) or _VERSIONED.match(normalised_id):
+        normalised_id = f"{normalised_id[: found.start(1)]}#{normalised_id[found.end(1) :]}"
+    if "@" in normalised_id:
+        normalised_id = _KAFKA_GO.sub(r"@* \1", normalised_id)
+    return _MIRROR_TASK.sub(r"\1-#|", normalised_id) if "|" in normalised_id else normalised_id
 
 
 @lru_cache(maxsize=16384)
-def group_stem(group: str) -> str:
+def normalise_group(group: str) -> str:
     return _masked(group)
 
 
-def transaction_stem(transactional_id: str) -> str:
-    return re.sub(r"(-\d+|\*)-\d+$", r"\1-#", group_stem(transactional_id))
+def normalise_transactional_id(transactional_id: str) -> str:
+    return re.sub(r"(-\d+|\*)-\d+$", r"\1-#", normalise_group(transactional_id))
 
 
 @lru_cache(maxsize=16384)
-def proves_nothing(stem: str) -> bool:
+def proves_nothing(normalised_id: str) -> bool:
     """Whether unrelated applications go by this stem: a library's default, or nothing but a random part."""
-    return stem == OVERFLOW or _ANONYMOUS.fullmatch(stem) is not None
+    return normalised_id == OVERFLOW or _ANONYMOUS.fullmatch(normalised_id) is not None
 
 
-def group_proves_nothing(stem: str) -> bool:
-    return stem in ("", OVERFLOW) or _ANONYMOUS_GROUP.fullmatch(stem) is not None
+def group_proves_nothing(normalised_id: str) -> bool:
+    return normalised_id in ("", OVERFLOW) or _ANONYMOUS_GROUP.fullmatch(normalised_id) is not None
 
 
 def _masked(name: str) -> str:

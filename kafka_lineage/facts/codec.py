@@ -5,10 +5,10 @@ from typing import Annotated
 import msgspec
 
 from kafka_lineage.errors import BadInput, NewerFormat
-from kafka_lineage.facts.activity import Activity, ActivityKey, Mark, Tally
+from kafka_lineage.facts.activity import Activity, ActivityKey, CommitSample, OffsetCount
 from kafka_lineage.facts.factset import Fact, FactKey
 from kafka_lineage.facts.history import History
-from kafka_lineage.facts.statement import Json, Reading, ReadingKey, Statement, StatementKey, Version
+from kafka_lineage.facts.statement import Gauge, GaugeKey, Json, Statement, StatementKey, Version
 
 FORMAT_VERSION = 1
 
@@ -27,8 +27,8 @@ class _Activity(_Stored, tag="activity"):
     hours: str
     days: str
     instances: list[tuple[str, str, _Time]] = []
-    tallies: dict[str, Tally] = {}
-    marks: tuple[Mark, ...] = ()
+    tallies: dict[str, OffsetCount] = {}
+    marks: tuple[CommitSample, ...] = ()
 
 
 class _Statement(_Stored, tag="statement"):
@@ -36,8 +36,8 @@ class _Statement(_Stored, tag="statement"):
     versions: list[tuple[_Time, Json, str]]
 
 
-class _Reading(_Stored, tag="reading"):
-    key: ReadingKey
+class _Gauge(_Stored, tag="reading"):
+    key: GaugeKey
     time: _Time
     value: Json
 
@@ -46,10 +46,10 @@ class _Header(msgspec.Struct):
     v: int
 
 
-_KINDS: dict[str, type[FactKey]] = {"activity": ActivityKey, "statement": StatementKey, "reading": ReadingKey}
+_KINDS: dict[str, type[FactKey]] = {"activity": ActivityKey, "statement": StatementKey, "reading": GaugeKey}
 _KIND_NAMES = {kind: name for name, kind in _KINDS.items()}
 _encode = msgspec.json.Encoder(order="deterministic").encode
-_decode = msgspec.json.Decoder(_Activity | _Statement | _Reading).decode
+_decode = msgspec.json.Decoder(_Activity | _Statement | _Gauge).decode
 
 
 def encode_key(key: FactKey) -> bytes:
@@ -68,14 +68,16 @@ def encode_fact(fact: Fact) -> bytes:
     """Equal facts give equal bytes, with no line break in them."""
     if isinstance(fact, Statement):
         return _encode(_Statement(FORMAT_VERSION, fact.key, [(v.time, v.value, v.by) for v in fact.versions]))
-    if isinstance(fact, Reading):
-        return _encode(_Reading(FORMAT_VERSION, fact.key, fact.time, fact.value))
+    if isinstance(fact, Gauge):
+        return _encode(_Gauge(FORMAT_VERSION, fact.key, fact.time, fact.value))
     when = fact.history
     bitmaps = hex(when.minutes)[2:], hex(when.hours)[2:], hex(when.days)[2:]
     instances = [(client_id, address, time) for (client_id, address), time in fact.instances.items()]
     instances.sort()
     return _encode(
-        _Activity(FORMAT_VERSION, fact.key, when.first, when.last, *bitmaps, instances, fact.tallies, fact.marks)
+        _Activity(
+            FORMAT_VERSION, fact.key, when.first, when.last, *bitmaps, instances, fact.counts, fact.commit_samples
+        )
     )
 
 
@@ -92,9 +94,9 @@ def decode_fact(data: bytes) -> Fact:
         raise BadInput(f"not a stored fact: {error}") from None
 
 
-def _restore(stored: _Activity | _Statement | _Reading) -> Fact:
-    if isinstance(stored, _Reading):
-        return Reading(stored.key, stored.time, stored.value)
+def _restore(stored: _Activity | _Statement | _Gauge) -> Fact:
+    if isinstance(stored, _Gauge):
+        return Gauge(stored.key, stored.time, stored.value)
     if isinstance(stored, _Statement):
         if not stored.versions:
             raise ValueError("a statement has no version")

@@ -3,32 +3,32 @@
 import copy
 from collections.abc import Iterable, Iterator
 
-from kafka_lineage.facts.activity import Action, Activity, ActivityKey, Sighting
+from kafka_lineage.facts.activity import Action, Activity, ActivityDelta, ActivityKey
 from kafka_lineage.facts.history import DAYS_KEPT
-from kafka_lineage.facts.statement import Reading, ReadingKey, Statement, StatementKey
+from kafka_lineage.facts.statement import Gauge, GaugeKey, Statement, StatementKey
 from kafka_lineage.times import DAY
 
-Fact = Activity | Statement | Reading
-FactKey = ActivityKey | StatementKey | ReadingKey
+Fact = Activity | Statement | Gauge
+FactKey = ActivityKey | StatementKey | GaugeKey
 
 RETENTION = DAYS_KEPT * DAY
 
 
-def combine(known: Fact | None, update: Fact | Sighting) -> tuple[Fact, bool]:
+def combine(known: Fact | None, update: Fact | ActivityDelta) -> tuple[Fact, bool]:
     """Merge `update` into `known`, in place, or into a new fact. Also says whether that changed anything."""
-    if isinstance(update, Sighting):  # Nearly all are, and a `match` is slow.
+    if isinstance(update, ActivityDelta):  # Nearly all are, and a `match` is slow.
         if known is None:
             return Activity.of(update), True
         if isinstance(known, Activity):
             return known, known.absorb(update)
     match known, update:
-        case None, Activity() | Statement() | Reading():
+        case None, Activity() | Statement() | Gauge():
             return copy.copy(update), True
         case Activity(), Activity():
             return known, known.merge(update)
         case Statement(), Statement():
             return known, known.merge(update)
-        case Reading(), Reading():
+        case Gauge(), Gauge():
             return known, known.merge(update)
     raise TypeError(f"cannot merge a {type(update).__name__} into a {type(known).__name__}")
 
@@ -45,47 +45,47 @@ def has_expired(fact: Fact, now: int) -> bool:
 class FactSet:
     """One thread may add while others read: whatever is listed is a copy of the index, not a view of it."""
 
-    def __init__(self, facts: Iterable[Fact | Sighting] = ()) -> None:
+    def __init__(self, facts: Iterable[Fact | ActivityDelta] = ()) -> None:
         self._activities: dict[Action, dict[FactKey, Fact]] = {}
         self._statements: dict[str, dict[FactKey, Fact]] = {}
-        self._readings: dict[str, dict[FactKey, Fact]] = {}
+        self._gauges: dict[str, dict[FactKey, Fact]] = {}
         self.revision = 0
         """Rises with every change."""
         self.shape = 0
         """Rises when a graph made earlier is out of date. Repeats and readings reach it by themselves."""
         self.add_all(facts)
 
-    def add(self, update: Fact | Sighting) -> Fact | None:
+    def add(self, update: Fact | ActivityDelta) -> Fact | None:
         """Gives the merged fact if it changed."""
-        shelf = self._shelf(update.key)
-        known = shelf.get(update.key)
+        index = self._index_of(update.key)
+        known = index.get(update.key)
         fact, changed = combine(known, update)
         if not changed:
             return None
-        shelf[update.key] = fact
+        index[update.key] = fact
         self.revision += 1
         if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
             self.shape += 1
         return fact
 
-    def add_all(self, updates: Iterable[Fact | Sighting]) -> None:
+    def add_all(self, updates: Iterable[Fact | ActivityDelta]) -> None:
         for update in updates:
             self.add(update)
 
     def get(self, key: FactKey) -> Fact | None:
-        return self._shelf(key).get(key)
+        return self._index_of(key).get(key)
 
     def discard(self, key: FactKey) -> None:
-        if self._shelf(key).pop(key, None) is not None:
+        if self._index_of(key).pop(key, None) is not None:
             self.revision += 1
             self.shape += 1
 
-    def saying_only(self, said: Iterable[Statement | Reading]) -> "FactSet":
+    def saying_only(self, said: Iterable[Statement | Gauge]) -> "FactSet":
         """For reading. It has only these statements and readings, and goes on following the activities."""
         other = copy.copy(self)
-        other._statements, other._readings = {}, {}
+        other._statements, other._gauges = {}, {}
         for fact in said:
-            other._shelf(fact.key)[fact.key] = fact
+            other._index_of(fact.key)[fact.key] = fact
         return other
 
     def activities(self, *actions: Action) -> list[Activity]:
@@ -96,38 +96,38 @@ class FactSet:
         """Those of the given aspects, or all."""
         return [fact for fact in _listed(self._statements, aspects) if isinstance(fact, Statement)]
 
-    def readings(self, *measures: str) -> list[Reading]:
+    def gauges(self, *measures: str) -> list[Gauge]:
         """Those of the given measures, or all."""
-        return [fact for fact in _listed(self._readings, measures) if isinstance(fact, Reading)]
+        return [fact for fact in _listed(self._gauges, measures) if isinstance(fact, Gauge)]
 
     def statement(self, source: str, subject: str, aspect: str) -> Statement | None:
         found = self.get(StatementKey(source, subject, aspect))
         return found if isinstance(found, Statement) else None
 
-    def reading(self, source: str, subject: str, measure: str) -> Reading | None:
-        found = self.get(ReadingKey(source, subject, measure))
-        return found if isinstance(found, Reading) else None
+    def gauge(self, source: str, subject: str, measure: str) -> Gauge | None:
+        found = self.get(GaugeKey(source, subject, measure))
+        return found if isinstance(found, Gauge) else None
 
     def __iter__(self) -> Iterator[Fact]:
         yield from self.activities()
         yield from self.statements()
-        yield from self.readings()
+        yield from self.gauges()
 
     def __len__(self) -> int:
-        kinds = (self._activities, self._statements, self._readings)
-        return sum(len(shelf) for shelves in kinds for shelf in list(shelves.values()))
+        kinds = (self._activities, self._statements, self._gauges)
+        return sum(len(index) for indexes in kinds for index in list(indexes.values()))
 
-    def _shelf(self, key: FactKey) -> dict[FactKey, Fact]:
+    def _index_of(self, key: FactKey) -> dict[FactKey, Fact]:
         if isinstance(key, ActivityKey):
             return self._activities.setdefault(key.action, {})
         if isinstance(key, StatementKey):
             return self._statements.setdefault(key.aspect, {})
-        return self._readings.setdefault(key.measure, {})
+        return self._gauges.setdefault(key.measure, {})
 
 
 def _listed(
-    shelves: dict[str, dict[FactKey, Fact]] | dict[Action, dict[FactKey, Fact]], names: tuple[str, ...]
+    indexes: dict[str, dict[FactKey, Fact]] | dict[Action, dict[FactKey, Fact]], names: tuple[str, ...]
 ) -> list[Fact]:
     return [
-        fact for name, shelf in list(shelves.items()) if not names or name in names for fact in list(shelf.values())
+        fact for name, index in list(indexes.items()) if not names or name in names for fact in list(index.values())
     ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kafka_lineage.facts.activity import Activity
 from kafka_lineage.facts.factset import Fact, FactSet
-from kafka_lineage.facts.statement import Json, Reading, ReadingKey, Statement
+from kafka_lineage.facts.statement import Gauge, GaugeKey, Json, Statement
 
 HEALTH = "health"
 """A reading of each collector, with an empty subject: `{"error": text or null, "warnings": [{"code", "message"}]}`."""
@@ -16,7 +16,7 @@ class Poll:
     """What the system says now, by subject and aspect."""
     complete: set[str] = field(default_factory=set)
     """The aspects that were listed in full. Only these can say that something is gone."""
-    others: list[Activity | Reading] = field(default_factory=list)
+    others: list[Activity | Gauge] = field(default_factory=list)
     warnings: dict[str, str] = field(default_factory=dict)
     """What the poll could not learn, and the remedy, by code."""
 
@@ -35,7 +35,7 @@ def differences(known: FactSet, source: str, poll: Poll, time: int) -> list[Fact
     return [*facts, *poll.others]
 
 
-def health(source: str, time: int, error: str | None = None, warnings: dict[str, str] | None = None) -> Reading:
+def health(source: str, time: int, error: str | None = None, warnings: dict[str, str] | None = None) -> Gauge:
     """Send one when it changes, and at least once a minute: a collector that is silent for longer is taken as down."""
     listed = [{"code": code, "message": message} for code, message in sorted((warnings or {}).items())]
-    return Reading(ReadingKey(source, "", HEALTH), time, {"error": error, "warnings": listed})
+    return Gauge(GaugeKey(source, "", HEALTH), time, {"error": error, "warnings": listed})

@@ -19,7 +19,7 @@ class StatementKey(NamedTuple):
     aspect: str
 
 
-class ReadingKey(NamedTuple):
+class GaugeKey(NamedTuple):
     source: str
     subject: str
     measure: str
@@ -70,12 +70,12 @@ class Statement(msgspec.Struct):
         return self.versions != before
 
 
-class Reading(msgspec.Struct):
-    key: ReadingKey
+class Gauge(msgspec.Struct):
+    key: GaugeKey
     time: int
     value: Json
 
-    def merge(self, other: "Reading") -> bool:
+    def merge(self, other: "Gauge") -> bool:
         if other.time < self.time or (other.time == self.time and _canonical(other.value) <= _canonical(self.value)):
             return False
         self.time, self.value = other.time, other.value

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Fact, FactSet, Sighting
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet
 from kafka_lineage.files.reader import FileReader, Outcome
 from kafka_lineage.files.streams import BLOCK, STANDARD_INPUT, is_plain, raw_blocks, text_blocks
 from kafka_lineage.sources.audit import looks_like_audit
@@ -77,8 +77,8 @@ def _count(size: int) -> None:
             counter.value += size
 
 
-def _read_part(part: Part, now: int) -> tuple[list[Fact | Sighting], Outcome]:
-    found: list[Fact | Sighting] = []
+def _read_part(part: Part, now: int) -> tuple[list[Fact | ActivityDelta], Outcome]:
+    found: list[Fact | ActivityDelta] = []
     # A whole file may be of any size, so its sightings are merged as they come.
     merged = FactSet()
     context = FileContext(str(part.path), now, merged)
@@ -103,7 +103,7 @@ class Workers:
     def __init__(self, paths: Iterable[Path], most: int, now: int, progress: Callable[[int], None]) -> None:
         self._progress = progress
         self._reported = 0
-        self._pending: dict[Path, list[Future[tuple[list[Fact | Sighting], Outcome]]]] = {}
+        self._pending: dict[Path, list[Future[tuple[list[Fact | ActivityDelta], Outcome]]]] = {}
         self._pool: ProcessPoolExecutor | None = None
         planned = []
         for path in dict.fromkeys(paths) if most > 1 else ():
@@ -126,7 +126,7 @@ class Workers:
     def have(self, path: Path) -> bool:
         return path in self._pending
 
-    def findings(self, path: Path) -> Iterator[tuple[list[Fact | Sighting], Outcome]]:
+    def findings(self, path: Path) -> Iterator[tuple[list[Fact | ActivityDelta], Outcome]]:
         """Of each part in turn. They must be absorbed in this order."""
         futures = self._pending.pop(path)
         while futures:

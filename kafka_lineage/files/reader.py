@@ -10,19 +10,19 @@ import msgspec
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Fact, Json, Sighting
+from kafka_lineage.facts import ActivityDelta, Fact, Json
 from kafka_lineage.facts.codec import decode_fact
 from kafka_lineage.files import export, registry
 from kafka_lineage.files.documents import Document, Flaw, Lines, Scanner, parse_object
 from kafka_lineage.files.envelopes import is_chatter, open_envelope, printed_headers
 from kafka_lineage.files.streams import Truncated, as_text
-from kafka_lineage.sources.audit import Folder, looks_like_audit, unwrap_binary
+from kafka_lineage.sources.audit import AuditDeduplicator, looks_like_audit, unwrap_binary
 from kafka_lineage.sources.recogniser import FileContext, Recogniser
 
 TEXT_LIMIT = 8 * 2**20
 """Of a file that is read whole: SQL, or properties."""
 FLAWS_KEPT = 10
-PATIENCE = 5000
+FAILURES_ALLOWED = 5000
 """A file that starts with this many things that are not understood, and nothing that is, is read no further."""
 _BATCH = 5000
 _HELD_LIMIT = 500_000
@@ -53,7 +53,7 @@ class Outcome:
 
 class FileReader:
     def __init__(
-        self, context: FileContext, emit: Callable[[Iterable[Fact | Sighting]], None], origin: str = ""
+        self, context: FileContext, emit: Callable[[Iterable[Fact | ActivityDelta]], None], origin: str = ""
     ) -> None:
         """`origin` is given for a part of a file, and learned for a whole one."""
         self.origin = origin
@@ -61,7 +61,7 @@ class FileReader:
         self._context = context
         self._emit = emit
         self._outcome = Outcome()
-        self._folder = Folder()
+        self._deduplicator = AuditDeduplicator()
         self._waiting: list[Document] = []
         self._promised = self._exported = 0
 
@@ -74,10 +74,12 @@ class FileReader:
             for found in scanner.scan(blocks):
                 self._outcome.blank = False
                 self._take(found)
-                if self._outcome.failures >= PATIENCE and not (is_part or self._outcome.recognised or self._waiting):
+                if self._outcome.failures >= FAILURES_ALLOWED and not (
+                    is_part or self._outcome.recognised or self._waiting
+                ):
                     return self._outcome
             self._fold_waiting()
-            self._emit(self._folder.take_all())
+            self._emit(self._deduplicator.take_all())
             self._outcome.lines = scanner.line - 1
         if self._exported < self._promised:
             reason = f"the export is incomplete: it holds {self._exported:,} of {self._promised:,} facts"
@@ -103,7 +105,7 @@ class FileReader:
         self._fold_waiting()
         positions = list(_positions(lines))
         self._learn_origin(lines.position, lines.values[0].rstrip())
-        rejected = self._folder.add(self.origin, positions, lines.values, self._context.now)
+        rejected = self._deduplicator.add(self.origin, positions, lines.values, self._context.now)
         self._outcome.recognised += len(lines.values) - len(rejected)
         numbers = {position: lines.line + index for index, position in enumerate(positions)} if rejected else {}
         # Such a line may yet hold two events, or another format. The folder puts their positions in order.
@@ -160,7 +162,7 @@ class FileReader:
             return
         waiting, self._waiting = self._waiting, []
         positions = [document.position for document in waiting]
-        rejected = self._folder.add(self.origin, positions, [each.data for each in waiting], self._context.now)
+        rejected = self._deduplicator.add(self.origin, positions, [each.data for each in waiting], self._context.now)
         self._outcome.recognised += len(waiting) - len(rejected)
         lines = {document.position: document.line for document in waiting} if rejected else {}
         for position, value, reason in rejected:
@@ -176,13 +178,15 @@ class FileReader:
         parsed = parse_object(value)
         if self._offer_object(value, parsed):
             return
-        if rejected := self._folder.add(self.origin, [position], [msgspec.json.encode(parsed)], self._context.now):
+        if rejected := self._deduplicator.add(
+            self.origin, [position], [msgspec.json.encode(parsed)], self._context.now
+        ):
             raise BadInput(rejected[0].reason)
         self._outcome.recognised += 1
 
     def _flush_if_full(self) -> None:
-        if self._folder.held >= _HELD_LIMIT:
-            self._emit(self._folder.take_all())
+        if self._deduplicator.held >= _HELD_LIMIT:
+            self._emit(self._deduplicator.take_all())
 
     def _learn_origin(self, position: int, event: bytes) -> None:
         self.origin = self.origin or "file:" + hashlib.blake2b(b"%d %b" % (position, event), digest_size=8).hexdigest()

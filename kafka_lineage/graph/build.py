@@ -2,76 +2,83 @@
 
 from operator import attrgetter
 
-from kafka_lineage.config import Config, Tuning
+from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, FactSet
 from kafka_lineage.graph import doubts, flows, labels
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import listed_groups
 from kafka_lineage.graph.internals import mark_internals
-from kafka_lineage.graph.model import Estate
+from kafka_lineage.graph.model import Edge, LineageGraph, Node
 from kafka_lineage.graph.permissions import add_permissions
-from kafka_lineage.graph.processes import add_processes, handle_id
-from kafka_lineage.identity.application import Handle, Strength
+from kafka_lineage.graph.processes import add_processes, identity_id
+from kafka_lineage.identity.application import EvidenceRank, IdentityKey
 from kafka_lineage.identity.joining import name_clients
 from kafka_lineage.identity.observed import CLIENT_ACTIONS
 from kafka_lineage.pacing import paced
 
 
-def build_estate(facts: FactSet, config: Config, tuning: Tuning, permissions: bool = False) -> Estate:
-    estate = Estate(facts, config, tuning)
+def build_graph(
+    facts: FactSet, config: Config, graph_settings: GraphSettings, permissions: bool = False
+) -> LineageGraph:
+    graph = LineageGraph(facts, config, graph_settings)
     activities: dict[str, list[Activity]] = {}
     for fact in paced(facts.activities(*CLIENT_ACTIONS)):
-        activities.setdefault(estate.clusters.of_audit(fact.key.cluster), []).append(fact)
-    audited = {estate.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
+        activities.setdefault(graph.clusters.of_audit(fact.key.cluster), []).append(fact)
+    audited = {graph.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
     groups = {
         cluster: {
             name: group for name, group in sorted(listed.items()) if flows.worth_listing(name, cluster in audited)
         }
         for cluster, listed in listed_groups(facts).items()
     }
-    parties = {
+    applications = {
         cluster: name_clients(
             activities.get(cluster, ()),
-            estate.clusters.names(cluster),
+            graph.clusters.names(cluster),
             config,
-            tuning,
-            [group.party(name) for name, group in groups.get(cluster, {}).items()],
+            graph_settings,
+            [group.application(name) for name, group in groups.get(cluster, {}).items()],
         )
         for cluster in sorted({*activities, *groups})
     }
-    declarations = Declarations(estate, parties, groups)
+    declarations = Declarations(graph, applications, groups)
 
-    flows.add_stores(estate, declarations)
-    add_processes(estate, parties, declarations)
-    processes = [(node, node.party) for node in estate.graph if node.party]
-    for node, party in paced(processes):
-        flows.add_observed(estate, node, party)
-    for node in [node for node in estate.graph if node.definitions]:
-        flows.add_declared(estate, node)
+    flows.add_stores(graph, declarations)
+    add_processes(graph, applications, declarations)
+    processes = [(node, node.application) for node in graph.nodes if node.application]
+    for node, application in paced(processes):
+        flows.add_observed(graph, node, application)
+    for node in [node for node in graph.nodes if node.definitions]:
+        flows.add_declared(graph, node)
     for cluster, listed in groups.items():
         for name, group in listed.items():
-            flows.add_listed(estate, cluster, estate.by_id[handle_id(cluster, Handle(Strength.GROUP, name))], group)
+            flows.add_listed(
+                graph, cluster, graph.by_id[identity_id(cluster, IdentityKey(EvidenceRank.GROUP, name))], group
+            )
 
-    doubts.add_crowds(estate, processes)
-    mark_internals(estate, processes)
-    doubts.add_pools(estate, processes)
-    doubts.add_mirror_doubts(estate, processes)
-    doubts.add_namesake_doubts(estate)
+    doubts.add_unattributed_reads(graph, processes)
+    mark_internals(graph, processes)
+    doubts.add_shared_principals(graph, processes)
+    doubts.add_mirror_doubts(graph, processes)
+    doubts.add_namesake_doubts(graph)
     if permissions:
-        add_permissions(estate)
-    _apply_labels(estate)
+        add_permissions(graph)
+    _apply_labels(graph)
     # So that of two equally short paths, the same is given whichever fact came first.
-    for node in paced(estate.graph):
-        node.inputs.sort(key=attrgetter("source.id"))
-        node.outputs.sort(key=attrgetter("target.id"))
-    return estate
+    for node in paced(graph.nodes):
+        node.sources, node.targets = _in_order(node.sources), _in_order(node.targets)
+    return graph
 
 
-def _apply_labels(estate: Estate) -> None:
-    for statement in estate.facts.statements(labels.ASPECT):
-        if labelled := estate.by_id.get(statement.key.subject):
+def _in_order(edges: dict[Node, Edge]) -> dict[Node, Edge]:
+    return {end: edges[end] for end in sorted(edges, key=attrgetter("id"))} if len(edges) > 1 else edges
+
+
+def _apply_labels(graph: LineageGraph) -> None:
+    for statement in graph.facts.statements(labels.ASPECT):
+        if labelled := graph.by_id.get(statement.key.subject):
             labelled.label_statements.append(statement)
-    for node in estate.graph if any(label.internal is not None for label in estate.config.labels) else ():
-        if marks := [label.internal for label in labels.matching_labels(estate, node) if label.internal is not None]:
+    for node in graph.nodes if any(label.internal is not None for label in graph.config.labels) else ():
+        if marks := [label.internal for label in labels.matching_labels(graph, node) if label.internal is not None]:
             node.internal = marks[0]
-            node.plumbing &= node.internal
+            node.infrastructure &= node.internal

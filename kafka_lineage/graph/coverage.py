@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from kafka_lineage.answers import Coverage, Sight
+from kafka_lineage.answers import Coverage, Visibility
 from kafka_lineage.facts import Action, Activity, History
 from kafka_lineage.facts.history import Span, merged
 from kafka_lineage.graph.clusters import Clusters
-from kafka_lineage.graph.model import Estate
+from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
 from kafka_lineage.sources.audit.check import CLOUD
 from kafka_lineage.times import format_time
 
 
 @dataclass(slots=True)
-class Watch:
+class ClusterCoverage:
     cluster: str
     at: int
     window: int
@@ -26,7 +26,7 @@ class Watch:
         """When the audit log showed that it records `reads` or `writes`. The plugin's heartbeat vouches for both."""
         return merged(fact.history for fact in self.heartbeats + [f for f in self.feeds if f.key.group == what])
 
-    def sight(self, what: str) -> Sight:
+    def visibility(self, what: str) -> Visibility:
         if self.shown(what):
             return "all"
         return "groups" if what == "reads" and self._history(admin=True) else "none"
@@ -73,26 +73,30 @@ class Watch:
         return [(start, end) for start, end in silences if end - start > self.window and start <= self.at]
 
 
-def watches_at(estate: Estate, at: int) -> dict[str, Watch]:
-    watches = {cluster: Watch(cluster, at, estate.tuning.window) for cluster in sorted(estate.clusters.known)}
-    for fact in estate.facts.activities(Action.FEED, Action.HEARTBEAT, Action.DROPPED):
-        watch = watches.get(estate.clusters.of_audit(fact.key.cluster))
-        if watch and fact.history.first <= at:
-            {Action.FEED: watch.feeds, Action.HEARTBEAT: watch.heartbeats}.get(fact.key.action, watch.losses).append(
-                fact
-            )
-    return watches
+def coverages_at(graph: LineageGraph, at: int) -> dict[str, ClusterCoverage]:
+    coverages = {
+        cluster: ClusterCoverage(cluster, at, graph.graph_settings.window) for cluster in sorted(graph.clusters.known)
+    }
+    for fact in graph.facts.activities(Action.FEED, Action.HEARTBEAT, Action.DROPPED):
+        coverage = coverages.get(graph.clusters.of_audit(fact.key.cluster))
+        if coverage and fact.history.first <= at:
+            {Action.FEED: coverage.feeds, Action.HEARTBEAT: coverage.heartbeats}.get(
+                fact.key.action, coverage.losses
+            ).append(fact)
+    return coverages
 
 
-def coverage_of(watch: Watch, clusters: Clusters) -> Coverage:
-    history = watch.history
+def coverage_of(coverage: ClusterCoverage, clusters: Clusters) -> Coverage:
+    history = coverage.history
     return {
-        "cluster": watch.cluster,
-        "alias": clusters.aliases.get(watch.cluster),
-        "brokers": clusters.brokers(watch.cluster),
+        "cluster": coverage.cluster,
+        "alias": clusters.aliases.get(coverage.cluster),
+        "brokers": clusters.brokers(coverage.cluster),
         "from": format_time(history.first) if history else None,
-        "to": format_time(watch.clock) if history else None,
-        "gaps": [{"from": format_time(start), "to": format_time(min(end, watch.at))} for start, end in watch.gaps()],
-        "readers": watch.sight("reads"),
-        "writers": watch.sight("writes"),
+        "to": format_time(coverage.clock) if history else None,
+        "gaps": [
+            {"from": format_time(start), "to": format_time(min(end, coverage.at))} for start, end in coverage.gaps()
+        ],
+        "readers": coverage.visibility("reads"),
+        "writers": coverage.visibility("writes"),
     }

@@ -2,56 +2,58 @@
 
 from collections.abc import Collection, Sequence
 
-from kafka_lineage.definitions import Alias, Anchor, Definition, Description, Field, NodeType, Notice, Ref
+from kafka_lineage.definitions import Alias, Claim, Definition, Description, Field, NodeType, Notice, Ref
 from kafka_lineage.facts import Action
-from kafka_lineage.facts.client_ids import group_stem, proves_nothing
+from kafka_lineage.facts.client_ids import normalise_group, proves_nothing
 from kafka_lineage.graph.groups import ListedGroup
-from kafka_lineage.graph.model import Estate
-from kafka_lineage.identity.application import Party, Strength
+from kafka_lineage.graph.model import LineageGraph
+from kafka_lineage.identity.application import Application, EvidenceRank
 from kafka_lineage.identity.clients import Kind, without_counters, without_role
 from kafka_lineage.sources.registry import INTERPRETERS
 from kafka_lineage.times import NEVER
 
 
-def anchors_of(party: Party) -> set[Anchor]:
+def claims_on(application: Application) -> set[Claim]:
     """The names by which a definition may claim it."""
-    if party.kinds == {Kind.CONSOLE}:
+    if application.kinds == {Kind.CONSOLE}:
         return set()
-    anchors = {Anchor("group", group) for group in party.groups}
-    for handle in party.handles:
-        if handle.strength in (Strength.CONNECTOR, Strength.MIRROR):
-            anchors.add(Anchor("connector", handle.name.rpartition("|")[2]))
-    if Kind.ANONYMOUS not in party.kinds or not party.is_crowd:
-        names = {stem for stem in party.stems if not proves_nothing(stem)}
-        names |= {fact.key.resource for fact in party.activities if fact.key.action is Action.TRANSACT}
-        names |= {handle.name for handle in party.handles if handle.strength is Strength.CLIENT}
+    claims = {Claim("group", group) for group in application.groups}
+    for identity_key in application.identity_keys:
+        if identity_key.rank in (EvidenceRank.CONNECTOR, EvidenceRank.MIRROR):
+            claims.add(Claim("connector", identity_key.name.rpartition("|")[2]))
+    if Kind.ANONYMOUS not in application.kinds or not application.is_unattributed:
+        names = {normalised_id for normalised_id in application.normalised_ids if not proves_nothing(normalised_id)}
+        names |= {fact.key.resource for fact in application.activities if fact.key.action is Action.TRANSACT}
+        names |= {
+            identity_key.name for identity_key in application.identity_keys if identity_key.rank is EvidenceRank.CLIENT
+        }
         names |= {without_role(name) for name in names}
-        anchors |= {Anchor("client", spelling) for name in names for spelling in (name, without_counters(name))}
-    return anchors
+        claims |= {Claim("client", spelling) for name in names for spelling in (name, without_counters(name))}
+    return claims
 
 
 class Declarations:
-    """Is the interpreters' `Surroundings`."""
+    """Is the interpreters' `GraphContext`."""
 
     def __init__(
-        self, estate: Estate, parties: dict[str, list[Party]], groups: dict[str, dict[str, ListedGroup]]
+        self, graph: LineageGraph, applications: dict[str, list[Application]], groups: dict[str, dict[str, ListedGroup]]
     ) -> None:
-        self.config = estate.config
+        self.config = graph.config
         self.all_definitions: list[Definition] = []
         self.descriptions: list[Description] = []
         self.aliases: list[Alias] = []
-        self._estate = estate
-        self._parties = parties
+        self._graph = graph
+        self._applications = applications
         self._groups = groups
-        self._claimable: dict[str, dict[Anchor, list[Party]]] = {}
+        self._claimable: dict[str, dict[Claim, list[Application]]] = {}
         self._fields: dict[Ref, list[Description]] = {}
         self._topics: dict[str, set[str]] = {}
-        for fact in estate.facts.activities(Action.READ, Action.WRITE, Action.CREATE):
-            if fact.key.granted and not estate.is_refused_creation(fact):
-                self._topics.setdefault(estate.clusters.of_audit(fact.key.cluster), set()).add(fact.key.resource)
+        for fact in graph.facts.activities(Action.READ, Action.WRITE, Action.CREATE):
+            if fact.key.granted and not graph.is_refused_creation(fact):
+                self._topics.setdefault(graph.clusters.of_audit(fact.key.cluster), set()).add(fact.key.resource)
         for interpret in INTERPRETERS:
             # Listed first, as an interpreter may be reading what is added to here.
-            for finding in list(interpret(estate.facts, self)):
+            for finding in list(interpret(graph.facts, self)):
                 self._add(finding)
 
     def _add(self, finding: Definition | Description | Alias | Notice) -> None:
@@ -63,42 +65,42 @@ class Declarations:
                         self._add_topic(flow.ref)
             case Description():
                 self.descriptions.append(finding)
-                self._fields.setdefault(self._estate.settle(finding.ref), []).append(finding)
+                self._fields.setdefault(self._graph.settle(finding.ref), []).append(finding)
                 if finding.exists:
                     self._add_topic(finding.ref)
             case Alias():
                 self.aliases.append(finding)
             case Notice():
-                self._estate.notices.append(finding)
+                self._graph.notices.append(finding)
 
     def _add_topic(self, ref: Ref) -> None:
         if ref.type == "topic":
             self._topics.setdefault(self.cluster(ref.namespace), set()).add(ref.name)
 
-    def claimed(self, cluster: str, anchor: Anchor) -> list[Party]:
+    def claimed(self, cluster: str, claim: Claim) -> list[Application]:
         if cluster not in self._claimable:
             index = self._claimable[cluster] = {}
-            for party in self._parties.get(cluster, ()):
-                for own in anchors_of(party):
-                    index.setdefault(own, []).append(party)
-        if anchor.kind != "connector":
-            anchor = anchor._replace(name=group_stem(anchor.name))
-        return self._claimable[cluster].get(anchor, [])
+            for application in self._applications.get(cluster, ()):
+                for own in claims_on(application):
+                    index.setdefault(own, []).append(application)
+        if claim.kind != "connector":
+            claim = claim._replace(name=normalise_group(claim.name))
+        return self._claimable[cluster].get(claim, [])
 
     def cluster(self, namespace: str) -> str:
-        return self._estate.clusters.resolve(namespace)
+        return self._graph.clusters.resolve(namespace)
 
     def topics(self, cluster: str) -> Collection[str]:
         return self._topics.get(self.cluster(cluster), set())
 
-    def observed(self, cluster: str, anchor: Anchor) -> tuple[Collection[str], Collection[str]]:
+    def observed(self, cluster: str, claim: Claim) -> tuple[Collection[str], Collection[str]]:
         cluster = self.cluster(cluster)
         reads: set[str] = set()
         writes: set[str] = set()
-        for party in self.claimed(cluster, anchor):
-            reads |= party.topics(Action.READ)
-            writes |= party.topics(Action.WRITE)
-            for name in party.groups & self._groups.get(cluster, {}).keys():
+        for application in self.claimed(cluster, claim):
+            reads |= application.topics(Action.READ)
+            writes |= application.topics(Action.WRITE)
+            for name in application.groups & self._groups.get(cluster, {}).keys():
                 reads.update(advance.key.resource for advance in self._groups[cluster][name].advances)
         return reads, writes
 
@@ -106,7 +108,7 @@ class Declarations:
         return [definition for definition in self.all_definitions if definition.type == type]
 
     def fields(self, ref: Ref) -> tuple[Field, ...]:
-        return fields_in([d for d in self._fields.get(self._estate.settle(ref), ()) if d.until == NEVER])
+        return fields_in([d for d in self._fields.get(self._graph.settle(ref), ()) if d.until == NEVER])
 
 
 def fields_in(descriptions: list[Description]) -> tuple[Field, ...]:

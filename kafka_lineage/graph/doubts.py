@@ -2,9 +2,9 @@
 
 from kafka_lineage.facts import Action
 from kafka_lineage.graph.clusters import DEFAULT, SCHEME
-from kafka_lineage.graph.flows import IN_CROWD
-from kafka_lineage.graph.model import Doubt, Estate, Node, Pool
-from kafka_lineage.identity.application import Party, Strength
+from kafka_lineage.graph.flows import UNATTRIBUTED_READS
+from kafka_lineage.graph.model import Doubt, LineageGraph, Node, PossibleFlows
+from kafka_lineage.identity.application import Application, EvidenceRank
 from kafka_lineage.identity.clients import Kind
 from kafka_lineage.identity.joining import may_be_partial
 from kafka_lineage.identity.principals import account_of
@@ -13,65 +13,75 @@ from kafka_lineage.pacing import paced
 _SELF_CONTAINED = {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS}
 
 
-def add_pools(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+def add_shared_principals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
     """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
-    by_account: dict[tuple[str, str], list[tuple[Node, Party]]] = {}
-    for node, party in paced(processes):
+    by_account: dict[tuple[str, str], list[tuple[Node, Application]]] = {}
+    for node, application in paced(processes):
         if not node.internal and node.type not in ("connector", "ksql-query"):
-            for account in {account_of(principal) for principal in {fact.key.principal for fact in party.activities}}:
-                by_account.setdefault((node.namespace, account), []).append((node, party))
+            for account in {
+                account_of(principal) for principal in {fact.key.principal for fact in application.activities}
+            }:
+                by_account.setdefault((node.namespace, account), []).append((node, application))
     for (_, account), members in by_account.items():
         if len(members) < 2:
             continue
         reason = f"They share {account}, and nothing shows whether they are one application."
         readers = [(n, p) for n, p in members if p.reads and not p.kinds & {Kind.CONNECTOR, Kind.MIRROR}]
         writers = [(n, p) for n, p in members if p.writes and not p.kinds & _SELF_CONTAINED]
-        _add_pool(Pool(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)}))
-        _add_pool(Pool(reason, {n: None for n, p in readers if _unsettled(p)}, {n: None for n, _ in writers}))
+        _add_possible(
+            PossibleFlows(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)})
+        )
+        _add_possible(
+            PossibleFlows(reason, {n: None for n, p in readers if _unsettled(p)}, {n: None for n, _ in writers})
+        )
 
 
-def add_crowds(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+def add_unattributed_reads(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
     """Any of a crowd's groups may read any of the topics that its commits do not settle."""
-    pools: dict[int, Pool] = {}
-    for node, party in paced(processes):
-        for fetches in party.may_read_any:
-            if id(fetches) not in pools:
-                pool = pools[id(fetches)] = Pool(IN_CROWD, {}, {})
+    possible_flows: dict[int, PossibleFlows] = {}
+    for node, application in paced(processes):
+        for fetches in application.may_read_any:
+            if id(fetches) not in possible_flows:
+                possible = possible_flows[id(fetches)] = PossibleFlows(UNATTRIBUTED_READS, {}, {})
                 for fetch in sorted(fetches, key=lambda fact: fact.key):
-                    if topic := estate.topic(estate.clusters.of_audit(fetch.key.cluster), fetch.key.resource):
-                        pool.readers[topic] = None
-                        pool.fetches.setdefault(topic, []).append(fetch)
-            pools[id(fetches)].writers[node] = None
-    for pool in pools.values():
-        _add_pool(pool)
+                    if topic := graph.topic(graph.clusters.of_audit(fetch.key.cluster), fetch.key.resource):
+                        possible.readers[topic] = None
+                        possible.fetches.setdefault(topic, []).append(fetch)
+            possible_flows[id(fetches)].writers[node] = None
+    for possible in possible_flows.values():
+        _add_possible(possible)
 
 
-def _unsettled(party: Party) -> bool:
-    return party.rule is None and may_be_partial(party)
+def _unsettled(application: Application) -> bool:
+    return application.rule is None and may_be_partial(application)
 
 
-def _add_pool(pool: Pool) -> None:
-    if pool.readers and pool.writers:
-        for node in pool.readers | pool.writers:
-            node.pools.append(pool)
+def _add_possible(possible: PossibleFlows) -> None:
+    if possible.readers and possible.writers:
+        for node in possible.readers | possible.writers:
+            node.possible_flows.append(possible)
 
 
-def add_mirror_doubts(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
+def add_mirror_doubts(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
     """With no definition to go by, MirrorMaker's reader on one cluster may feed its namesake on another."""
     reason = "MirrorMaker 2 runs under this name on both clusters. Pass --connect to see which topic feeds which."
     readers = [(n, p) for n, p in processes if Kind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)]
-    for reader, party in readers:
-        names = {handle.name.rpartition("|")[2] for handle in party.handles if handle.strength is Strength.MIRROR}
+    for reader, application in readers:
+        names = {
+            identity_key.name.rpartition("|")[2]
+            for identity_key in application.identity_keys
+            if identity_key.rank is EvidenceRank.MIRROR
+        }
         for writer, _ in paced(processes):
             if writer.type == "connector" and writer.name in names and writer.namespace != reader.namespace:
-                estate.edge(reader, writer).doubts += (Doubt(reason),)
+                graph.edge(reader, writer).doubts += (Doubt(reason),)
 
 
-def add_namesake_doubts(estate: Estate) -> None:
+def add_namesake_doubts(graph: LineageGraph) -> None:
     """A topic whose cluster is not known stays its own node, yet may be its namesake on a cluster that is."""
-    clusters = estate.clusters
+    clusters = graph.clusters
     by_name: dict[str, list[Node]] = {}
-    for node in estate.graph:
+    for node in graph.nodes:
         if node.type == "topic":
             by_name.setdefault(node.name, []).append(node)
     nameless = {cluster for cluster in (*clusters.known, DEFAULT) if not clusters.brokers(cluster)}
@@ -90,5 +100,5 @@ def add_namesake_doubts(estate: Estate) -> None:
                 reason = f"{name} in {node.namespace} may be on a cluster in view. List its brokers in lineage.toml."
                 node.notes.append(reason)
                 for other in others:
-                    estate.edge(node, other).doubts += (Doubt(reason),)
-                    estate.edge(other, node).doubts += (Doubt(reason),)
+                    graph.edge(node, other).doubts += (Doubt(reason),)
+                    graph.edge(other, node).doubts += (Doubt(reason),)

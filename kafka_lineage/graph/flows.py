@@ -7,68 +7,74 @@ from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import OVERFLOW, group_proves_nothing
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import ListedGroup
-from kafka_lineage.graph.model import Declared, Doubt, Edge, Estate, Node, make_id
-from kafka_lineage.identity.application import Party
+from kafka_lineage.graph.model import Declared, Doubt, Edge, LineageGraph, Node, make_id
+from kafka_lineage.identity.application import Application
 
 _ONLY_COMMITS = "It commits offsets for the topic, but has not been seen to fetch from it."
-IN_CROWD = "Clients with its principal and default client id read the topic, and their commits cannot be told apart."
+UNATTRIBUTED_READS = (
+    "Clients with its principal and default client id read the topic, and their commits cannot be told apart."
+)
 _COPIED_OFFSETS = "The group has never had a member here, so its offsets may be MirrorMaker's copies."
 _UNSURE = "Its definition does not settle whether it uses this."
 
 
-def add_stores(estate: Estate, declarations: Declarations) -> None:
+def add_stores(graph: LineageGraph, declarations: Declarations) -> None:
     refs = [flow.ref for d in declarations.all_definitions for flow in (*d.reads, *d.writes)]
     refs += [description.ref for description in declarations.descriptions]
-    estate.clusters.learn({ref.namespace for ref in refs if ref.type == "topic"})
-    _add_aliases(estate, declarations)
+    graph.clusters.learn({ref.namespace for ref in refs if ref.type == "topic"})
+    _add_aliases(graph, declarations)
     for description in declarations.descriptions:
-        node = estate.store(description.ref)
+        node = graph.data_node(description.ref)
         node.descriptions.append(description)
         node.internal |= description.internal
-    for fact in estate.facts.activities(Action.CREATE, Action.DELETE, Action.GROW):
-        if fact.key.resource and not estate.is_refused_creation(fact):
-            node = _topic(estate, fact)
-            {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(fact.key.action, node.signs).append(fact)
+    for fact in graph.facts.activities(Action.CREATE, Action.DELETE, Action.GROW):
+        if fact.key.resource and not graph.is_refused_creation(fact):
+            node = _topic(graph, fact)
+            {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(
+                fact.key.action, node.other_activity
+            ).append(fact)
 
 
-def _add_aliases(estate: Estate, declarations: Declarations) -> None:
+def _add_aliases(graph: LineageGraph, declarations: Declarations) -> None:
     same: UnionFind[Ref] = UnionFind()
     preferred = set()
     for alias in declarations.aliases:
-        same.union(estate.settle(alias.ref), estate.settle(alias.other))
-        preferred.add(estate.settle(alias.ref))
+        same.union(graph.settle(alias.ref), graph.settle(alias.other))
+        preferred.add(graph.settle(alias.ref))
     for refs in same.to_sets():
         # Two topics stay two, though they have a table name in common.
         if sum(ref.type == "topic" for ref in refs) <= 1:
-            node = estate.store(min(refs, key=lambda ref: (ref.type != "topic", ref not in preferred, ref)))
+            node = graph.data_node(min(refs, key=lambda ref: (ref.type != "topic", ref not in preferred, ref)))
             for ref in refs:
-                estate.by_ref[ref] = estate.by_id[make_id(*ref)] = node
+                graph.by_ref[ref] = graph.by_id[make_id(*ref)] = node
 
 
-def _topic(estate: Estate, fact: Activity) -> Node:
-    return estate.store(Ref("topic", estate.clusters.of_audit(fact.key.cluster), fact.key.resource))
+def _topic(graph: LineageGraph, fact: Activity) -> Node:
+    return graph.data_node(Ref("topic", graph.clusters.of_audit(fact.key.cluster), fact.key.resource))
 
 
-def add_observed(estate: Estate, node: Node, party: Party) -> None:
+def add_observed(graph: LineageGraph, node: Node, application: Application) -> None:
     positions = []
-    for fact in party.activities:
+    for fact in application.activities:
         key = fact.key
-        if OVERFLOW in (key.stem, key.resource):
-            estate.overflowing.add(key.principal)
+        if OVERFLOW in (key.normalised_id, key.resource):
+            graph.overflowing.add(key.principal)
         if not key.granted:
-            _add_refusal(estate, node, fact)
+            _add_refusal(graph, node, fact)
         elif key.action is Action.READ or key.action is Action.WRITE:
-            estate.flow(node, _topic(estate, fact), key.action is Action.WRITE).traffic += (fact,)
+            graph.flow(node, _topic(graph, fact), key.action is Action.WRITE).traffic += (fact,)
         elif key.action is Action.LEAVE:
             node.leaves.append(fact)
-        elif key.action is Action.POSITION and party.groups:
+        elif key.action is Action.POSITION and application.groups:
             positions.append(fact)
-    unsure = [(fact, _ONLY_COMMITS) for fact in positions] + [(fact, IN_CROWD) for fact in party.may_read]
-    for fact in party.commits:
-        if not (edge := estate.edge(_topic(estate, fact), node)).traffic:
-            edge.signs += (fact,)
+    unsure = [(fact, _ONLY_COMMITS) for fact in positions] + [
+        (fact, UNATTRIBUTED_READS) for fact in application.may_read
+    ]
+    for fact in application.commits:
+        if not (edge := graph.edge(_topic(graph, fact), node)).traffic:
+            edge.other_activity += (fact,)
     for fact, reason in unsure:
-        if not (edge := estate.edge(_topic(estate, fact), node)).seen:
+        if not (edge := graph.edge(_topic(graph, fact), node)).seen:
             edge.doubts += (Doubt(reason, fact),)
 
 
@@ -79,18 +85,20 @@ def refused_topic(fact: Activity) -> str | None:
     return fact.key.resource
 
 
-def _add_refusal(estate: Estate, node: Node, fact: Activity) -> None:
+def _add_refusal(graph: LineageGraph, node: Node, fact: Activity) -> None:
     if topic := refused_topic(fact):
         key = fact.key
         # A client with no rights at all is refused Describe, and only its id can hint at what it came for.
         reads = key.action is Action.READ or key.group == "Read"
-        reads |= key.action is Action.DESCRIBE and ("consumer" in key.stem or bool(node.party and node.party.groups))
-        reads &= not (key.action is Action.DESCRIBE and "producer" in key.stem)
-        store = estate.store(Ref("topic", estate.clusters.of_audit(key.cluster), topic))
-        estate.flow(node, store, not reads).refusals += (fact,)
+        reads |= key.action is Action.DESCRIBE and (
+            "consumer" in key.normalised_id or bool(node.application and node.application.groups)
+        )
+        reads &= not (key.action is Action.DESCRIBE and "producer" in key.normalised_id)
+        store = graph.data_node(Ref("topic", graph.clusters.of_audit(key.cluster), topic))
+        graph.flow(node, store, not reads).refusals += (fact,)
 
 
-def add_declared(estate: Estate, node: Node) -> None:
+def add_declared(graph: LineageGraph, node: Node) -> None:
     for definition in node.definitions:
         matched = {flow.ref for flow in definition.reads if flow.by_pattern}
         feeders: dict[Ref, list[Ref]] = {}
@@ -98,12 +106,12 @@ def add_declared(estate: Estate, node: Node) -> None:
             feeders.setdefault(target, []).append(source)
         for flows, writes in ((definition.reads, False), (definition.writes, True)):
             for flow in flows:
-                store = estate.store(flow.ref)
+                store = graph.data_node(flow.ref)
                 store.internal |= flow.internal
                 sources = feeders.get(flow.ref, []) if writes else []
                 given = [flow.ref] if flow.by_pattern else sources if matched.issuperset(sources) else []
-                period = Declared(definition.since, definition.until, tuple(map(estate.store, given)))
-                _declare(estate.flow(node, store, writes), flow, period)
+                period = Declared(definition.since, definition.until, tuple(map(graph.data_node, given)))
+                _declare(graph.flow(node, store, writes), flow, period)
 
 
 def _declare(edge: Edge, flow: Flow, period: Declared) -> None:
@@ -111,29 +119,29 @@ def _declare(edge: Edge, flow: Flow, period: Declared) -> None:
         edge.doubts += (Doubt(_UNSURE, flow.seen, None if flow.seen else period),)
     elif flow.seen is None:
         edge.declared += (period,)
-    elif all(flow.seen is not known for known in edge.signs):
-        edge.signs += (flow.seen,)
+    elif all(flow.seen is not known for known in edge.other_activity):
+        edge.other_activity += (flow.seen,)
 
 
-def add_listed(estate: Estate, cluster: str, node: Node, group: ListedGroup) -> None:
-    estate.listed_groups += [(group_id, node) for group_id in sorted(group.ids)]
+def add_listed(graph: LineageGraph, cluster: str, node: Node, group: ListedGroup) -> None:
+    graph.listed_groups += [(group_id, node) for group_id in sorted(group.ids)]
     for name, period in group.topics:
-        edge = estate.edge(estate.store(Ref("topic", cluster, name)), node)
-        if _may_be_copied(estate, edge, group):
+        edge = graph.edge(graph.data_node(Ref("topic", cluster, name)), node)
+        if _may_be_copied(graph, edge, group):
             edge.doubts += (Doubt(_COPIED_OFFSETS, declared=period),)
         # Offsets outlive a change of topics, which the node's own definition knows better.
         elif not any(definition.reads for definition in node.definitions):
             edge.declared += (period,)
     for advance in group.advances:
-        edge = estate.edge(_topic(estate, advance), node)
-        if _may_be_copied(estate, edge, group):
+        edge = graph.edge(_topic(graph, advance), node)
+        if _may_be_copied(graph, edge, group):
             edge.doubts += (Doubt(_COPIED_OFFSETS, advance),)
         else:
-            edge.signs += (advance,)
+            edge.other_activity += (advance,)
 
 
-def _may_be_copied(estate: Estate, edge: Edge, group: ListedGroup) -> bool:
-    if group.stems or edge.traffic:
+def _may_be_copied(graph: LineageGraph, edge: Edge, group: ListedGroup) -> bool:
+    if group.normalised_ids or edge.traffic:
         return False
     topic = edge.source
     return any(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from kafka_lineage.facts import Action, Activity, FactSet
-from kafka_lineage.facts.client_ids import group_stem
+from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.graph.model import Declared
-from kafka_lineage.identity.application import Handle, Party, Strength
+from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.clients import Kind, recognise
 from kafka_lineage.sources.admin.statements import cluster_of
 
@@ -13,17 +13,24 @@ from kafka_lineage.sources.admin.statements import cluster_of
 @dataclass(slots=True)
 class ListedGroup:
     ids: set[str] = field(default_factory=set)
-    stems: set[str] = field(default_factory=set)
+    normalised_ids: set[str] = field(default_factory=set)
     streams: bool = False
     topics: list[tuple[str, Declared]] = field(default_factory=list)
     advances: list[Activity] = field(default_factory=list)
 
-    def party(self, name: str) -> Party:
-        clients = [recognise(stem) for stem in sorted(self.stems)]
+    def application(self, name: str) -> Application:
+        clients = [recognise(normalised_id) for normalised_id in sorted(self.normalised_ids)]
         kinds: set[Kind] = {client.kind for client in clients if client.kind is not Kind.CONSOLE} or {Kind.ANONYMOUS}
-        handles = {Handle(Strength.GROUP, name)}
-        handles |= {Handle(Strength.CONNECTOR, client.name) for client in clients if client.kind is Kind.CONNECTOR}
-        return Party(kinds | {Kind.STREAMS} if self.streams else kinds, handles, groups={name}, stems=set(self.stems))
+        identity_keys = {IdentityKey(EvidenceRank.GROUP, name)}
+        identity_keys |= {
+            IdentityKey(EvidenceRank.CONNECTOR, client.name) for client in clients if client.kind is Kind.CONNECTOR
+        }
+        return Application(
+            kinds | {Kind.STREAMS} if self.streams else kinds,
+            identity_keys,
+            groups={name},
+            normalised_ids=set(self.normalised_ids),
+        )
 
 
 def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
@@ -31,14 +38,14 @@ def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
     found: dict[str, dict[str, ListedGroup]] = {}
 
     def entry(cluster: str, group_id: str) -> ListedGroup:
-        group = found.setdefault(cluster, {}).setdefault(group_stem(group_id), ListedGroup())
+        group = found.setdefault(cluster, {}).setdefault(normalise_group(group_id), ListedGroup())
         group.ids.add(group_id)
         return group
 
     for statement in facts.statements("group"):
         group = entry(cluster_of(statement.key.source), statement.key.subject)
         for since, until, value in statement.periods():
-            group.stems.update(value.get("client_ids", ()))
+            group.normalised_ids.update(value.get("client_ids", ()))
             group.streams |= str(value.get("type")).lower() == "streams"
             group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.get("topics", ())]
     for advance in facts.activities(Action.ADVANCE):

@@ -3,12 +3,12 @@
 import re
 
 from kafka_lineage.facts import Action
-from kafka_lineage.graph.model import Edge, Estate, Node
-from kafka_lineage.identity.application import Party
+from kafka_lineage.graph.model import Edge, LineageGraph, Node
+from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.clients import Kind
 from kafka_lineage.pacing import paced
 
-_PLUMBING = re.compile(
+_INFRASTRUCTURE = re.compile(
     r"__(consumer_offsets|transaction_state|share_group_state|cluster_metadata|remote_log_metadata)"
     r"|__(confluent|debezium|amazon_msk|strimzi|redpanda|(Kafka)?CruiseControl).*"
     r"|_confluent(?!-ksql-.*(query|transient)_).*|_schemas|_redpanda\..*|confluent-audit-log-events.*"
@@ -24,38 +24,42 @@ _STREAMS_OWN = re.compile(
 )
 
 
-def mark_internals(estate: Estate, processes: list[tuple[Node, Party]]) -> None:
-    tuning = estate.tuning
-    extra = re.compile(tuning.internal_topics) if tuning.internal_topics else None
-    worker_topics = _worker_topics(estate)
-    for node in estate.graph:
+def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
+    graph_settings = graph.graph_settings
+    extra = re.compile(graph_settings.internal_topics) if graph_settings.internal_topics else None
+    worker_topics = _worker_topics(graph)
+    for node in graph.nodes:
         if node.type == "topic":
-            node.plumbing = node.name in tuning.own_topics or _PLUMBING.fullmatch(node.name) is not None
-            node.plumbing |= node in worker_topics
-            node.internal |= node.plumbing or bool(extra and extra.fullmatch(node.name))
+            node.infrastructure = (
+                node.name in graph_settings.own_topics or _INFRASTRUCTURE.fullmatch(node.name) is not None
+            )
+            node.infrastructure |= node in worker_topics
+            node.internal |= node.infrastructure or bool(extra and extra.fullmatch(node.name))
             node.internal |= node.name.startswith(("__", "_confluent-ksql-")) or node.name.endswith(
                 "ksql_processing_log"
             )
-    for node, party in paced(processes):
-        if Kind.STREAMS in party.kinds:
-            _fold_streams_topics(estate, node, party)
-        elif Kind.INFRASTRUCTURE in party.kinds and any(stem.endswith(_WORKER_STORES) for stem in party.stems):
-            _mark_worker_topics(estate, node)
-    for node, party in paced(processes):
-        if node.definitions or node.pools:
+    for node, application in paced(processes):
+        if Kind.STREAMS in application.kinds:
+            _fold_streams_topics(graph, node, application)
+        elif Kind.INFRASTRUCTURE in application.kinds and any(
+            normalised_id.endswith(_WORKER_STORES) for normalised_id in application.normalised_ids
+        ):
+            _mark_worker_topics(graph, node)
+    for node, application in paced(processes):
+        if node.definitions or node.possible_flows:
             continue
         stores = [e.other(node) for e in node.edges]
-        serves = Kind.INFRASTRUCTURE in party.kinds or all(_is_ksqldb_server(edge, node) for edge in node.edges)
+        serves = Kind.INFRASTRUCTURE in application.kinds or all(_is_ksqldb_server(edge, node) for edge in node.edges)
         if serves and all(store.internal for store in stores):
             node.internal = True
-            if not stores and not party.groups:
+            if not stores and not application.groups:
                 node.notes.append("It only describes or administers, so it is in no flow.")
 
 
-def _worker_topics(estate: Estate) -> set[Node]:
+def _worker_topics(graph: LineageGraph) -> set[Node]:
     """Connect's come in threes. Alone, `device-connect-status` is more likely a user's."""
     families: dict[tuple[str, str], list[Node]] = {}
-    for node in estate.graph:
+    for node in graph.nodes:
         if node.type == "topic" and (found := _PREFIXED_STORE.fullmatch(node.name)):
             families.setdefault((node.namespace, found[1]), []).append(node)
     return {node for family in families.values() if len(family) > 1 for node in family}
@@ -64,19 +68,19 @@ def _worker_topics(estate: Estate) -> set[Node]:
 def _is_ksqldb_server(edge: Edge, client: Node) -> bool:
     topic = edge.other(client)
     logs = edge.source is client and topic.name.endswith("ksql_processing_log")
-    return logs or (topic.plumbing and topic.name.startswith("_confluent-ksql-"))
+    return logs or (topic.infrastructure and topic.name.startswith("_confluent-ksql-"))
 
 
-def _mark_worker_topics(estate: Estate, worker: Node) -> None:
+def _mark_worker_topics(graph: LineageGraph, worker: Node) -> None:
     """They can have any name, and each store's client reads its topic back."""
     for edge in worker.inputs:
-        if any(fact.key.stem.endswith(_WORKER_STORES) for fact in edge.traffic):
-            edge.source.internal = edge.source.plumbing = True
+        if any(fact.key.normalised_id.endswith(_WORKER_STORES) for fact in edge.traffic):
+            edge.source.internal = edge.source.infrastructure = True
 
 
-def _fold_streams_topics(estate: Estate, node: Node, party: Party) -> None:
-    prefixes = tuple(f"{group}-" for group in party.groups)
-    both_ways = party.topics(Action.READ) & party.topics(Action.WRITE)
+def _fold_streams_topics(graph: LineageGraph, node: Node, application: Application) -> None:
+    prefixes = tuple(f"{group}-" for group in application.groups)
+    both_ways = application.topics(Action.READ) & application.topics(Action.WRITE)
     for edge in node.edges:
         topic = edge.other(node)
         if _STREAMS_OWN.fullmatch(topic.name) and (topic.name.startswith(prefixes) or topic.name in both_ways):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from kafka_lineage.config import Label, listed, matches
 from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Version
-from kafka_lineage.graph.model import Estate, Node
+from kafka_lineage.graph.model import LineageGraph, Node
 
 SOURCE = ASPECT = "labels"
 """Of the statements made through the API, whose subject is a node id: `{"owner", "tags", "description"}`."""
@@ -21,12 +21,12 @@ class Labels:
     tool: bool = False
 
 
-def matching_labels(estate: Estate, node: Node) -> list[Label]:
-    if not estate.labels:
+def matching_labels(graph: LineageGraph, node: Node) -> list[Label]:
+    if not graph.labels:
         return []
     typed = f"{node.type}:{node.name}"
-    names = (node.name, typed, *(f"{typed}@{cluster}" for cluster in estate.clusters.names(node.namespace)))
-    return [label for label in estate.labels.candidates(*names) if matches(label.match, *names)]
+    names = (node.name, typed, *(f"{typed}@{cluster}" for cluster in graph.clusters.names(node.namespace)))
+    return [label for label in graph.labels.candidates(*names) if matches(label.match, *names)]
 
 
 def label_versions(node: Node) -> list[Version]:
@@ -35,13 +35,13 @@ def label_versions(node: Node) -> list[Version]:
     return sorted(versions, key=lambda version: (version.time, version.by))
 
 
-def labels_of(estate: Estate, node: Node) -> Labels:
+def labels_of(graph: LineageGraph, node: Node) -> Labels:
     """The API's word beats the config's, which beats what the node's own system says."""
-    found = Labels(tool=bool(node.party and node.party.rule and node.party.rule.tool))
+    found = Labels(tool=bool(node.application and node.application.rule and node.application.rule.tool))
     if versions := label_versions(node):
         value = versions[-1].value
         found.owner, found.description, found.tags = value["owner"], value["description"], set(value["tags"])
-    for label in matching_labels(estate, node):
+    for label in matching_labels(graph, node):
         found.tool |= label.tool
         if label.column:
             found.column_tags += [(tag, column) for tag in label.tags for column in listed(label.column)]

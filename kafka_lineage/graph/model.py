@@ -1,17 +1,16 @@
 """Nodes and edges hold the facts that show them. What they were at a moment is for a view to say."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import networkx as nx
-
-from kafka_lineage.config import Config, Tuning
+from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.definitions import Definition, Description, NodeType, Notice, Ref
 from kafka_lineage.facts import Action, Activity, FactSet, Statement
 from kafka_lineage.graph.clusters import Clusters
-from kafka_lineage.identity.application import Party
-from kafka_lineage.prefix_index import Shortlist, starts_of
+from kafka_lineage.identity.application import Application
+from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.times import SECOND
 
 DATA_TYPES = ("topic", "dataset")
@@ -28,20 +27,20 @@ class Node:
     name: str
     namespace: str
     internal: bool = False
-    plumbing: bool = False
+    infrastructure: bool = False
     """A topic that unrelated things share, such as Connect's offsets. No path leads through it."""
-    inputs: list["Edge"] = field(default_factory=list)
-    outputs: list["Edge"] = field(default_factory=list)
-    """The graph's edges again, as walking through networkx's views takes several times as long."""
-    party: Party | None = None
+    sources: dict["Node", "Edge"] = field(default_factory=dict)
+    targets: dict["Node", "Edge"] = field(default_factory=dict)
+    """Its edges in and out, by their other end."""
+    application: Application | None = None
     definitions: list[Definition] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
-    signs: list[Activity] = field(default_factory=list)
+    other_activity: list[Activity] = field(default_factory=list)
     """Signs of life beside its edges: run events, or a topic's growth."""
     creations: list[Activity] = field(default_factory=list)
     deletions: list[Activity] = field(default_factory=list)
     leaves: list[Activity] = field(default_factory=list)
-    pools: list["Pool"] = field(default_factory=list)
+    possible_flows: list["PossibleFlows"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     label_statements: list[Statement] = field(default_factory=list)
 
@@ -50,8 +49,16 @@ class Node:
         return self.type in DATA_TYPES
 
     @property
+    def inputs(self) -> Collection["Edge"]:
+        return self.sources.values()
+
+    @property
+    def outputs(self) -> Collection["Edge"]:
+        return self.targets.values()
+
+    @property
     def edges(self) -> list["Edge"]:
-        return self.inputs + self.outputs
+        return [*self.sources.values(), *self.targets.values()]
 
     def __repr__(self) -> str:
         return f"{self.type}:{self.name}"
@@ -81,7 +88,7 @@ class Edge:
     target: Node
     traffic: tuple[Activity, ...] = ()
     """Granted Fetch or Produce requests."""
-    signs: tuple[Activity, ...] = ()
+    other_activity: tuple[Activity, ...] = ()
     """Whatever else shows data moving."""
     declared: tuple[Declared, ...] = ()
     permitted: tuple[Declared, ...] = ()
@@ -98,11 +105,11 @@ class Edge:
 
     @property
     def seen(self) -> tuple[Activity, ...]:
-        return self.traffic + self.signs if self.signs else self.traffic
+        return self.traffic + self.other_activity if self.other_activity else self.traffic
 
 
 @dataclass(slots=True, eq=False)
-class Pool:
+class PossibleFlows:
     """Data may move from any of `readers` to any of `writers`. Saves an edge for each pair.
 
     They are clients that may be one application; or, with `fetches`, a crowd's topics and its groups.
@@ -116,14 +123,14 @@ class Pool:
     """By topic."""
 
 
-class Estate:
-    def __init__(self, facts: FactSet, config: Config, tuning: Tuning) -> None:
+class LineageGraph:
+    def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
         self.facts = facts
         self.config = config
-        self.tuning = tuning
-        self.labels = Shortlist((label, starts_of(label.match)) for label in config.labels)
+        self.graph_settings = graph_settings
+        self.labels = PrefixIndex((label, starts_of(label.match)) for label in config.labels)
         self.clusters = Clusters(facts, config)
-        self.graph: nx.DiGraph[Node] = nx.DiGraph()
+        self.nodes: list[Node] = []
         self.by_id: dict[str, Node] = {}
         """Also by the ids of weaker anchors, so that links and labels survive a join."""
         self.by_ref: dict[Ref, Node] = {}
@@ -146,7 +153,7 @@ class Estate:
         return bool(refused and abs(refused.last - fact.history.last) <= SECOND)
 
     def add(self, node: Node, *other_ids: str) -> Node:
-        self.graph.add_node(node)
+        self.nodes.append(node)
         self.by_id[node.id] = node
         for other in other_ids:
             self.by_id.setdefault(other, node)
@@ -161,7 +168,7 @@ class Estate:
     def find(self, ref: Ref) -> Node | None:
         return self.by_ref.get(ref) or self.by_ref.get(self.settle(ref))
 
-    def store(self, ref: Ref) -> Node:
+    def data_node(self, ref: Ref) -> Node:
         """The node of a topic or dataset, made if need be."""
         node = self.by_ref.get(ref)
         if node is None:
@@ -171,22 +178,19 @@ class Estate:
         return node
 
     def edge(self, source: Node, target: Node) -> Edge:
-        data = self.graph.get_edge_data(source, target)
-        if data is None:
-            self.graph.add_edge(source, target, edge=(edge := Edge(source, target)))
-            source.outputs.append(edge)
-            target.inputs.append(edge)
-            return edge
-        found: Edge = data["edge"]
-        return found
+        """The edge between two nodes, made if need be."""
+        edge = source.targets.get(target)
+        if edge is None:
+            edge = source.targets[target] = target.sources[source] = Edge(source, target)
+        return edge
 
     def flow(self, process: Node, store: Node, writes: bool) -> Edge:
         return self.edge(process, store) if writes else self.edge(store, process)
 
     def edges(self) -> list[Edge]:
-        return [edge for node in self.graph for edge in node.outputs]
+        return [edge for node in self.nodes for edge in node.outputs]
 
     def dismantle(self) -> None:
         """Nodes and edges point at each other. Without this, old graphs would pile up until the collector came."""
-        for node in self.graph:
-            node.inputs, node.outputs, node.pools = [], [], []
+        for node in self.nodes:
+            node.sources, node.targets, node.possible_flows = {}, {}, []

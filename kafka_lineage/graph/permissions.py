@@ -9,9 +9,9 @@ import msgspec
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import FactSet, Statement
-from kafka_lineage.graph.model import Declared, Estate, Node
-from kafka_lineage.graph.processes import handle_id
-from kafka_lineage.identity.application import Handle, Party, Strength
+from kafka_lineage.graph.model import Declared, LineageGraph, Node
+from kafka_lineage.graph.processes import identity_id
+from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.principals import account_of, short_name
 from kafka_lineage.sources.admin.statements import Acl, cluster_of
 
@@ -35,29 +35,29 @@ def stored_acls(facts: FactSet) -> list[StoredAcl]:
     return sorted(found, key=lambda stored: stored[:4])
 
 
-def add_permissions(estate: Estate) -> None:
-    acls = [stored for stored in stored_acls(estate.facts) if stored.acl.resource_type == "TOPIC"]
+def add_permissions(graph: LineageGraph) -> None:
+    acls = [stored for stored in stored_acls(graph.facts) if stored.acl.resource_type == "TOPIC"]
     denials: dict[str, list[StoredAcl]] = {}
     for stored in acls:
         if stored.acl.permission == "DENY" and stored.acl.host == "*":
             denials.setdefault(stored.acl.principal, []).append(stored)
-    topics = sorted((node for node in estate.graph if node.type == "topic"), key=_name)
+    topics = sorted((node for node in graph.nodes if node.type == "topic"), key=_name)
     for grant in acls:
         acl = grant.acl
         if acl.permission != "ALLOW" or acl.operation not in ("READ", "WRITE", "ALL"):
             continue
         if acl.pattern_type == "LITERAL" and acl.resource != "*":
-            covered = [estate.store(Ref("topic", grant.cluster, acl.resource))]
+            covered = [graph.data_node(Ref("topic", grant.cluster, acl.resource))]
         else:
             prefix = acl.resource if acl.pattern_type == "PREFIXED" else ""
             start, end = (bisect_left(topics, bound, key=_name) for bound in (prefix, f"{prefix}\U0010ffff"))
             covered = [topic for topic in topics[start:end] if topic.namespace == grant.cluster]
         against = [denial for who in {acl.principal, "User:*"} for denial in denials.get(who, ())]
-        holder = _holder(estate, grant.cluster, acl.principal)
+        holder = _holder(graph, grant.cluster, acl.principal)
         for topic in covered:
             for operation in ("READ", "WRITE") if acl.operation == "ALL" else (acl.operation,):
                 if periods := tuple(_undenied(grant, operation, topic.name, against)):
-                    estate.flow(holder, topic, operation == "WRITE").permitted += periods
+                    graph.flow(holder, topic, operation == "WRITE").permitted += periods
 
 
 def _undenied(grant: StoredAcl, operation: str, topic: str, denials: list[StoredAcl]) -> Iterator[Declared]:
@@ -75,11 +75,21 @@ def _undenied(grant: StoredAcl, operation: str, topic: str, denials: list[Stored
         yield Declared(start, grant.until)
 
 
-def _holder(estate: Estate, cluster: str, principal: str) -> Node:
+def _holder(graph: LineageGraph, cluster: str, principal: str) -> Node:
     """The principal's one application, or else a node for the principal itself."""
-    handle = Handle(Strength.PRINCIPAL, short_name(principal), account_of(principal))
-    node_id = handle_id(cluster, handle)
-    if node_id not in estate.by_id:
-        party = Party(set(), {handle}, why={f"It stands for whoever holds {principal}, and is known only from ACLs."})
-        estate.add(Node(node_id, "application", "anyone" if handle.name == "*" else handle.name, cluster, party=party))
-    return estate.by_id[node_id]
+    identity_key = IdentityKey(EvidenceRank.PRINCIPAL, short_name(principal), account_of(principal))
+    node_id = identity_id(cluster, identity_key)
+    if node_id not in graph.by_id:
+        application = Application(
+            set(), {identity_key}, why={f"It stands for whoever holds {principal}, and is known only from ACLs."}
+        )
+        graph.add(
+            Node(
+                node_id,
+                "application",
+                "anyone" if identity_key.name == "*" else identity_key.name,
+                cluster,
+                application=application,
+            )
+        )
+    return graph.by_id[node_id]

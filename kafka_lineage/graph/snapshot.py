@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from kafka_lineage.answers import Evidence, State
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.graph.coverage import watches_at
-from kafka_lineage.graph.model import Declared, Edge, Estate, Node, Pool
+from kafka_lineage.graph.coverage import coverages_at
+from kafka_lineage.graph.model import Declared, Edge, LineageGraph, Node, PossibleFlows
 from kafka_lineage.graph.wiring import Wiring, definitions_at, wiring_of
 from kafka_lineage.times import NEVER, SECOND
 
@@ -24,20 +24,20 @@ class Status(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-class View:
+class Snapshot:
     def __init__(
-        self, estate: Estate, at: int, since: int | None = None, include: frozenset[str] = frozenset()
+        self, graph: LineageGraph, at: int, since: int | None = None, include: frozenset[str] = frozenset()
     ) -> None:
-        self.estate = estate
+        self.graph = graph
         self.at = at
         self.since = since
         self.include = include
-        self.watches = watches_at(estate, at)
-        window = estate.tuning.window
+        self.coverages = coverages_at(graph, at)
+        window = graph.graph_settings.window
         self._idle_before = {
-            cluster: 0 if watch.logs_first_request_only else watch.clock - window
-            for cluster, watch in self.watches.items()
-            if watch.history
+            cluster: 0 if coverage.logs_first_request_only else coverage.clock - window
+            for cluster, coverage in self.coverages.items()
+            if coverage.history
         }
         self._edges: dict[Edge, Status | None] = {}
         self._nodes: dict[Node, Status | None] = {}
@@ -45,9 +45,11 @@ class View:
         self._wirings: dict[Node, Wiring] = {}
         self._removals: dict[Node, int | None] = {}
 
-    def including(self, *names: str) -> "View":
+    def including(self, *names: str) -> "Snapshot":
         return (
-            self if self.include.issuperset(names) else View(self.estate, self.at, self.since, self.include | {*names})
+            self
+            if self.include.issuperset(names)
+            else Snapshot(self.graph, self.at, self.since, self.include | {*names})
         )
 
     def shows(self, node: Node) -> bool:
@@ -79,7 +81,7 @@ class View:
         if node not in self._wirings:
             ever = [definition for definition in node.definitions if definition.since <= self.at]
             definitions = ever if "removed" in self.include else definitions_at(node, self.at)
-            self._wirings[node] = wiring_of(self.estate, definitions)
+            self._wirings[node] = wiring_of(self.graph, definitions)
         return self._wirings[node]
 
     def edge(self, edge: Edge) -> Status | None:
@@ -138,8 +140,10 @@ class View:
     def _is_moving(self, edge: Edge, last: int) -> bool:
         if last < self.idle_before(edge.seen[0]):
             return False
-        party = edge.target.party
-        return not (party and party.groups and edge.target.leaves and self._has_left(edge.target, edge, last))
+        application = edge.target.application
+        return not (
+            application and application.groups and edge.target.leaves and self._has_left(edge.target, edge, last)
+        )
 
     def _has_left(self, node: Node, edge: Edge, last: int) -> bool:
         """Whether every instance that was reading has left its group since."""
@@ -148,7 +152,9 @@ class View:
             return False
         left = {instance: time for fact in leaves for instance, time in fact.instances.items()}
         groups = {fact.key.resource for fact in leaves}
-        members = [f for f in (node.party.activities if node.party else ()) if f.key.action is Action.MEMBER]
+        members = [
+            f for f in (node.application.activities if node.application else ()) if f.key.action is Action.MEMBER
+        ]
         return all(
             time - _LEAVE_SLACK <= left.get(instance, 0)
             for fact in (*edge.traffic, *(member for member in members if member.key.resource in groups))
@@ -157,8 +163,10 @@ class View:
         )
 
     def idle_before(self, fact: Activity) -> int:
-        cluster = self.estate.clusters.of_audit(fact.key.cluster) if fact.key.principal or not fact.key.stem else ""
-        return self._idle_before.get(cluster, self.at - self.estate.tuning.window)
+        cluster = (
+            self.graph.clusters.of_audit(fact.key.cluster) if fact.key.principal or not fact.key.normalised_id else ""
+        )
+        return self._idle_before.get(cluster, self.at - self.graph.graph_settings.window)
 
     def doubt(self, edge: Edge) -> str | None:
         """Why data may move along an edge that is not drawn."""
@@ -169,12 +177,12 @@ class View:
                 return reason
         return None
 
-    def may_read(self, pool: Pool, topic: Node, group: Node) -> bool:
+    def may_read(self, possible: PossibleFlows, topic: Node, group: Node) -> bool:
         """Whether a crowd's fetches from the topic may be this group's, which has no edge from it to go by."""
-        if not self.is_recent(self.span(pool.fetches[topic])[1]) or not (self.admits(topic) and self.admits(group)):
+        if not self.is_recent(self.span(possible.fetches[topic])[1]) or not (self.admits(topic) and self.admits(group)):
             return False
-        known = self.estate.graph.get_edge_data(topic, group)
-        return not (known and known["edge"].seen) and self.node(group) is not None
+        known = topic.targets.get(group)
+        return not (known and known.seen) and self.node(group) is not None
 
     def node(self, node: Node) -> Status | None:
         """None if nothing had shown it by then."""
@@ -185,13 +193,15 @@ class View:
 
     def _node(self, node: Node) -> Status | None:
         edges = node.edges
-        first, last = self.span([*node.signs, *(fact for edge in edges for fact in edge.traffic + edge.signs)])
+        first, last = self.span(
+            [*node.other_activity, *(fact for edge in edges for fact in edge.traffic + edge.other_activity)]
+        )
         if last:
             active = self.is_active(node)
         else:
-            others = node.party.activities if node.party else node.creations
+            others = node.application.activities if node.application else node.creations
             first, last = self.span(others or [fact for edge in edges for fact in edge.refusals])
-            active = bool(last and node.party and not edges and others and last >= self.idle_before(others[0]))
+            active = bool(last and node.application and not edges and others and last >= self.idle_before(others[0]))
             if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in edges)):
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
@@ -201,7 +211,7 @@ class View:
         for edge in node.edges:
             if (last := self.span(edge.seen)[1]) and self._is_moving(edge, last):
                 return True
-        return any((sign.history.last_by(self.at) or -1) >= self.idle_before(sign) for sign in node.signs)
+        return any((fact.history.last_by(self.at) or -1) >= self.idle_before(fact) for fact in node.other_activity)
 
     def _evidenced(self, node: Node, by_declaration: bool = True) -> bool:
         """Whether anything but a refusal, an ACL or a pattern had shown it by then."""
@@ -209,7 +219,7 @@ class View:
         return (
             any(definition.since <= at for definition in node.definitions)
             or any(d.since <= at and (d.exists or node.type == "dataset") for d in node.descriptions)
-            or any(fact.history.first <= at for fact in (*node.creations, *node.deletions, *node.signs))
+            or any(fact.history.first <= at for fact in (*node.creations, *node.deletions, *node.other_activity))
             or any(
                 any(fact.history.first <= at for fact in edge.seen)
                 or (by_declaration and any(map(self._has_begun, edge.declared)))
@@ -222,7 +232,7 @@ class View:
         status = self.node(node)
         if status is None or not self.shows(node):
             return False
-        if node.party and not node.definitions:
+        if node.application and not node.definitions:
             flows = (e for e in node.edges if e.seen and not (e.source.internal or e.target.internal))
             return self.is_recent(status.last) and (node.internal or any(self.span(e.seen)[1] for e in flows))
         if not self._evidenced(node, by_declaration=False):
@@ -245,14 +255,14 @@ class View:
         deleted = self.span(node.deletions)[1] or 0
         if listed:
             # A listing that still holds long after a granted delete shows that the delete failed, or was undone.
-            watch = self.watches.get(node.namespace)
-            if not deleted or max(listed) > deleted or (watch and watch.last_poll > deleted + STRAGGLERS):
+            coverage = self.coverages.get(node.namespace)
+            if not deleted or max(listed) > deleted or (coverage and coverage.last_poll > deleted + STRAGGLERS):
                 return None
         ended = deleted if listed else max(deleted, *(until for _, until in lives), 0)
         if not ended or any(fact.history.surely_after(ended, self.at) for fact in node.creations):
             return None
         traffic = [fact for edge in node.edges for fact in edge.traffic]
-        runs = [fact for edge in node.edges for fact in edge.signs if fact.key.action in _RUN_EVENTS]
+        runs = [fact for edge in node.edges for fact in edge.other_activity if fact.key.action in _RUN_EVENTS]
         return None if self._revived([*traffic, *runs], ended) else ended
 
     def _revived(self, facts: list[Activity] | tuple[Activity, ...], ended: int) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kafka_lineage.definitions import ColumnLink, Definition
-from kafka_lineage.graph.model import Edge, Estate, Node
+from kafka_lineage.graph.model import Edge, LineageGraph, Node
 
 
 @dataclass(slots=True)
@@ -31,7 +31,7 @@ class Exits:
     """A process's edges in one direction, by the end through which it is entered."""
 
     def __init__(self, process: Node, wiring: Wiring, upstream: bool) -> None:
-        self._edges = process.inputs if upstream else process.outputs
+        self._edges = list(process.inputs if upstream else process.outputs)
         self._accounted = wiring.accounted
         places = {edge.source if upstream else edge.target: place for place, edge in enumerate(self._edges)}
         self._always = {place for end, place in places.items() if not (end.holds_data and end in wiring.accounted)}
@@ -54,9 +54,9 @@ def definitions_at(node: Node, at: int) -> list[Definition]:
     return [definition for definition in begun if definition.until > at or definition.until == newest]
 
 
-def wiring_of(estate: Estate, definitions: list[Definition]) -> Wiring:
+def wiring_of(graph: LineageGraph, definitions: list[Definition]) -> Wiring:
     wiring = Wiring()
-    find = estate.find
+    find = graph.find
     for definition in definitions:
         if definition.routes is not None:
             routes = {(s, t) for source, target in definition.routes if (s := find(source)) and (t := find(target))}

@@ -12,7 +12,7 @@ from kafka_lineage.identity.clients import Kind
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Strength(IntEnum):
+class EvidenceRank(IntEnum):
     """What an anchor rests on, strongest first. The first five mean the same under any principal."""
 
     RULE = 0
@@ -22,24 +22,24 @@ class Strength(IntEnum):
     GROUP = 4
     CLIENT = 5
     PRINCIPAL = 6
-    CROWD = 7
+    UNATTRIBUTED = 7
 
 
-class Handle(NamedTuple):
+class IdentityKey(NamedTuple):
     """An anchor of a party. Its strongest gives the node's id and name, and the ids of the others lead there too."""
 
-    strength: Strength
+    rank: EvidenceRank
     name: str
     account: str = ""
 
 
 @dataclass(slots=True, eq=False)
-class Party:
+class Application:
     kinds: set[Kind]
-    handles: set[Handle]
+    identity_keys: set[IdentityKey]
     activities: list[Activity] = field(default_factory=list)
     groups: set[str] = field(default_factory=set)
-    stems: set[str] = field(default_factory=set)
+    normalised_ids: set[str] = field(default_factory=set)
     commits: list[Activity] = field(default_factory=list)
     """Its group's commits to topics that it reads, where a crowd keeps the fetches."""
     may_read: list[Activity] = field(default_factory=list)
@@ -62,15 +62,15 @@ class Party:
         return bool(self.topics(Action.WRITE))
 
     @property
-    def is_crowd(self) -> bool:
-        return min(self.handles).strength is Strength.CROWD
+    def is_unattributed(self) -> bool:
+        return min(self.identity_keys).rank is EvidenceRank.UNATTRIBUTED
 
-    def absorb(self, other: "Party") -> None:
+    def absorb(self, other: "Application") -> None:
         self.kinds |= other.kinds
-        self.handles |= other.handles
+        self.identity_keys |= other.identity_keys
         self.activities += other.activities
         self.groups |= other.groups
-        self.stems |= other.stems
+        self.normalised_ids |= other.normalised_ids
         self.commits += other.commits
         self.may_read += other.may_read
         self.may_read_any += other.may_read_any
@@ -79,27 +79,29 @@ class Party:
         self.notes |= other.notes
 
 
-def join_on(parties: list[Party], keys: Callable[[Party], Iterable[Key]], why: Callable[[Key], str]) -> list[Party]:
+def join_on(
+    applications: list[Application], keys: Callable[[Application], Iterable[Key]], why: Callable[[Key], str]
+) -> list[Application]:
     """Join the parties that share a key, except those that different rules or connectors have named."""
-    holders: dict[Key, Party] = {}
-    absorbed: dict[Party, Party] = {}
+    holders: dict[Key, Application] = {}
+    absorbed: dict[Application, Application] = {}
 
-    def current(party: Party) -> Party:
-        while party in absorbed:
-            party = absorbed[party]
-        return party
+    def current(application: Application) -> Application:
+        while application in absorbed:
+            application = absorbed[application]
+        return application
 
-    for party, own_keys in [(party, list(keys(party))) for party in parties]:
+    for application, own_keys in [(application, list(keys(application))) for application in applications]:
         for key in own_keys:
-            holder, joiner = current(holders.setdefault(key, party)), current(party)
+            holder, joiner = current(holders.setdefault(key, application)), current(application)
             if holder is not joiner and not _named_apart(holder, joiner):
                 holder.absorb(joiner)
                 holder.why.add(why(key))
                 absorbed[joiner] = holder
-    return [party for party in parties if party not in absorbed]
+    return [application for application in applications if application not in absorbed]
 
 
-def _named_apart(one: Party, other: Party) -> bool:
+def _named_apart(one: Application, other: Application) -> bool:
     if one.rule and other.rule:
         return one.rule.name != other.rule.name
     # A tool fails no gate, and must not lend that to a client that its rule does not name.
@@ -108,5 +110,5 @@ def _named_apart(one: Party, other: Party) -> bool:
         return bool(unnamed.activities) and (unnamed.reads or unnamed.writes)
     if Kind.CONNECTOR not in one.kinds or Kind.CONNECTOR not in other.kinds:
         return False
-    first, second = min(one.handles), min(other.handles)
-    return first.strength is second.strength is Strength.CONNECTOR and first != second
+    first, second = min(one.identity_keys), min(other.identity_keys)
+    return first.rank is second.rank is EvidenceRank.CONNECTOR and first != second

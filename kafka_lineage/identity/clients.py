@@ -63,57 +63,57 @@ _WORKER_STORE = re.compile(r"(.+)-(configs|configs-leader|offsets|statuses|share
 
 
 @lru_cache(maxsize=32768)
-def recognise(stem: str) -> Client:
-    if proves_nothing(stem):
-        return Client(Kind.ANONYMOUS, stem)
+def recognise(normalised_id: str) -> Client:
+    if proves_nothing(normalised_id):
+        return Client(Kind.ANONYMOUS, normalised_id)
     for kind, pattern in _PATTERNS:
-        if found := pattern.fullmatch(stem):
+        if found := pattern.fullmatch(normalised_id):
             return Client(kind, found[found.lastindex or 0])
-    return Client(Kind.CHOSEN, stem)
+    return Client(Kind.CHOSEN, normalised_id)
 
 
-def recognise_together(stems: list[str]) -> dict[str, Client]:
+def recognise_together(normalised_ids: list[str]) -> dict[str, Client]:
     """Some ids, such as `shop-admin` or `shop-0`, mean something only beside the others of their principal."""
-    clients = {stem: recognise(stem) for stem in stems}
+    clients = {normalised_id: recognise(normalised_id) for normalised_id in normalised_ids}
     named = set(clients.values())
     stores: dict[str, list[str]] = {}
-    for stem, client in clients.items():
+    for normalised_id, client in clients.items():
         if client.kind is not Kind.CHOSEN:
             continue
-        streams = Client(Kind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", stem))
-        flink = Client(Kind.FLINK, re.sub(r"-\d+$", "", stem))
+        streams = Client(Kind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", normalised_id))
+        flink = Client(Kind.FLINK, re.sub(r"-\d+$", "", normalised_id))
         if streams in named or flink in named:
-            clients[stem] = streams if streams in named else flink
-        elif store := _WORKER_STORE.fullmatch(stem):
-            stores.setdefault(store[1], []).append(stem)
+            clients[normalised_id] = streams if streams in named else flink
+        elif store := _WORKER_STORE.fullmatch(normalised_id):
+            stores.setdefault(store[1], []).append(normalised_id)
     for worker, siblings in stores.items():
-        if len(siblings) > 1 and any(stem.endswith("-statuses") for stem in siblings):
+        if len(siblings) > 1 and any(normalised_id.endswith("-statuses") for normalised_id in siblings):
             clients |= dict.fromkeys(siblings, Client(Kind.INFRASTRUCTURE, worker))
     return clients
 
 
-def is_stock_name(stem: str) -> bool:
+def is_stock_name(normalised_id: str) -> bool:
     """Whether it is made of words, as `my-app` and `tx-*` are, that strangers copy from one manual."""
-    return _STOCK_NAME.fullmatch(stem) is not None
+    return _STOCK_NAME.fullmatch(normalised_id) is not None
 
 
-def runtime_of(stem: str) -> str | None:
+def runtime_of(normalised_id: str) -> str | None:
     """Known only from a default id."""
-    return next((runtime for runtime, pattern in _RUNTIMES if pattern.fullmatch(stem)), None)
+    return next((runtime for runtime, pattern in _RUNTIMES if pattern.fullmatch(normalised_id)), None)
 
 
-def without_role(stem: str) -> str:
+def without_role(normalised_id: str) -> str:
     """`billing-consumer` and `billing-producer-2` are `billing`. A counter with no role before it stays."""
-    bare = without_counters(stem)
+    bare = without_counters(normalised_id)
     stripped = _ROLE.sub("", bare, count=1)
     if stripped == bare or not stripped.strip("-_.*#"):
-        return stem
+        return normalised_id
     # In `producer-shop-1`, the counter is part of a transactional id, which may be another application's than `shop-2`.
-    return _ROLE.sub("", stem, count=1) if bare.endswith(stripped) else stripped
+    return _ROLE.sub("", normalised_id, count=1) if bare.endswith(stripped) else stripped
 
 
-def without_counters(stem: str) -> str:
-    return _COUNTERS.sub("", stem) or stem
+def without_counters(normalised_id: str) -> str:
+    return _COUNTERS.sub("", normalised_id) or normalised_id
 
 
 def ksql_query_in(application_id: str) -> str | None:

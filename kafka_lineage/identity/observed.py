@@ -17,8 +17,8 @@ _account_of = lru_cache(maxsize=32768)(account_of)
 
 
 @dataclass(slots=True)
-class Actor:
-    stem: str
+class ObservedClient:
+    normalised_id: str
     activities: list[Activity] = field(default_factory=list)
 
     def granted(self, *actions: Action) -> list[Activity]:
@@ -32,12 +32,12 @@ class Actor:
         return {*(fact.key.resource for fact in facts), *shared}
 
 
-def actors_by_account(activities: Iterable[Activity]) -> dict[str, dict[str, Actor]]:
-    accounts: dict[str, dict[str, Actor]] = {}
+def clients_by_account(activities: Iterable[Activity]) -> dict[str, dict[str, ObservedClient]]:
+    accounts: dict[str, dict[str, ObservedClient]] = {}
     for fact in activities:
-        actors = accounts.setdefault(_account_of(fact.key.principal), {})
-        stem = fact.key.stem
-        if stem not in actors:
-            actors[stem] = Actor(stem)
-        actors[stem].activities.append(fact)
+        observed_clients = accounts.setdefault(_account_of(fact.key.principal), {})
+        normalised_id = fact.key.normalised_id
+        if normalised_id not in observed_clients:
+            observed_clients[normalised_id] = ObservedClient(normalised_id)
+        observed_clients[normalised_id].activities.append(fact)
     return accounts

@@ -9,8 +9,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.facts.activity import MARKS_KEPT_AT_EACH_END
-from kafka_lineage.identity.observed import Actor
+from kafka_lineage.facts.activity import SAMPLES_KEPT_AT_EACH_END
+from kafka_lineage.identity.observed import ObservedClient
 from kafka_lineage.times import SECOND
 
 _RIVAL_WITHIN = SECOND
@@ -37,19 +37,21 @@ class _Halves:
     def __init__(self, halves: list[Activity]) -> None:
         self._by_request: dict[str, list[tuple[int, str]]] = {}
         for half in halves:
-            for time, request in half.marks:
+            for time, request in half.commit_samples:
                 self._by_request.setdefault(request, []).append((time, half.key.resource))
-        for marks in self._by_request.values():
-            marks.sort()
+        for commit_samples in self._by_request.values():
+            commit_samples.sort()
         self._lost = [(*_not_kept(half), half.key.resource) for half in halves if _is_sampled(half)]
         self._starts = sorted(start for start, _, _ in self._lost)
         self._ends = sorted(end for _, end, _ in self._lost)
 
     def near(self, time: int, request: str) -> list[tuple[int, str]]:
         """Each with how far off it is."""
-        marks = self._by_request.get(request, [])
-        start, end = (bisect_left(marks, (edge, "")) for edge in (time - _RIVAL_WITHIN, time + _RIVAL_WITHIN + 1))
-        return [(abs(when - time), group) for when, group in marks[start:end]]
+        commit_samples = self._by_request.get(request, [])
+        start, end = (
+            bisect_left(commit_samples, (edge, "")) for edge in (time - _RIVAL_WITHIN, time + _RIVAL_WITHIN + 1)
+        )
+        return [(abs(when - time), group) for when, group in commit_samples[start:end]]
 
     def lost(self, time: int) -> set[str] | None:
         """The groups whose halves of that time were not kept. None if they are too many to name."""
@@ -59,10 +61,10 @@ class _Halves:
         return {group for start, end, group in self._lost if start <= time <= end} if count else set()
 
 
-def pair(actor: Actor, groups: set[str]) -> Pairs:
-    halves = _Halves(actor.granted(Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP))
+def pair(observed: ObservedClient, groups: set[str]) -> Pairs:
+    halves = _Halves(observed.granted(Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP))
     pairs = Pairs()
-    for position in actor.granted(Action.POSITION):
+    for position in observed.granted(Action.POSITION):
         topic = position.key.resource
         sure, maybe = ({position.key.group}, set[str]()) if position.key.group else _match(position, halves)
         for group in sure & groups:
@@ -72,7 +74,7 @@ def pair(actor: Actor, groups: set[str]) -> Pairs:
         else:
             pairs.possible.setdefault(topic, set()).update(maybe & groups)
     pairs.unpaired = groups - {group for paired in pairs.certain.values() for group in paired}
-    fetches = [fetch.key for fetch in actor.granted(Action.READ)]
+    fetches = [fetch.key for fetch in observed.granted(Action.READ)]
     for key in fetches:
         if key.group:
             pairs.certain.setdefault(key.resource, {}).setdefault(key.group, [])
@@ -87,24 +89,27 @@ def _match(position: Activity, halves: _Halves) -> tuple[set[str], set[str] | No
     """The groups that sent it, and those that may have: None for any."""
     alone: Counter[str] = Counter()
     contested: set[str] = set()
-    crowded = False
-    for time, request in position.marks:
+    too_many = False
+    for time, request in position.commit_samples:
         near, lost = halves.near(time, request), halves.lost(time)
-        crowded |= lost is None
+        too_many |= lost is None
         rivals = {group for _, group in near} | (lost or set())
         if lost is not None and len(rivals) == 1 and near and min(near)[0] <= _HALVES_WITHIN:
             alone.update(rivals)
         else:
             contested |= rivals
     # One lone match of a group that also collides may only mean that the true half has not arrived yet.
-    sure = {group for group, matches in alone.items() if matches > 1 or not (crowded or group in contested)}
-    return sure, None if crowded or _is_sampled(position) or not position.marks else contested
+    sure = {group for group, matches in alone.items() if matches > 1 or not (too_many or group in contested)}
+    return sure, None if too_many or _is_sampled(position) or not position.commit_samples else contested
 
 
 def _is_sampled(fact: Activity) -> bool:
-    return len(fact.marks) == 2 * MARKS_KEPT_AT_EACH_END
+    return len(fact.commit_samples) == 2 * SAMPLES_KEPT_AT_EACH_END
 
 
 def _not_kept(half: Activity) -> tuple[int, int]:
-    oldest_end, newest_start = half.marks[MARKS_KEPT_AT_EACH_END - 1][0], half.marks[MARKS_KEPT_AT_EACH_END][0]
+    oldest_end, newest_start = (
+        half.commit_samples[SAMPLES_KEPT_AT_EACH_END - 1][0],
+        half.commit_samples[SAMPLES_KEPT_AT_EACH_END][0],
+    )
     return oldest_end - _RIVAL_WITHIN, newest_start + _RIVAL_WITHIN

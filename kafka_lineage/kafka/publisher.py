@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from kafka_lineage.clock import now
-from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, History, Sighting
+from kafka_lineage.facts import Action, Activity, ActivityDelta, ActivityKey, Fact, History
 from kafka_lineage.kafka import dead_letters, metrics
 from kafka_lineage.kafka.faust.batch import Batch
 from kafka_lineage.kafka.records import RecordCodec
@@ -19,12 +19,12 @@ LOST = "lost"
 class Publisher:
     """Nothing is durable until `flush` has returned."""
 
-    def __init__(self, settings: Settings, role: str, *, patience: float = math.inf) -> None:
+    def __init__(self, settings: Settings, role: str, *, timeout: float = math.inf) -> None:
         self.codec = RecordCodec(settings)
-        self.sender = Sender(settings.connection(), client_name(settings, role), patience=patience)
+        self.sender = Sender(settings.connection(), client_name(settings, role), timeout=timeout)
         self._dead_letter_topic = settings.dlq_topic
 
-    def publish(self, updates: Iterable[Fact | Sighting]) -> None:
+    def publish(self, updates: Iterable[Fact | ActivityDelta]) -> None:
         encode, send = self.codec.encode, self.sender.send
         for update in updates:
             for record in encode(update):

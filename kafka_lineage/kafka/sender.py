@@ -31,9 +31,9 @@ class Sender:
     """
 
     def __init__(
-        self, connection: Connection, client_id: str, *, patience: float = math.inf, report_offsets: bool = False
+        self, connection: Connection, client_id: str, *, timeout: float = math.inf, report_offsets: bool = False
     ) -> None:
-        """`patience` is how many seconds a call may wait for the broker before the sender gives up for good."""
+        """`timeout` is how many seconds a call may wait for the broker before the sender gives up for good."""
         options: dict[str, Any] = {
             "partitioner": "murmur2",  # Java's, so that other tools find a key where they expect it.
             "enable.idempotence": True,
@@ -50,7 +50,7 @@ class Sender:
             "logger": client_log,
         }
         self._producer = Producer(connection.confluent(client_id) | options)
-        self._patience = patience
+        self._timeout = timeout
         self._unflushed: Counter[str] = Counter()
         self._refusal: str | None = None
         self.last_offset = -1
@@ -78,12 +78,12 @@ class Sender:
 
     def flush(self) -> None:
         """Returns only when the broker has acknowledged everything sent."""
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._timeout
         try:
             # In short steps, so that signal handlers get to run.
             while self._producer.flush(0.2) and self._refusal is None:
                 if time.monotonic() > deadline:
-                    self._refusal = f"Kafka did not acknowledge a write within {self._patience:.0f} s"
+                    self._refusal = f"Kafka did not acknowledge a write within {self._timeout:.0f} s"
         except KafkaException as error:
             self._refusal = self._refusal or f"a write was refused: {error.args[0].str()}"
         if self._refusal:

@@ -18,7 +18,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from kafka_lineage.errors import LineageError, NewerFormat
 from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.kafka import metrics
-from kafka_lineage.kafka.faust import BatchApp
+from kafka_lineage.kafka.faust.app import BatchApp
 from kafka_lineage.kafka.security import SetupError
 from kafka_lineage.logs import configure_logs
 from kafka_lineage.settings import Settings

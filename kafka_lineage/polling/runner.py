@@ -60,7 +60,7 @@ class Runner:
     @property
     def on_record(self) -> bool:
         """A system that has never answered leaves no stored trace: its address may be mistyped, or its name unknown."""
-        return self._answered or self._store.facts.reading(self.collector.source, "", HEALTH) is not None
+        return self._answered or self._store.facts.gauge(self.collector.source, "", HEALTH) is not None
 
     async def run(self) -> None:
         # A listing is compared with the stored statements, so all of those must be here first.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.facts import Action
-from kafka_lineage.facts.client_ids import STEMS_PER_PRINCIPAL
+from kafka_lineage.facts.client_ids import NAMES_PER_PRINCIPAL
 from kafka_lineage.facts.polls import HEALTH
-from kafka_lineage.graph.coverage import Watch
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.coverage import ClusterCoverage
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.times import DAY, MINUTE, describe_duration, format_time
 
 _REMEMBERED = 35 * DAY
@@ -19,95 +19,95 @@ def caveat(code: str, message: str) -> Caveat:
     return {"code": code, "message": message}
 
 
-def caveats_of(view: View, live: bool) -> list[Caveat]:
-    since = view.at - _REMEMBERED if view.since is None else view.since
-    found = [caveat(notice.code, notice.message) for notice in view.estate.notices]
-    for watch in view.watches.values():
-        found += of_cluster(view, watch, since)
-    found += _of_input(view, since)
-    found += _of_collectors(view, live)
+def caveats_of(snapshot: Snapshot, live: bool) -> list[Caveat]:
+    since = snapshot.at - _REMEMBERED if snapshot.since is None else snapshot.since
+    found = [caveat(notice.code, notice.message) for notice in snapshot.graph.notices]
+    for coverage in snapshot.coverages.values():
+        found += of_cluster(snapshot, coverage, since)
+    found += _of_input(snapshot, since)
+    found += _of_collectors(snapshot, live)
     return [caveat(*pair) for pair in sorted({(entry["code"], entry["message"]) for entry in found})]
 
 
-def of_cluster(view: View, watch: Watch, since: int) -> Iterator[Caveat]:
-    name = view.estate.clusters.names(watch.cluster)[-1]
-    if watch.history and (silence := view.at - watch.clock) > watch.window:
+def of_cluster(snapshot: Snapshot, coverage: ClusterCoverage, since: int) -> Iterator[Caveat]:
+    name = snapshot.graph.clusters.names(coverage.cluster)[-1]
+    if coverage.history and (silence := snapshot.at - coverage.clock) > coverage.window:
         yield caveat(
             "feed-silent",
             f"Nothing has come from {name} for {describe_duration(silence)}, so it is shown as it was at "
-            f"{format_time(watch.clock)}. `kafka-lineage doctor` checks the feed.",
+            f"{format_time(coverage.clock)}. `kafka-lineage doctor` checks the feed.",
         )
-    if watch.sight("writes") != "all":
+    if coverage.visibility("writes") != "all":
         yield caveat(
             "writers-unseen", f"Producers are not observed on {name}: no audit log shows its Produce requests."
         )
-    if (readers := watch.sight("reads")) != "all":
+    if (readers := coverage.visibility("reads")) != "all":
         what = "Consumers with no group" if readers == "groups" else "Consumers"
         yield caveat("readers-unseen", f"{what} are not observed on {name}: no audit log shows its Fetch requests.")
-    if watch.logs_first_request_only:
+    if coverage.logs_first_request_only:
         yield caveat(
             "first-request-only",
             f"Confluent Cloud logs only the first request of a connection. On {name}, silence idles nobody, and a "
             "client that connected before the log began is unseen.",
         )
-    for loss in watch.losses:
-        if (last := loss.history.last_by(view.at) or 0) >= since:
+    for loss in coverage.losses:
+        if (last := loss.history.last_by(snapshot.at) or 0) >= since:
             yield caveat(
                 "audit-dropped",
                 f"The audit plugin on broker {loss.key.resource} of {name} has dropped {loss.count:,} events, last at "
                 f"{format_time(last)}. A client that was active only then is missing.",
             )
-    for beat in watch.heartbeats:
-        if since <= (last := beat.history.last_by(view.at) or 0) < watch.clock - watch.window:
+    for beat in coverage.heartbeats:
+        if since <= (last := beat.history.last_by(snapshot.at) or 0) < coverage.clock - coverage.window:
             yield caveat(
                 "broker-silent",
                 f"The audit plugin on broker {beat.key.resource} of {name} was last heard at {format_time(last)}. "
                 "If that broker still runs, its clients are unseen.",
             )
-    brokers = view.estate.facts.statement(f"kafka:{watch.cluster}", "", "cluster")
-    listed = len(((brokers and brokers.value_at(view.at)) or {}).get("brokers", ()))
-    if 0 < len(watch.heartbeats) < listed:
-        heard = len(watch.heartbeats)
+    brokers = snapshot.graph.facts.statement(f"kafka:{coverage.cluster}", "", "cluster")
+    listed = len(((brokers and brokers.value_at(snapshot.at)) or {}).get("brokers", ()))
+    if 0 < len(coverage.heartbeats) < listed:
+        heard = len(coverage.heartbeats)
         yield caveat("brokers-unwatched", f"The audit plugin runs on {heard} of the {listed} brokers of {name}.")
 
 
-def _of_input(view: View, since: int) -> Iterator[Caveat]:
-    estate = view.estate
-    for fact in estate.facts.activities(Action.SKIPPED):
-        if (last := fact.history.last_by(view.at)) and last >= since:
+def _of_input(snapshot: Snapshot, since: int) -> Iterator[Caveat]:
+    graph = snapshot.graph
+    for fact in graph.facts.activities(Action.SKIPPED):
+        if (last := fact.history.last_by(snapshot.at)) and last >= since:
             where, when = fact.key.resource, format_time(last)
             if fact.key.group == "lost":
                 yield caveat("audit-lost", f"Retention deleted records of {where} before they were read ({when}).")
             else:
                 remedy = "`kafka-lineage dead-letters` lists them"
                 yield caveat("skipped-input", f"Records of {where} were not understood, last at {when}; {remedy}.")
-    for fact in estate.unnamed_deletions:
-        if (last := fact.history.last_by(view.at)) and last >= since and not _is_listed(view, fact.key.cluster):
+    for fact in graph.unnamed_deletions:
+        if (last := fact.history.last_by(snapshot.at)) and last >= since and not _is_listed(snapshot, fact.key.cluster):
             yield caveat(
                 "unnamed-deletion",
                 f"{fact.key.principal} deleted topics at {format_time(last)} under a cluster-wide grant, which logs no "
                 "names. They are shown as idle.",
             )
-    for principal in estate.overflowing:
+    for principal in graph.overflowing:
         yield caveat(
             "too-many-names",
-            f"{principal} has used over {STEMS_PER_PRINCIPAL:,} client ids or groups. The rest are shown as one crowd.",
+            f"{principal} has used over {NAMES_PER_PRINCIPAL:,} client ids or groups. The rest are shown as one crowd.",
         )
 
 
-def _is_listed(view: View, cluster: str) -> bool:
-    watch = view.watches.get(view.estate.clusters.of_audit(cluster))
-    return bool(watch and watch.last_poll)
+def _is_listed(snapshot: Snapshot, cluster: str) -> bool:
+    coverage = snapshot.coverages.get(snapshot.graph.clusters.of_audit(cluster))
+    return bool(coverage and coverage.last_poll)
 
 
-def _of_collectors(view: View, live: bool) -> Iterator[Caveat]:
-    for reading in view.estate.facts.readings(HEALTH):
-        if not reading.value:
+def _of_collectors(snapshot: Snapshot, live: bool) -> Iterator[Caveat]:
+    for gauge in snapshot.graph.facts.gauges(HEALTH):
+        if not gauge.value:
             continue
-        source = reading.key.source
-        if error := reading.value.get("error"):
+        source = gauge.key.source
+        if error := gauge.value.get("error"):
             yield caveat("collector-down", f"{error} What {source} last said still stands.")
-        elif live and _COLLECTOR_SILENCE < view.at - reading.time < _REMEMBERED:
-            yield caveat("collector-down", f"{source} has not been polled since {format_time(reading.time)}.")
-        for warning in reading.value.get("warnings", ()):
+        elif live and _COLLECTOR_SILENCE < snapshot.at - gauge.time < _REMEMBERED:
+            yield caveat("collector-down", f"{source} has not been polled since {format_time(gauge.time)}.")
+        for warning in gauge.value.get("warnings", ()):
             yield caveat(warning["code"], warning["message"])

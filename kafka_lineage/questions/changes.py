@@ -11,8 +11,8 @@ from kafka_lineage.graph.labels import label_versions
 from kafka_lineage.graph.model import Edge, Node, make_id
 from kafka_lineage.graph.permissions import stored_acls
 from kafka_lineage.graph.schedule import schedule_of
-from kafka_lineage.graph.snapshot import View
-from kafka_lineage.questions.details import runs, signs_of_life
+from kafka_lineage.graph.snapshot import Snapshot
+from kafka_lineage.questions.details import activity_of, runs
 from kafka_lineage.times import MINUTE, format_time
 
 _ACL_POLL_LAG = 5 * MINUTE
@@ -37,11 +37,11 @@ class Event(NamedTuple):
 class Changes:
     """Those after `start`, up to the view's moment."""
 
-    def __init__(self, view: View, start: int) -> None:
-        self.view = view
+    def __init__(self, snapshot: Snapshot, start: int) -> None:
+        self.snapshot = snapshot
         self.start = start
-        self.window = view.estate.tuning.window
-        self._gaps = {cluster: watch.gaps() for cluster, watch in view.watches.items()}
+        self.window = snapshot.graph.graph_settings.window
+        self._gaps = {cluster: coverage.gaps() for cluster, coverage in snapshot.coverages.items()}
 
     def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[Event]:
         events = [*self._feed_gaps(), *self._acls(nodes, everywhere)]
@@ -56,39 +56,39 @@ class Changes:
         return sorted(events, key=lambda event: (event[:4], repr(event[4:])))
 
     def _within(self, time: int) -> bool:
-        return self.start < time <= self.view.at
+        return self.start < time <= self.snapshot.at
 
     def _feed_gaps(self) -> Iterator[Event]:
         for cluster, gaps in self._gaps.items():
-            name = self.view.estate.clusters.names(cluster)[-1]
+            name = self.snapshot.graph.clusters.names(cluster)[-1]
             for start, end in gaps:
                 if end > self.start:
                     yield Event(max(start, self.start), name, cluster, "gap", format_time(start), format_time(end))
 
     def _pauses(self, node: Node, edges: set[Edge]) -> Iterator[Event]:
         """Of the node as a whole, and of each edge that stopped or resumed without it."""
-        status = self.view.node(node)
+        status = self.snapshot.node(node)
         whole = list(
-            self._stops(signs_of_life(self.view, node), node.namespace, bool(status and status.state != "active"))
+            self._stops(activity_of(self.snapshot, node), node.namespace, bool(status and status.state != "active"))
         )
         for time, what in whole:
             yield _pause(time, node.name, node.id, what)
         flows = [edge for edge in node.edges if edge.seen]
         for edge in flows if len(flows) > 1 else ():
             if edge in edges:
-                own = self.view.edge(edge)
+                own = self.snapshot.edge(edge)
                 for time, what in self._stops(list(edge.seen), node.namespace, not own or own.state != "active"):
                     if not any(what == same and abs(time - when) <= self.window for when, same in whole):
                         yield _pause(time, f"{edge.source.name} → {edge.target.name}", edge.id, what)
 
     def _stops(self, facts: list[Activity], cluster: str, is_idle: bool) -> Iterator[tuple[int, ChangeKind]]:
         """A wait that keeps to a schedule is no stop, and nor is a silence of the whole feed."""
-        watch = self.view.watches.get(cluster)
+        coverage = self.snapshot.coverages.get(cluster)
         if all(fact.history.last < self.start - self.window for fact in facts) or (
-            watch and watch.logs_first_request_only
+            coverage and coverage.logs_first_request_only
         ):
             return
-        spans = runs(self.view, facts)
+        spans = runs(self.snapshot, facts)
         schedule = schedule_of(spans)
         for (began, ended), (resumed, _) in pairwise(spans):
             if resumed <= self.start or self._watched(cluster, (ended, resumed)) <= self.window:
@@ -99,7 +99,7 @@ class Changes:
                 yield resumed, "resumed"
         if spans and is_idle:
             began, ended = spans[-1]
-            now = watch.clock if watch else self.view.at
+            now = coverage.clock if coverage else self.snapshot.at
             if ended + self.window > self.start and not (
                 schedule and schedule.allows(self._watched(cluster, (began, now)))
             ):
@@ -112,7 +112,7 @@ class Changes:
     def _states(self, node: Node) -> Iterator[Event]:
         """That a job runs is routine, so only its outcomes are compared."""
         before = None
-        for time in sorted({d.since for d in node.definitions if d.since <= self.view.at}):
+        for time in sorted({d.since for d in node.definitions if d.since <= self.snapshot.at}):
             status = next((d.status for d in node.definitions if d.status and d.since <= time < d.until), None)
             if status and not (node.type == "job" and status == "RUNNING"):
                 if before and status != before and self._within(time):
@@ -153,7 +153,7 @@ class Changes:
 
     def _refusals(self, node: Node) -> Iterator[Event]:
         firsts: dict[str, Activity] = {}
-        refusals = [fact for fact in (node.party.activities if node.party else ()) if not fact.key.granted]
+        refusals = [fact for fact in (node.application.activities if node.application else ()) if not fact.key.granted]
         for fact in sorted(refusals, key=lambda fact: (fact.history.first, fact.key)):
             firsts.setdefault(" on ".join(fact.key.right()), fact)
         for right, fact in firsts.items():
@@ -161,9 +161,9 @@ class Changes:
                 yield Event(fact.history.first, node.name, node.id, "refused", None, right, fact.key.principal)
 
     def _acls(self, nodes: set[Node], everywhere: bool) -> Iterator[Event]:
-        principals = {fact.key.principal for node in nodes if node.party for fact in node.party.activities}
+        principals = {fact.key.principal for node in nodes if node.application for fact in node.application.activities}
         topics = {(node.namespace, node.name): node for node in nodes if node.type == "topic"}
-        for cluster, acl, since, until, _ in stored_acls(self.view.estate.facts):
+        for cluster, acl, since, until, _ in stored_acls(self.snapshot.graph.facts):
             if not (self._within(since) or self._within(until)):
                 continue
             on_topics = acl.resource_type == "TOPIC"
@@ -171,19 +171,19 @@ class Changes:
                 topic = topics.get((cluster, acl.resource)) if on_topics else None
                 subject = topic.id if topic else make_id("acl", cluster, acl.resource_type, acl.resource)
                 # The first poll finds every ACL, and changes none.
-                watch = self.view.watches.get(cluster)
-                if self._within(since) and not (watch and since == watch.first_poll):
+                coverage = self.snapshot.coverages.get(cluster)
+                if self._within(since) and not (coverage and since == coverage.first_poll):
                     yield Event(since, acl.resource, subject, "acl", None, str(acl), self._altered_by(cluster, since))
                 if self._within(until):
                     yield Event(until, acl.resource, subject, "acl", str(acl), None, self._altered_by(cluster, until))
 
     def _altered_by(self, cluster: str, noticed: int) -> str | None:
         """The one principal that the audit log saw changing ACLs shortly before."""
-        estate = self.view.estate
+        graph = self.snapshot.graph
         principals = {
             fact.key.principal
-            for fact in estate.facts.activities(Action.ALTER)
-            if estate.clusters.of_audit(fact.key.cluster) == cluster
+            for fact in graph.facts.activities(Action.ALTER)
+            if graph.clusters.of_audit(fact.key.cluster) == cluster
             and (fact.history.last_by(noticed) or 0) >= noticed - _ACL_POLL_LAG
         }
         return principals.pop() if len(principals) == 1 else None

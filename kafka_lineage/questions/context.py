@@ -7,11 +7,11 @@ from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Action, Json
 from kafka_lineage.graph.coverage import coverage_of
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import Status, View
+from kafka_lineage.graph.snapshot import Snapshot, Status
 from kafka_lineage.graph.wiring import definitions_at
 from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
-from kafka_lineage.questions.node_index import Catalogue
+from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
@@ -24,43 +24,43 @@ def order(node: Node) -> tuple[str, str, str, str]:
     return node.type, node.name, node.namespace, node.id
 
 
-def _part(reading: Json, name: str) -> Json:
+def _part(gauge: Json, name: str) -> Json:
     """Measures are read only when asked for, so no build has found a damaged one. Such a one is not known."""
-    return reading.get(name) if isinstance(reading, dict) else None
+    return gauge.get(name) if isinstance(gauge, dict) else None
 
 
 def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return order(edge.source), order(edge.target)
 
 
-class Asking:
-    def __init__(self, catalogue: Catalogue, view: View, scope: Scope) -> None:
-        self.catalogue = catalogue
-        self.estate = view.estate
-        self.view = view
+class QueryContext:
+    def __init__(self, node_index: NodeIndex, snapshot: Snapshot, scope: Scope) -> None:
+        self.node_index = node_index
+        self.graph = snapshot.graph
+        self.snapshot = snapshot
         self.scope = scope
 
-    def through(self, view: View) -> "Asking":
-        return self if view is self.view else Asking(self.catalogue, view, self.scope)
+    def through(self, snapshot: Snapshot) -> "QueryContext":
+        return self if snapshot is self.snapshot else QueryContext(self.node_index, snapshot, self.scope)
 
-    def including(self, *names: str) -> "Asking":
-        return self.through(self.view.including(*names))
+    def including(self, *names: str) -> "QueryContext":
+        return self.through(self.snapshot.including(*names))
 
     def answer(self) -> answers.Answer:
         return {
-            "at": format_time(self.view.at),
-            "coverage": [coverage_of(watch, self.estate.clusters) for watch in self.view.watches.values()],
-            "warnings": [*self.scope.warnings, *caveats_of(self.view, self.scope.live)],
+            "at": format_time(self.snapshot.at),
+            "coverage": [coverage_of(coverage, self.graph.clusters) for coverage in self.snapshot.coverages.values()],
+            "warnings": [*self.scope.warnings, *caveats_of(self.snapshot, self.scope.live)],
         }
 
     def stated(self, node: Node) -> list[Definition | Description]:
         """What its own systems say of it at the moment."""
-        described = [entry for entry in node.descriptions if entry.since <= self.view.at < entry.until]
-        return [*definitions_at(node, self.view.at), *described]
+        described = [entry for entry in node.descriptions if entry.since <= self.snapshot.at < entry.until]
+        return [*definitions_at(node, self.snapshot.at), *described]
 
     def node(self, node: Node) -> answers.Node:
-        status = self.view.node(node) or _UNSEEN
-        identity, labels = self.catalogue.identities[node], self.catalogue.labels[node]
+        status = self.snapshot.node(node) or _UNSEEN
+        identity, labels = self.node_index.identities[node], self.node_index.labels[node]
         found: answers.Node = {
             "id": node.id,
             "type": node.type,
@@ -74,7 +74,7 @@ class Asking:
             "client_ids": identity.client_ids,
             "groups": identity.groups,
             "owner": labels.owner,
-            "tags": self.catalogue.tags(node),
+            "tags": self.node_index.tags(node),
             "notes": identity.notes,
             "why": identity.why,
             "status": None,
@@ -87,10 +87,10 @@ class Asking:
             found["notes"] = list(dict.fromkeys([*identity.notes, *(note for entry in stated for note in entry.notes)]))
             found["status"] = next((e.status for e in stated if isinstance(e, Definition) and e.status), None)
             found["partitions"] = next((e.details["partitions"] for e in stated if "partitions" in e.details), None)
-        if node.signs and self._grows_unexplained(node):
+        if node.other_activity and self._grows_unexplained(node):
             found["notes"] = [*found["notes"], _UNKNOWN_WRITER]
-        if "columns" in self.view.include:
-            found["fields"] = [field.name for field in fields_of(self.view, node)]
+        if "columns" in self.snapshot.include:
+            found["fields"] = [field.name for field in fields_of(self.snapshot, node)]
         return found
 
     def edge(self, edge: Edge, status: Status) -> answers.Edge:
@@ -110,42 +110,44 @@ class Asking:
 
     def name(self, node: Node) -> str:
         """As a NODE argument would give it."""
-        return f"{node.type}:{node.name}@{self.estate.clusters.names(node.namespace)[-1]}"
+        return f"{node.type}:{node.name}@{self.graph.clusters.names(node.namespace)[-1]}"
 
     def _grows_unexplained(self, node: Node) -> bool:
-        growing = any(sign.key.action is Action.GROW and sign.history.first <= self.view.at for sign in node.signs)
+        growing = any(
+            fact.key.action is Action.GROW and fact.history.first <= self.snapshot.at for fact in node.other_activity
+        )
         return growing and not any(
-            (status := self.view.edge(edge)) and {"seen", "declared"} & {*status.evidence} for edge in node.inputs
+            (status := self.snapshot.edge(edge)) and {"seen", "declared"} & {*status.evidence} for edge in node.inputs
         )
 
     @cached_property
     def _measured(self) -> set[str]:
         """The clusters whose readings tell of this moment. Only the newest are kept, so the past has none."""
-        window = self.estate.tuning.window
+        window = self.graph.graph_settings.window
         return {
             cluster
-            for cluster, watch in self.view.watches.items()
-            if watch.last_poll and watch.last_poll >= max(watch.newest_poll, self.view.at) - window
+            for cluster, coverage in self.snapshot.coverages.items()
+            if coverage.last_poll and coverage.last_poll >= max(coverage.newest_poll, self.snapshot.at) - window
         }
 
-    def reading(self, cluster: str, subject: str, measure: str) -> Json:
+    def gauge(self, cluster: str, subject: str, measure: str) -> Json:
         if cluster not in self._measured:
             return None
-        reading = self.estate.facts.reading(SOURCE_PREFIX + cluster, subject, measure)
-        return reading.value if reading else None
+        gauge = self.graph.facts.gauge(SOURCE_PREFIX + cluster, subject, measure)
+        return gauge.value if gauge else None
 
     def _rate(self, node: Node) -> float | None:
-        rate = self.reading(node.namespace, node.name, "rate") if node.type == "topic" else None
+        rate = self.gauge(node.namespace, node.name, "rate") if node.type == "topic" else None
         return rate if isinstance(rate, int | float) else None
 
     def _volume(self, edge: Edge) -> tuple[float | None, int | None]:
         topic = edge.source if edge.source.type == "topic" else edge.target
         if topic is edge.target:
             # Offsets cannot tell one writer's messages from another's.
-            writers = [e for e in topic.inputs if (s := self.view.edge(e)) and s.state == "active" and e.seen]
+            writers = [e for e in topic.inputs if (s := self.snapshot.edge(e)) and s.state == "active" and e.seen]
             return self._rate(topic) if writers == [edge] else None, None
-        groups = self.catalogue.group_ids.get(edge.target, ())
-        entries = [_part(self.reading(topic.namespace, group, "lag"), topic.name) for group in groups]
+        groups = self.node_index.group_ids.get(edge.target, ())
+        entries = [_part(self.gauge(topic.namespace, group, "lag"), topic.name) for group in groups]
         rates = [rate for entry in entries if isinstance(rate := _part(entry, "rate"), int | float)]
         lags = [lag for entry in entries if isinstance(lag := _part(entry, "lag"), int)]
         return sum(rates) if rates else None, sum(lags) if lags else None

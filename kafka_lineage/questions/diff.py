@@ -2,27 +2,27 @@
 
 from kafka_lineage.answers import Diff, Subgraph
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.changes import Changes
-from kafka_lineage.questions.context import Asking, edge_order, order
+from kafka_lineage.questions.context import QueryContext, edge_order, order
 from kafka_lineage.questions.subgraph import around, whole
 from kafka_lineage.times import format_time
 
 _Shown = tuple[set[Node], set[Edge]]
 
 
-def diff(then: Asking, now: Asking, focus: Node | None, limit: int | None) -> Diff:
-    old, new = _shown(then.view, focus), _shown(now.view, focus)
+def diff(then: QueryContext, now: QueryContext, focus: Node | None, limit: int | None) -> Diff:
+    old, new = _shown(then.snapshot, focus), _shown(now.snapshot, focus)
     # What came and went in between has changes too.
-    ever = now.view.including("removed", "denied")
+    ever = now.snapshot.including("removed", "denied")
     nodes, edges = _shown(ever, focus)
-    events = Changes(ever, then.view.at).of(nodes, edges, everywhere=focus is None)
+    events = Changes(ever, then.snapshot.at).of(nodes, edges, everywhere=focus is None)
     kept = events[-limit:] if limit else events
     added, cut_added, ends = _only_in(now, new, old, limit)
     removed, cut_removed, more_ends = _only_in(then, old, new, limit)
     return {
-        "from": format_time(then.view.at),
-        "to": format_time(now.view.at),
+        "from": format_time(then.snapshot.at),
+        "to": format_time(now.snapshot.at),
         "added": added,
         "removed": removed,
         "changed": [event.as_change() for event in kept],
@@ -32,25 +32,25 @@ def diff(then: Asking, now: Asking, focus: Node | None, limit: int | None) -> Di
     }
 
 
-def _shown(view: View, focus: Node | None) -> _Shown:
+def _shown(snapshot: Snapshot, focus: Node | None) -> _Shown:
     if focus is None:
-        return whole(view)
-    if view.node(focus) is None or not view.admits(focus):
+        return whole(snapshot)
+    if snapshot.node(focus) is None or not snapshot.admits(focus):
         return set(), set()
-    distances, edges = around(view, [focus], "both", None)
+    distances, edges = around(snapshot, [focus], "both", None)
     return set(distances), edges
 
 
-def _only_in(asking: Asking, here: _Shown, there: _Shown, limit: int | None) -> tuple[Subgraph, int, set[Node]]:
+def _only_in(context: QueryContext, here: _Shown, there: _Shown, limit: int | None) -> tuple[Subgraph, int, set[Node]]:
     """Also how many were cut, and the ends of the edges."""
-    statuses = {edge: status for edge in here[1] - there[1] if (status := asking.view.edge(edge))}
+    statuses = {edge: status for edge in here[1] - there[1] if (status := context.snapshot.edge(edge))}
     nodes, edges = list(here[0] - there[0]), list(statuses)
     total = len(nodes) + len(edges)
     if limit:
-        nodes = sorted(nodes, key=lambda n: (-(((s := asking.view.node(n)) and s.first) or 0), order(n)))[:limit]
+        nodes = sorted(nodes, key=lambda n: (-(((s := context.snapshot.node(n)) and s.first) or 0), order(n)))[:limit]
         edges = sorted(edges, key=lambda e: (-(statuses[e].first or 0), edge_order(e)))[:limit]
     subgraph: Subgraph = {
-        "nodes": [asking.node(node) for node in sorted(nodes, key=order)],
-        "edges": [asking.edge(edge, statuses[edge]) for edge in sorted(edges, key=edge_order)],
+        "nodes": [context.node(node) for node in sorted(nodes, key=order)],
+        "edges": [context.edge(edge, statuses[edge]) for edge in sorted(edges, key=edge_order)],
     }
     return subgraph, total - len(nodes) - len(edges), {end for edge in edges for end in (edge.source, edge.target)}

@@ -5,37 +5,37 @@ from fnmatch import fnmatchcase
 from kafka_lineage.definitions import ColumnLink, Field
 from kafka_lineage.graph.declarations import fields_in
 from kafka_lineage.graph.model import Node
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.snapshot import Snapshot
 
 EVERY = "*"
 
 
-def described_fields(view: View, node: Node) -> tuple[Field, ...]:
+def described_fields(snapshot: Snapshot, node: Node) -> tuple[Field, ...]:
     """With `removed` included, those of earlier versions too."""
-    ever = "removed" in view.include
-    return fields_in([d for d in node.descriptions if d.since <= view.at and (ever or view.at < d.until)])
+    ever = "removed" in snapshot.include
+    return fields_in([d for d in node.descriptions if d.since <= snapshot.at and (ever or snapshot.at < d.until)])
 
 
-def fields_of(view: View, node: Node) -> tuple[Field, ...]:
+def fields_of(snapshot: Snapshot, node: Node) -> tuple[Field, ...]:
     """Those of its schema, or else those that its neighbours' column links name."""
-    if fields := described_fields(view, node):
+    if fields := described_fields(snapshot, node):
         return fields
-    names = {name.casefold(): name for name in _linked_columns(view, node) if not name.endswith(EVERY)}
+    names = {name.casefold(): name for name in _linked_columns(snapshot, node) if not name.endswith(EVERY)}
     return tuple(Field(name) for name in sorted(names.values()))
 
 
-def _linked_columns(view: View, node: Node) -> list[str]:
+def _linked_columns(snapshot: Snapshot, node: Node) -> list[str]:
     names: list[str] = []
     for edge in node.edges if node.holds_data else ():
-        names += view.wiring(edge.other(node)).named_columns.get(node, ())
+        names += snapshot.wiring(edge.other(node)).named_columns.get(node, ())
     return names
 
 
-def columns_matching(view: View, node: Node, pattern: str) -> list[str]:
+def columns_matching(snapshot: Snapshot, node: Node, pattern: str) -> list[str]:
     """The known columns that a name or pattern means. `email` also means `after.email` and `user.email`."""
     pattern = pattern.casefold()
-    known = {name.casefold(): name for name in _linked_columns(view, node) if not name.endswith(EVERY)}
-    known |= {field.name.casefold(): field.name for field in described_fields(view, node)}
+    known = {name.casefold(): name for name in _linked_columns(snapshot, node) if not name.endswith(EVERY)}
+    known |= {field.name.casefold(): field.name for field in described_fields(snapshot, node)}
     found = [
         name for folded, name in known.items() if fnmatchcase(folded, pattern) or fnmatchcase(folded, f"*.{pattern}")
     ]
@@ -44,9 +44,9 @@ def columns_matching(view: View, node: Node, pattern: str) -> list[str]:
     return sorted(found)
 
 
-def places_for(view: View, node: Node, column: str) -> list[str]:
+def places_for(snapshot: Snapshot, node: Node, column: str) -> list[str]:
     """Where a column that no schema lists may be: at the top, or inside an envelope that a link names."""
-    envelopes = {name.removesuffix(EVERY) for name in _linked_columns(view, node) if name.endswith(EVERY)}
+    envelopes = {name.removesuffix(EVERY) for name in _linked_columns(snapshot, node) if name.endswith(EVERY)}
     return sorted({column, *(envelope + column for envelope in envelopes)})
 
 

@@ -7,37 +7,37 @@ from typing import get_args
 from kafka_lineage.definitions import NodeType
 from kafka_lineage.errors import AmbiguousNode, NoSuchNode
 from kafka_lineage.graph.model import Node
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.identity.principals import short_name
-from kafka_lineage.questions.context import Asking, order
+from kafka_lineage.questions.context import QueryContext, order
 
 _TYPES = get_args(NodeType)
 _SUGGESTION_LIMIT = 300
 
 
-def find_node(asking: Asking, text: str) -> Node:
-    view = asking.view.including("removed", "denied")
-    if (node := asking.estate.by_id.get(text)) and view.node(node):
+def find_node(context: QueryContext, text: str) -> Node:
+    snapshot = context.snapshot.including("removed", "denied")
+    if (node := context.graph.by_id.get(text)) and snapshot.node(node):
         return node
-    found = {node for reading in _readings(text) for node in _named(asking, *reading) if view.node(node)}
-    found = found or {node for node in _also_known_as(asking, text) if view.node(node)}
+    found = {node for reading in _readings(text) for node in _named(context, *reading) if snapshot.node(node)}
+    found = found or {node for node in _also_known_as(context, text) if snapshot.node(node)}
     # A deleted topic's namesake, or a monitor's, should not make the usual name ambiguous.
-    likely = (len(found) > 1 and _in_picture(asking, found)) or found
+    likely = (len(found) > 1 and _in_graph(context, found)) or found
     if len(likely) == 1:
         return likely.pop()
     if likely:
-        names = [asking.name(node) for node in sorted(likely, key=order)]
+        names = [context.name(node) for node in sorted(likely, key=order)]
         ids = [node.id for node in sorted(likely, key=order)]
         raise AmbiguousNode(
             text, [f"{n} (id {i})" if names.count(n) > 1 else n for n, i in zip(names, ids, strict=True)]
         )
-    raise NoSuchNode(text, _suggestions(asking, text))
+    raise NoSuchNode(text, _suggestions(context, text))
 
 
-def _in_picture(asking: Asking, nodes: set[Node]) -> set[Node]:
+def _in_graph(context: QueryContext, nodes: set[Node]) -> set[Node]:
     """Whatever `since` is: the quiet one of two namesakes is just what a gate is asked about."""
-    view = View(asking.estate, asking.view.at, None, asking.view.include)
-    return {node for node in nodes if view.stands_alone(node) or any(map(view.drawn, node.edges))}
+    snapshot = Snapshot(context.graph, context.snapshot.at, None, context.snapshot.include)
+    return {node for node in nodes if snapshot.stands_alone(node) or any(map(snapshot.drawn, node.edges))}
 
 
 def _readings(text: str) -> Iterator[tuple[str | None, str, str | None]]:
@@ -48,33 +48,33 @@ def _readings(text: str) -> Iterator[tuple[str | None, str, str | None]]:
         yield from ((node_type, name[:i], name[i + 1 :]) for i, letter in enumerate(name[:1000]) if letter == "@")
 
 
-def _named(asking: Asking, node_type: str | None, name: str, cluster: str | None) -> Iterator[Node]:
-    resolve = asking.estate.clusters.resolve
-    for node in asking.catalogue.by_name.get(name, ()):
+def _named(context: QueryContext, node_type: str | None, name: str, cluster: str | None) -> Iterator[Node]:
+    resolve = context.graph.clusters.resolve
+    for node in context.node_index.by_name.get(name, ()):
         if node_type in (None, node.type) and (cluster is None or node.namespace in (cluster, resolve(cluster))):
             yield node
 
 
-def _also_known_as(asking: Asking, text: str) -> Iterator[Node]:
+def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
     """By a group, a client id, a principal or a dataset's other name."""
     for node_type, name, cluster in _readings(text):
         if cluster is not None:
             continue
-        for node, identity in asking.catalogue.identities.items():
-            if node.party and node_type in (None, node.type):
+        for node, identity in context.node_index.identities.items():
+            if node.application and node_type in (None, node.type):
                 principals = (*identity.principals, *map(short_name, identity.principals))
                 if name in identity.groups or name in identity.client_ids or name in principals:
                     yield node
-        yield from (n for ref, n in asking.estate.by_ref.items() if ref.name == name and node_type in (None, n.type))
+        yield from (n for ref, n in context.graph.by_ref.items() if ref.name == name and node_type in (None, n.type))
 
 
-def _suggestions(asking: Asking, text: str) -> list[str]:
+def _suggestions(context: QueryContext, text: str) -> list[str]:
     kind, colon, rest = text.partition(":")
     name = (rest if colon and kind in _TYPES else text)[:_SUGGESTION_LIMIT]
-    by_name = asking.catalogue.by_name
+    by_name = context.node_index.by_name
     spelled = {known.lower(): known for known in by_name}
     near = [known for known in spelled if abs(len(known) - len(name)) <= max(4, len(name) // 3)]
     close = [spelled[known] for known in get_close_matches(name.lower().partition("@")[0], near, n=3, cutoff=0.75)]
     close = close or sorted((known for known in by_name if name and name.lower() in known.lower()), key=len)[:3]
-    nodes = [node for known in close for node in sorted(by_name[known], key=order) if asking.view.node(node)]
-    return [asking.name(node) if "@" in text else f"{node.type}:{node.name}" for node in nodes[:3]]
+    nodes = [node for known in close for node in sorted(by_name[known], key=order) if context.snapshot.node(node)]
+    return [context.name(node) if "@" in text else f"{node.type}:{node.name}" for node in nodes[:3]]

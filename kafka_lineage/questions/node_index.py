@@ -6,9 +6,9 @@ from functools import cached_property
 from kafka_lineage.answers import InheritedTag
 from kafka_lineage.facts import Action
 from kafka_lineage.graph.labels import Labels, labels_of
-from kafka_lineage.graph.model import Estate, Node
-from kafka_lineage.graph.snapshot import View
-from kafka_lineage.identity.application import Strength
+from kafka_lineage.graph.model import LineageGraph, Node
+from kafka_lineage.graph.snapshot import Snapshot
+from kafka_lineage.identity.application import EvidenceRank
 from kafka_lineage.pacing import paced
 from kafka_lineage.questions.tags import flow_tags
 from kafka_lineage.times import NEVER
@@ -25,14 +25,14 @@ class Identity:
     notes: list[str]
 
 
-class Catalogue:
-    def __init__(self, estate: Estate) -> None:
-        self.estate = estate
-        self.labels: dict[Node, Labels] = {node: labels_of(estate, node) for node in paced(estate.graph)}
-        self.identities: dict[Node, Identity] = {node: _identity(node) for node in paced(estate.graph)}
-        self.inherited: dict[Node, list[InheritedTag]] = flow_tags(View(estate, NEVER - 1), self.labels)
+class NodeIndex:
+    def __init__(self, graph: LineageGraph) -> None:
+        self.graph = graph
+        self.labels: dict[Node, Labels] = {node: labels_of(graph, node) for node in paced(graph.nodes)}
+        self.identities: dict[Node, Identity] = {node: _identity(node) for node in paced(graph.nodes)}
+        self.inherited: dict[Node, list[InheritedTag]] = flow_tags(Snapshot(graph, NEVER - 1), self.labels)
         self.by_name: dict[str, list[Node]] = {}
-        for node in estate.graph:
+        for node in graph.nodes:
             self.by_name.setdefault(node.name, []).append(node)
 
     def tags(self, node: Node) -> list[str]:
@@ -46,27 +46,35 @@ class Catalogue:
     def group_ids(self) -> dict[Node, list[str]]:
         """By node, the ids of the listed groups that it holds."""
         held: dict[Node, list[str]] = {}
-        for group_id, node in self.estate.listed_groups:
+        for group_id, node in self.graph.listed_groups:
             held.setdefault(node, []).append(group_id)
         return held
 
 
 def _identity(node: Node) -> Identity:
-    party = node.party
-    if party is None:
+    application = node.application
+    if application is None:
         return Identity([], [], [], [], list(dict.fromkeys(node.notes)))
     seen: dict[str, int] = {}
     # Clients that move data come first, as there may be more than are shown.
-    for fact in party.activities:
+    for fact in application.activities:
         rank = fact.history.last + (NEVER if fact.key.action in (Action.READ, Action.WRITE) else 0)
         for client_id, _ in fact.instances:
             if rank > seen.get(client_id, 0):
                 seen[client_id] = rank
     seen.pop("", None)
     client_ids = sorted(seen, key=lambda client_id: (-seen[client_id], client_id))[:CLIENT_IDS_SHOWN]
-    principals = {fact.key.principal for fact in party.activities}
-    principals = principals or {handle.account for handle in party.handles if handle.strength is Strength.PRINCIPAL}
-    notes = list(dict.fromkeys([*node.notes, *sorted(party.notes)]))
+    principals = {fact.key.principal for fact in application.activities}
+    principals = principals or {
+        identity_key.account
+        for identity_key in application.identity_keys
+        if identity_key.rank is EvidenceRank.PRINCIPAL
+    }
+    notes = list(dict.fromkeys([*node.notes, *sorted(application.notes)]))
     return Identity(
-        sorted(principals), sorted(client_ids or party.stems - {""}), sorted(party.groups), sorted(party.why), notes
+        sorted(principals),
+        sorted(client_ids or application.normalised_ids - {""}),
+        sorted(application.groups),
+        sorted(application.why),
+        notes,
     )

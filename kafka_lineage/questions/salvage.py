@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 from kafka_lineage.definitions import Notice
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import FactSet, Reading, Statement
+from kafka_lineage.facts import FactSet, Gauge, Statement
 
 Made = TypeVar("Made")
-Said = Statement | Reading
+Said = Statement | Gauge
 
 DAMAGE_LIMIT = 10
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError)
@@ -33,7 +33,7 @@ def salvaged(facts: FactSet, make: Callable[[FactSet], Made]) -> tuple[Made, lis
 
 def _others(facts: FactSet, damaged: list[Said]) -> list[Said]:
     keys = {each.key for each in damaged}
-    said: list[Said] = [*facts.statements(), *facts.readings()]
+    said: list[Said] = [*facts.statements(), *facts.gauges()]
     return [each for each in said if each.key not in keys]
 
 
@@ -45,7 +45,7 @@ def _first_to_fail(facts: FactSet, said: list[Said], make: Callable[[FactSet], o
             return True
         return False
 
-    said.sort(key=lambda each: (isinstance(each, Reading), each.key))
+    said.sort(key=lambda each: (isinstance(each, Gauge), each.key))
     count = bisect_left(range(len(said) + 1), True, key=fails)
     return said[count - 1] if 0 < count <= len(said) else None
 

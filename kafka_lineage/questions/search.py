@@ -8,8 +8,8 @@ from kafka_lineage.answers import Found
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.graph.model import Node
 from kafka_lineage.pacing import paced
-from kafka_lineage.questions.context import Asking, order
-from kafka_lineage.questions.node_index import Catalogue
+from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.node_index import NodeIndex
 
 TEXT_LIMIT = 500
 _KINDS = ("name", "group", "client id", "principal", "field", "owner", "tag", "description")
@@ -17,15 +17,15 @@ _STATES = ("active", "idle", "removed")
 _WORD_STARTS = " .-_:/@=,"
 
 
-class Index:
+class SearchIndex:
     """One string of every term, as `str.find` scans it faster than any loop over the terms could."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, node_index: NodeIndex) -> None:
         holders: dict[str, list[tuple[int, str, Node]]] = {}
-        for node in paced(catalogue.estate.graph):
-            identity, labels = catalogue.identities[node], catalogue.labels[node]
+        for node in paced(node_index.graph.nodes):
+            identity, labels = node_index.identities[node], node_index.labels[node]
             fields = {field.name for description in node.descriptions for field in description.fields}
-            client_ids = {*identity.client_ids, *(node.party.stems if node.party else ())}
+            client_ids = {*identity.client_ids, *(node.application.normalised_ids if node.application else ())}
             terms = (
                 [node.name],
                 identity.groups,
@@ -33,7 +33,7 @@ class Index:
                 identity.principals,
                 fields,
                 [labels.owner],
-                catalogue.tags(node),
+                node_index.tags(node),
                 [labels.description],
             )
             for kind, texts in enumerate(terms):
@@ -62,29 +62,29 @@ class Index:
         return best
 
 
-def search(asking: Asking, index: Index, text: str, limit: int) -> Found:
+def search(context: QueryContext, index: SearchIndex, text: str, limit: int) -> Found:
     if len(text) > TEXT_LIMIT:
         raise BadQuestion(f"the search text is longer than {TEXT_LIMIT} characters")
-    asking = asking.including("removed", "denied", "internal")
+    context = context.including("removed", "denied", "internal")
     first, *others = sorted(set(text.casefold().split()), key=lambda word: (-len(word), word))[:8] or [""]
-    found = index.matches(first) if first else {node: (0, 0, node.name) for node in asking.estate.graph}
+    found = index.matches(first) if first else {node: (0, 0, node.name) for node in context.graph.nodes}
     for word in others:
         also = index.matches(word)
         found = {node: match for node, match in found.items() if node in also}
-    if node := asking.estate.by_id.get(text):
+    if node := context.graph.by_id.get(text):
         found[node] = (-1, 0, node.name)
     # Some of the best may not have existed at `at`, so twice as many are ranked as are wanted.
     ranked = nsmallest(2 * limit, found, key=lambda n: (n.internal, found[n][:2], len(n.name), n.name, n.id))
-    present = [node for node in ranked if asking.view.node(node)]
-    present.sort(key=lambda n: (n.internal, found[n][:2], _prominence(asking, n), len(n.name), order(n)))
+    present = [node for node in ranked if context.snapshot.node(node)]
+    present.sort(key=lambda n: (n.internal, found[n][:2], _prominence(context, n), len(n.name), order(n)))
     return {
-        "nodes": [asking.node(node) for node in present[:limit]],
+        "nodes": [context.node(node) for node in present[:limit]],
         "matches": [f"{_KINDS[found[node][1]]} {found[node][2]}" for node in present[:limit]],
         "omitted": max(0, len(found) - len(ranked) + len(present) - limit),
-        **asking.answer(),
+        **context.answer(),
     }
 
 
-def _prominence(asking: Asking, node: Node) -> tuple[int, bool]:
-    status = asking.view.node(node)
+def _prominence(context: QueryContext, node: Node) -> tuple[int, bool]:
+    status = context.snapshot.node(node)
     return _STATES.index(status.state if status else "removed"), node.type != "topic"

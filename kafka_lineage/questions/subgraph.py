@@ -6,69 +6,74 @@ from heapq import heappop, heappush
 from kafka_lineage.answers import Beyond, Column, Direction, Graph
 from kafka_lineage.definitions import ColumnLink
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import Status, View
-from kafka_lineage.questions.context import Asking, edge_order, order
+from kafka_lineage.graph.snapshot import Snapshot, Status
+from kafka_lineage.questions.context import QueryContext, edge_order, order
 from kafka_lineage.questions.fields import EVERY, carry, fields_of
 from kafka_lineage.questions.scope import Filter
 from kafka_lineage.questions.walk import Step, Walk
 
 
-def whole(view: View) -> tuple[set[Node], set[Edge]]:
-    shown = set(filter(view.shows, view.estate.graph))
-    edges = {edge for node in shown for edge in node.outputs if edge.target in shown and view.has(edge)}
+def whole(snapshot: Snapshot) -> tuple[set[Node], set[Edge]]:
+    shown = set(filter(snapshot.shows, snapshot.graph.nodes))
+    edges = {edge for node in shown for edge in node.outputs if edge.target in shown and snapshot.has(edge)}
     nodes = {edge.source for edge in edges} | {edge.target for edge in edges}
-    return nodes | set(filter(view.stands_alone, shown - nodes)), edges
+    return nodes | set(filter(snapshot.stands_alone, shown - nodes)), edges
 
 
-def around(view: View, focus: list[Node], direction: Direction, depth: int | None) -> tuple[dict[Node, int], set[Edge]]:
+def around(
+    snapshot: Snapshot, focus: list[Node], direction: Direction, depth: int | None
+) -> tuple[dict[Node, int], set[Edge]]:
     """Each node with its distance."""
     distances: dict[Node, int] = {}
     edges: set[Edge] = set()
     for upstream in {"up": [True], "down": [False], "both": [True, False]}[direction]:
-        reach = Walk(view=view, upstream=upstream, depth=depth).picture([Step(node) for node in focus])
+        reach = Walk(snapshot=snapshot, upstream=upstream, depth=depth).subgraph([Step(node) for node in focus])
         edges |= reach.edges
         for node, step in reach.steps.items():
             distances[node] = min(step.distance, distances.get(node, step.distance))
     # A depth that ends inside a loop of two would make it look one-way.
     for edge in list(edges) if depth else ():
-        if (back := view.estate.graph.get_edge_data(edge.target, edge.source)) and view.drawn(back["edge"]):
-            edges.add(back["edge"])
+        if (back := edge.target.targets.get(edge.source)) and snapshot.drawn(back):
+            edges.add(back)
     return distances, edges
 
 
-def picture(
-    asking: Asking, focus: list[Node], direction: Direction, depth: int | None, limit: int | None, only: Filter
+def subgraph(
+    context: QueryContext, focus: list[Node], direction: Direction, depth: int | None, limit: int | None, only: Filter
 ) -> Graph:
-    if any(asking.view.removed_at(node) for node in focus):
-        asking = asking.including("removed")
-    view = asking.view
+    if any(context.snapshot.removed_at(node) for node in focus):
+        context = context.including("removed")
+    snapshot = context.snapshot
     if focus:
-        distances, edges = around(view, focus, direction, depth)
-        nodes = _filtered(asking, set(distances), edges, only) | {*focus}
+        distances, edges = around(snapshot, focus, direction, depth)
+        nodes = _filtered(context, set(distances), edges, only) | {*focus}
         ranked = sorted(nodes, key=lambda node: (distances[node], order(node))) if limit else list(nodes)
     else:
-        nodes, edges = whole(view)
-        nodes = _filtered(asking, nodes, edges, only)
+        nodes, edges = whole(snapshot)
+        nodes = _filtered(context, nodes, edges, only)
         ranked = _grown(nodes, edges) if limit is not None and limit < len(nodes) else list(nodes)
     kept = set(ranked[:limit])
     shown = {
         edge: status
         for edge in edges
-        if edge.source in kept and edge.target in kept and (status := view.edge(edge)) and _has_evidence(status, only)
+        if edge.source in kept
+        and edge.target in kept
+        and (status := snapshot.edge(edge))
+        and _has_evidence(status, only)
     }
-    answer = asking.answer()
+    answer = context.answer()
     graph: Graph = {
         "at": answer["at"],
-        "nodes": [asking.node(node) for node in sorted(kept, key=order)],
-        "edges": [asking.edge(edge, shown[edge]) for edge in sorted(shown, key=edge_order)],
+        "nodes": [context.node(node) for node in sorted(kept, key=order)],
+        "edges": [context.edge(edge, shown[edge]) for edge in sorted(shown, key=edge_order)],
         "coverage": answer["coverage"],
         "omitted": len(nodes) - len(kept),
         "warnings": answer["warnings"],
     }
-    if "columns" in view.include:
-        graph["columns"] = _columns(view, kept)
+    if "columns" in snapshot.include:
+        graph["columns"] = _columns(snapshot, kept)
     if focus or graph["omitted"]:
-        graph["beyond"] = _beyond(view, kept)
+        graph["beyond"] = _beyond(snapshot, kept)
     return graph
 
 
@@ -76,24 +81,24 @@ def _has_evidence(status: Status, only: Filter) -> bool:
     return not only.evidence or any(evidence in only.evidence for evidence in status.evidence)
 
 
-def _filtered(asking: Asking, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
-    catalogue = asking.catalogue
+def _filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
+    node_index = context.node_index
     if only.prefixes:
         topics = {node for node in nodes if node.type == "topic" and node.name.startswith(only.prefixes)}
         nodes = topics | {
             end for e in edges if e.source in topics or e.target in topics for end in (e.source, e.target)
         }
     if only.evidence:
-        having = (edge for edge in edges if (status := asking.view.edge(edge)) and _has_evidence(status, only))
+        having = (edge for edge in edges if (status := context.snapshot.edge(edge)) and _has_evidence(status, only))
         nodes = nodes & {end for edge in having for end in (edge.source, edge.target)}
-    clusters = {name for cluster in only.clusters for name in (cluster, asking.estate.clusters.resolve(cluster))}
+    clusters = {name for cluster in only.clusters for name in (cluster, context.graph.clusters.resolve(cluster))}
     return {
         node
         for node in nodes
         if (not only.types or node.type in only.types)
         and (not clusters or node.namespace in clusters)
-        and (not only.owners or catalogue.labels[node].owner in only.owners)
-        and (not only.tags or any(tag in only.tags for tag in catalogue.tags(node)))
+        and (not only.owners or node_index.labels[node].owner in only.owners)
+        and (not only.tags or any(tag in only.tags for tag in node_index.tags(node)))
     }
 
 
@@ -117,24 +122,24 @@ def _grown(nodes: set[Node], edges: set[Edge]) -> list[Node]:
     return list(listed)
 
 
-def _beyond(view: View, kept: set[Node]) -> dict[str, Beyond]:
+def _beyond(snapshot: Snapshot, kept: set[Node]) -> dict[str, Beyond]:
     beyond = {}
     for node in sorted(kept, key=order):
-        inputs = sum(e.source not in kept and view.shows(e.source) and view.has(e) for e in node.inputs)
-        outputs = sum(e.target not in kept and view.shows(e.target) and view.has(e) for e in node.outputs)
+        inputs = sum(e.source not in kept and snapshot.shows(e.source) and snapshot.has(e) for e in node.inputs)
+        outputs = sum(e.target not in kept and snapshot.shows(e.target) and snapshot.has(e) for e in node.outputs)
         if inputs or outputs:
             beyond[node.id] = Beyond(inputs=inputs, outputs=outputs)
     return beyond
 
 
-def _columns(view: View, kept: set[Node]) -> list[Column]:
+def _columns(snapshot: Snapshot, kept: set[Node]) -> list[Column]:
     found = {
         (source.id, source_column, target.id, target_column, via.id, link.kind)
         for via in kept
-        for (source, target), links in view.wiring(via).links.items()
+        for (source, target), links in snapshot.wiring(via).links.items()
         if source in kept and target in kept
         for link in links
-        for source_column, target_column in _spelled_out(view, link, source, target)
+        for source_column, target_column in _spelled_out(snapshot, link, source, target)
     }
     return [
         {"source": {"node": s, "column": sc}, "target": {"node": t, "column": tc}, "via": via, "kind": kind}
@@ -142,9 +147,9 @@ def _columns(view: View, kept: set[Node]) -> list[Column]:
     ]
 
 
-def _spelled_out(view: View, link: ColumnLink, source: Node, target: Node) -> Iterator[tuple[str, str]]:
+def _spelled_out(snapshot: Snapshot, link: ColumnLink, source: Node, target: Node) -> Iterator[tuple[str, str]]:
     """A `*` becomes a link for each known field, of the source if any are known there, or else of the target."""
-    sources, targets = ([field.name for field in fields_of(view, end)] for end in (source, target))
+    sources, targets = ([field.name for field in fields_of(snapshot, end)] for end in (source, target))
     spelling = {name.casefold(): name for name in targets}
     if not link.source_column.endswith(EVERY):
         every = link.target_column == EVERY and targets

@@ -3,12 +3,12 @@
 from kafka_lineage.answers import InheritedTag
 from kafka_lineage.graph.labels import Labels
 from kafka_lineage.graph.model import Node
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.fields import EVERY, columns_matching, places_for
 from kafka_lineage.questions.walk import Step, Walk
 
 
-def tagged_starts(view: View, labels: dict[Node, Labels], whole: str | None = None) -> dict[str, list[Step]]:
+def tagged_starts(snapshot: Snapshot, labels: dict[Node, Labels], whole: str | None = None) -> dict[str, list[Step]]:
     """By tag, the topics, datasets and columns that bear it. `whole` is the column that stands for a tagged node."""
     starts: dict[str, list[Step]] = {}
     for node in sorted(
@@ -17,17 +17,17 @@ def tagged_starts(view: View, labels: dict[Node, Labels], whole: str | None = No
         for tag in labels[node].tags:
             starts.setdefault(tag, []).append(Step(node, column=whole))
         for tag, pattern in labels[node].column_tags:
-            columns = columns_matching(view, node, pattern)
+            columns = columns_matching(snapshot, node, pattern)
             if not columns and EVERY not in pattern and not node.descriptions:
-                columns = places_for(view, node, pattern)
+                columns = places_for(snapshot, node, pattern)
             starts.setdefault(tag, []).extend(Step(node, column=column) for column in columns)
     return starts
 
 
-def flow_tags(view: View, labels: dict[Node, Labels]) -> dict[Node, list[InheritedTag]]:
+def flow_tags(snapshot: Snapshot, labels: dict[Node, Labels]) -> dict[Node, list[InheritedTag]]:
     inherited: dict[Node, list[InheritedTag]] = {}
-    for tag, starts in sorted(tagged_starts(view, labels).items()):
-        reach = Walk(view=view, values_only=True).reach(starts)
+    for tag, starts in sorted(tagged_starts(snapshot, labels).items()):
+        reach = Walk(snapshot=snapshot, values_only=True).reach(starts)
         origins: dict[Step, Node] = {}
         for node, step in reach.steps.items():
             if step.before or step.column:

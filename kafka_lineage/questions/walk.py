@@ -1,14 +1,14 @@
 """Walks up or down from nodes, along routes and columns where they are known, and through doubts where they are not."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
 import msgspec
 
-from kafka_lineage.graph.model import Edge, Node, Pool
-from kafka_lineage.graph.snapshot import View
+from kafka_lineage.graph.model import Edge, Node, PossibleFlows
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.graph.wiring import Exits, Wiring
 from kafka_lineage.questions.fields import carry
 
@@ -45,7 +45,7 @@ class Reach:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Walk:
-    view: View
+    snapshot: Snapshot
     upstream: bool = False
     depth: int | None = None
     values_only: bool = False
@@ -61,7 +61,7 @@ class Walk:
             reach.columns = wider.columns | reach.columns
         return reach
 
-    def picture(self, starts: list[Step]) -> Reach:
+    def subgraph(self, starts: list[Step]) -> Reach:
         """Along drawn edges alone, with each edge that was taken."""
         return _Search(self, follow_doubts=False, drawing=True).run(starts)
 
@@ -69,17 +69,17 @@ class Walk:
 class _Search:
     def __init__(self, walk: Walk, follow_doubts: bool, drawing: bool = False) -> None:
         self.walk = walk
-        self.view = walk.view
+        self.snapshot = walk.snapshot
         self.follow_doubts = follow_doubts
         self.drawing = drawing
         self.met_doubt = False
         self._whole: set[Node] = set()
         """Nodes whose every way onward has been taken."""
         self._partly: set[tuple[Node, Node | None, str | None]] = set()
-        self._pools: dict[Pool, list[Node]] = {}
+        self._waiting: dict[PossibleFlows, list[Node]] = {}
         """The far ends that have not been taken yet."""
         self._exits: dict[Node, Exits] = {}
-        self._edges_of: Callable[[Node], list[Edge]] = attrgetter("inputs" if walk.upstream else "outputs")
+        self._edges_of: Callable[[Node], dict[Node, Edge]] = attrgetter("sources" if walk.upstream else "targets")
 
     def run(self, starts: list[Step]) -> Reach:
         reach = Reach()
@@ -89,12 +89,12 @@ class _Search:
             reach.steps.setdefault(step.node, step)
             if step.column:
                 reach.columns.setdefault(step.node, set()).add(step.column)
-            if step.distance == self.walk.depth or (step.node.plumbing and step.before):
+            if step.distance == self.walk.depth or (step.node.infrastructure and step.before):
                 continue
             node = step.node
             plain = not (self.drawing or step.column or node.definitions or node.internal)
             edges = self._take_plain(step, queue) if plain else self._ways_on(node, step.before)
-            for onward in self._onward(step, edges) if edges or node.pools else ():
+            for onward in self._onward(step, edges) if edges or node.possible_flows else ():
                 if onward.doubt and not self.follow_doubts and not self.drawing:
                     self.met_doubt = True
                     continue
@@ -106,36 +106,35 @@ class _Search:
 
     def _take_plain(self, step: Step, queue: deque[Step]) -> list[Edge]:
         """A shortcut for observed traffic to a node with nothing declared, as most is. Gives the other edges."""
-        upstream, whole, view = self.walk.upstream, self._whole, self.view
-        since, at = view.since or 0, view.at
+        whole, snapshot = self._whole, self.snapshot
+        since, at = snapshot.since or 0, snapshot.at
         rest = []
-        for edge in self._edges_of(step.node):
-            other = edge.source if upstream else edge.target
+        for other, edge in self._edges_of(step.node).items():
             if other in whole:
                 continue
-            # `view.flows` and `view.admits`, with their usual cases spelled out.
+            # `snapshot.flows` and `snapshot.admits`, with their usual cases spelled out.
             seen = edge.traffic and not edge.declared and since <= edge.traffic[0].history.last <= at
             mortal = other.deletions or other.descriptions
-            if other.definitions or not (seen or view.flows(edge)) or (mortal and not view.admits(other)):
+            if other.definitions or not (seen or snapshot.flows(edge)) or (mortal and not snapshot.admits(other)):
                 rest.append(edge)
             else:
                 whole.add(other)
                 queue.append(Step(other, step, edge, step.distance + 1, step.doubt))
         return rest
 
-    def _ways_on(self, node: Node, before: Step | None) -> list[Edge]:
+    def _ways_on(self, node: Node, before: Step | None) -> Collection[Edge]:
         """Without those that a process's routes rule out, as it may be entered once for each of many inputs."""
         if not (node.definitions and before and before.node.holds_data) or node.holds_data:
-            return self._edges_of(node)
+            return self._edges_of(node).values()
         if node not in self._exits:
-            self._exits[node] = Exits(node, self.view.wiring(node), self.walk.upstream)
+            self._exits[node] = Exits(node, self.snapshot.wiring(node), self.walk.upstream)
         return self._exits[node].open_to(before.node)
 
     def _is_new(self, step: Step) -> bool:
         node = step.node
         if node in self._whole:
             return False
-        entry = step.before.node if step.before and node.definitions and self.view.wiring(node).is_known else None
+        entry = step.before.node if step.before and node.definitions and self.snapshot.wiring(node).is_known else None
         if entry is None and step.column is None:
             self._whole.add(node)
             return True
@@ -145,9 +144,9 @@ class _Search:
         self._partly.add(state)
         return True
 
-    def _onward(self, step: Step, edges: list[Edge]) -> Iterator[Step]:
+    def _onward(self, step: Step, edges: Collection[Edge]) -> Iterator[Step]:
         upstream, node = self.walk.upstream, step.node
-        wiring = self.view.wiring(node) if node.definitions and step.before else None
+        wiring = self.snapshot.wiring(node) if node.definitions and step.before else None
         for edge in edges:
             other = edge.source if upstream else edge.target
             if other in self._whole and not self.drawing:
@@ -163,20 +162,20 @@ class _Search:
                 yield from self._leave(step, onward, wiring)
             elif step.column is None or other.holds_data or self._enter(step, onward):
                 yield onward
-        if node.pools and not self.drawing:
-            yield from self._pooled(step)
+        if node.possible_flows and not self.drawing:
+            yield from self._possibly(step)
 
     def _passage(self, edge: Edge, other: Node) -> tuple[bool, str | None]:
-        view = self.view
+        snapshot = self.snapshot
         if self.drawing:
-            return view.shows(other) and view.has(edge), None
-        if not view.admits(other):
+            return snapshot.shows(other) and snapshot.has(edge), None
+        if not snapshot.admits(other):
             return False, None
-        if view.flows(edge):
+        if snapshot.flows(edge):
             return True, None
-        if edge.doubts and (doubt := view.doubt(edge)):
-            return view.node(other) is not None, doubt
-        status = view.edge(edge)
+        if edge.doubts and (doubt := snapshot.doubt(edge)):
+            return snapshot.node(other) is not None, doubt
+        status = snapshot.edge(edge)
         return (True, f"The flow is only {' and '.join(status.evidence)}.") if status else (False, None)
 
     def _enter(self, step: Step, onward: Step) -> bool:
@@ -184,11 +183,11 @@ class _Search:
         process = onward.node
         if self.walk.values_only:
             return True
-        wiring = self.view.wiring(process)
+        wiring = self.snapshot.wiring(process)
         ends = [
             edge.source if self.walk.upstream else edge.target
             for edge in self._ways_on(process, step)
-            if self.view.flows(edge)
+            if self.snapshot.flows(edge)
         ]
         # Its own changelog and dead letters say nothing of whether it uses the column.
         pairs = [self._pair(step.node, end) for end in ends if not end.internal]
@@ -227,23 +226,27 @@ class _Search:
         found = {carried for link in links if (carried := carry(link, column, self.walk.upstream))}
         return sorted({".".join(name.split(".")[:_NESTING_LIMIT]) for name in found})
 
-    def _pooled(self, step: Step) -> Iterator[Step]:
-        for pool in step.node.pools:
-            near, far = (pool.writers, pool.readers) if self.walk.upstream else (pool.readers, pool.writers)
+    def _possibly(self, step: Step) -> Iterator[Step]:
+        for possible in step.node.possible_flows:
+            near, far = (
+                (possible.writers, possible.readers) if self.walk.upstream else (possible.readers, possible.writers)
+            )
             if step.node not in near:
                 continue
-            waiting, self._pools[pool] = self._pools.get(pool, far), []
+            waiting, self._waiting[possible] = self._waiting.get(possible, far), []
             column = step.column if step.node.holds_data else None
             for other in waiting:
-                if pool.fetches and not self.view.may_read(pool, *self._pair(step.node, other)):
-                    self._pools[pool].append(other)
-                elif pool.fetches or (other is not step.node and self.view.admits(other) and self._is_in_use(other)):
-                    yield Step(other, step, None, step.distance + 1, step.doubt or pool.reason, column)
+                if possible.fetches and not self.snapshot.may_read(possible, *self._pair(step.node, other)):
+                    self._waiting[possible].append(other)
+                elif possible.fetches or (
+                    other is not step.node and self.snapshot.admits(other) and self._is_in_use(other)
+                ):
+                    yield Step(other, step, None, step.distance + 1, step.doubt or possible.reason, column)
 
     def _is_in_use(self, node: Node) -> bool:
-        if self.walk.upstream and any(pool.fetches for pool in node.pools):
+        if self.walk.upstream and any(possible.fetches for possible in node.possible_flows):
             return True
-        return any(self.view.flows(edge) or self.view.doubt(edge) for edge in self._edges_of(node))
+        return any(self.snapshot.flows(edge) or self.snapshot.doubt(edge) for edge in self._edges_of(node).values())
 
 
 def _opaque(process: Node) -> str:

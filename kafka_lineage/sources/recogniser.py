@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from kafka_lineage.facts import Fact, FactSet, Json, Sighting
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet, Json
 
 Content = TypeVar("Content")
 
@@ -36,5 +36,5 @@ class SetAside(Exception):
 class Recogniser(Generic[Content]):
     expected: str
     """For the error that lists what can be read, such as `OpenLineage events`."""
-    read: Callable[[Content, FileContext], Iterable[Fact | Sighting] | None]
+    read: Callable[[Content, FileContext], Iterable[Fact | ActivityDelta] | None]
     """Gives None for another format's content. Raises `BadInput` for its own that is broken, which is then skipped."""

@@ -12,22 +12,23 @@ import msgspec
 
 from kafka_lineage.clock import now
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Fact, Reading, ReadingKey, has_expired
+from kafka_lineage.facts import Fact, Gauge, GaugeKey, has_expired
 from kafka_lineage.facts.codec import encode_fact, encode_key
-from kafka_lineage.kafka.faust import Batch, BatchApp, Handler
+from kafka_lineage.kafka.faust.app import BatchApp
+from kafka_lineage.kafka.faust.batch import Batch, Handler
 from kafka_lineage.kafka.faust.table import FactTable
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.security.preflight import preflight
 from kafka_lineage.kafka.sender import Sender
 from kafka_lineage.kafka.service import run_service
-from kafka_lineage.kafka.state.directory import StateFolder, default_folder
+from kafka_lineage.kafka.state.directory import StateDirectory, default_directory
 from kafka_lineage.kafka.topics import CHANGELOG_CONFIG, PLAIN_CONFIG, TABLE, create_topics
 from kafka_lineage.logs import configure_logs
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.openlineage import parse_event
-from kafka_lineage.spline.outlets import Outlet, outlet_for
 from kafka_lineage.spline.plans import news
 from kafka_lineage.spline.runs import Run
+from kafka_lineage.spline.senders import SplineSender, sender_for
 
 SWEEP_INTERVAL = 600.0
 _SWEPT_AT_ONCE = 500
@@ -44,12 +45,12 @@ def run(settings: Settings) -> int:
     configs = {source: PLAIN_CONFIG, runs: PLAIN_CONFIG, changelog: CHANGELOG_CONFIG}
     create_topics(connection, configs, partitions, settings.replication_factor)
     table = FactTable(settings, partitions, runs)
-    folder = StateFolder(
-        (settings.data_dir or default_folder()) / "spline", inspector.topic_ids([changelog])[changelog]
+    folder = StateDirectory(
+        (settings.data_dir or default_directory()) / "spline", inspector.topic_ids([changelog])[changelog]
     )
-    keying = BatchApp(name, connection, [source], Keyer(Sender(connection, name), runs))
-    gatherer = Gatherer(table, outlet_for(settings), settings)
-    gathering = BatchApp(runs, connection, [runs], gatherer, folder=folder.path, declare_tables=table.declare)
+    keying = BatchApp(name, connection, [source], RunPartitioner(Sender(connection, name), runs))
+    aggregator = RunAggregator(table, sender_for(settings), settings)
+    gathering = BatchApp(runs, connection, [runs], aggregator, folder=folder.path, declare_tables=table.declare)
     status = run_service("spline", settings, [keying, gathering])
     table.close()
     folder.seal()
@@ -60,7 +61,7 @@ def _skip(batch: Batch, offset: int, reason: object) -> None:
     _log.warning("Skipping %s[%d] at offset %d: %s", batch.topic, batch.partition, offset, reason)
 
 
-class Keyer(Handler):
+class RunPartitioner(Handler):
     def __init__(self, sender: Sender, topic: str) -> None:
         self._sender, self._topic = sender, topic
 
@@ -80,11 +81,11 @@ class Keyer(Handler):
         self._sender.flush()
 
 
-class Gatherer(Handler):
+class RunAggregator(Handler):
     """A run is kept as a reading, whose time is that of its last change here."""
 
-    def __init__(self, table: FactTable, outlet: Outlet, settings: Settings) -> None:
-        self._table, self._outlet, self._settings = table, outlet, settings
+    def __init__(self, table: FactTable, sender: SplineSender, settings: Settings) -> None:
+        self._table, self._spline, self._settings = table, sender, settings
         self._sweeps: dict[int, tuple[float, bytes]] = {}
 
     def handle(self, batch: Batch) -> None:
@@ -97,14 +98,14 @@ class Gatherer(Handler):
                 _skip(batch, offset, error)
         rows = (self._gather(batch, listed) for listed in parts.values())
         changed = {encode_key(row.key): encode_fact(row) for row in rows if row}
-        self._outlet.flush()
+        self._spline.flush()
         self._table.write(batch.partition, changed)
 
-    def _gather(self, batch: Batch, parts: list[tuple[int, Run]]) -> Reading | None:
+    def _gather(self, batch: Batch, parts: list[tuple[int, Run]]) -> Gauge | None:
         offset, first = parts[0]
-        key = ReadingKey("spline", first.id, "run")
+        key = GaugeKey("spline", first.id, "run")
         stored = self._table.shard(batch.partition).fact(encode_key(key))
-        before = stored if isinstance(stored, Reading) else Reading(key, 0, None)
+        before = stored if isinstance(stored, Gauge) else Gauge(key, 0, None)
         gathered = _run_in(before) if before.value else first
         for _, part in parts:
             gathered.merge(part)
@@ -112,9 +113,9 @@ class Gatherer(Handler):
             _skip(batch, offset, "its run has too many datasets for Spline")
             return None
         for execution in news(gathered, self._settings.spline_api_version, failures=self._settings.spline_failures):
-            self._outlet.send(execution)
+            self._spline.send(execution)
         value = msgspec.json.decode(gathered.encode())
-        return None if value == before.value else Reading(key, max(now(), before.time + 1), value)
+        return None if value == before.value else Gauge(key, max(now(), before.time + 1), value)
 
     def release(self) -> None:
         self._table.release()
@@ -131,9 +132,9 @@ class Gatherer(Handler):
     def is_forgotten(self, row: Fact, moment: int) -> bool:
         """A run that has not ended outlasts the gap, as its last event may name no dataset."""
         gap = self._settings.spline_inactivity_gap.total_seconds() * 1000
-        is_over = isinstance(row, Reading) and row.time < moment - gap and _run_in(row).end is not None
+        is_over = isinstance(row, Gauge) and row.time < moment - gap and _run_in(row).end is not None
         return is_over or has_expired(row, moment)
 
 
-def _run_in(row: Reading) -> Run:
+def _run_in(row: Gauge) -> Run:
     return Run.decode(msgspec.json.encode(row.value))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import LineageError
-from kafka_lineage.facts import Fact, FactSet, Sighting
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet
 
 
 class StoreUnavailable(LineageError):
@@ -51,10 +51,10 @@ class Store(Protocol):
     def status(self) -> StoreStatus:
         """Answers at once, from memory."""
 
-    async def publish(self, facts: Sequence[Fact | Sighting]) -> None:
+    async def publish(self, facts: Sequence[Fact | ActivityDelta]) -> None:
         """On return they are durable, and in `self.facts`. Raises `StoreUnavailable`, within seconds."""
 
-    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | Sighting]) -> None:
+    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | ActivityDelta]) -> None:
         """Make posted bodies durable; `facts` is what they say, and is in `self.facts` on return.
 
         With Kafka the records are written unchanged, and whoever reads their topic stores the facts. Without it, only

@@ -10,7 +10,7 @@ from confluent_kafka import KafkaException
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import LineageError, NewerFormat
-from kafka_lineage.facts import Fact, FactSet, Sighting
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet
 from kafka_lineage.kafka import metrics
 from kafka_lineage.kafka.audit_sources import audit_sources
 from kafka_lineage.kafka.backlog import Backlog
@@ -27,7 +27,7 @@ from kafka_lineage.stores.follower import Follower
 from kafka_lineage.times import describe_duration
 
 LOOK_INTERVAL = 5.0
-WRITE_PATIENCE = 8.0
+WRITE_TIMEOUT = 8.0
 _NO_ANSWER = (KafkaException, TimeoutError)
 _log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class ChangelogStore:
         self._stopping = False
         self._replay = StoreStatus(ready=False)
         self._failure = ""
-        self._made_anew = False
+        self._recreated = False
         self._in_step = time.monotonic()
         self._backlogs: list[tuple[str, Backlog]] = []
         self._dead_letters: int | None = None
@@ -76,12 +76,12 @@ class ChangelogStore:
             warnings=tuple(self._warnings()),
         )
 
-    async def publish(self, facts: Sequence[Fact | Sighting]) -> None:
+    async def publish(self, facts: Sequence[Fact | ActivityDelta]) -> None:
         if facts:
             await self._write(lambda publisher: publisher.publish(facts))
             self.facts.add_all(facts)
 
-    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | Sighting]) -> None:
+    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | ActivityDelta]) -> None:
         def send(publisher: Publisher) -> None:
             for record in records:
                 publisher.sender.send(*record)
@@ -112,7 +112,7 @@ class ChangelogStore:
 
     async def _write(self, send: Callable[[Publisher], None]) -> None:
         def write() -> None:
-            self._publisher = self._publisher or Publisher(self._settings, "api", patience=WRITE_PATIENCE)
+            self._publisher = self._publisher or Publisher(self._settings, "api", timeout=WRITE_TIMEOUT)
             try:
                 send(self._publisher)
                 self._publisher.flush()
@@ -121,7 +121,7 @@ class ChangelogStore:
                 raise StoreUnavailable(str(error)) from None
 
         try:
-            await asyncio.wait_for(self._writing.acquire(), WRITE_PATIENCE)
+            await asyncio.wait_for(self._writing.acquire(), WRITE_TIMEOUT)
         except TimeoutError:
             raise StoreUnavailable("earlier writes are still waiting for Kafka") from None
         # The lock is the thread's until it ends, even if the request is cancelled.
@@ -131,7 +131,7 @@ class ChangelogStore:
 
     async def _follow(self) -> None:
         while not self._stopping:
-            if self._made_anew:
+            if self._recreated:
                 await self._start_over()
             keys, facts = await asyncio.to_thread(self._follower.take)
             for key in keys:
@@ -144,7 +144,7 @@ class ChangelogStore:
         with suppress(*_NO_ANSWER):
             old, self._follower = self._follower, await asyncio.to_thread(Follower, self._settings, self._inspector)
             _log.warning("The topic %s was made anew; reading it from its beginning", old.topic)
-            self._made_anew, self._replay = False, StoreStatus(ready=False)
+            self._recreated, self._replay = False, StoreStatus(ready=False)
             for fact in self.facts:
                 self.facts.discard(fact.key)
             await asyncio.to_thread(old.close)
@@ -163,7 +163,7 @@ class ChangelogStore:
         follower, asked = self._follower, time.monotonic()
         try:
             ids = await asyncio.to_thread(self._inspector.topic_ids, [follower.topic])
-            self._made_anew = follower is self._follower and ids[follower.topic] != follower.topic_id
+            self._recreated = follower is self._follower and ids[follower.topic] != follower.topic_id
             ends = await asyncio.to_thread(self._inspector.ends, follower.partitions)
         finally:
             if not self._stopping:
@@ -180,13 +180,13 @@ class ChangelogStore:
     def _warnings(self) -> list[Caveat]:
         if self._failure:
             return [{"code": "store-failed", "message": self._failure}]
-        patience = self._settings.stall_timeout.total_seconds() / 2 + 2 * LOOK_INTERVAL
+        timeout = self._settings.stall_timeout.total_seconds() / 2 + 2 * LOOK_INTERVAL
         warnings: list[Caveat] = []
-        if self._replay.ready and (age := time.monotonic() - self._in_step) > patience:
+        if self._replay.ready and (age := time.monotonic() - self._in_step) > timeout:
             message = f"The API has been out of step with Kafka for {_worded(age)}; newer flows may be missing."
             warnings.append({"code": "store-behind", "message": message})
         for stage, backlog in self._backlogs:
-            if backlog.age > patience + self._settings.fold_interval.total_seconds():
+            if backlog.age > timeout + self._settings.fold_interval.total_seconds():
                 waiting = f"The {stage} has not caught up for {_worded(backlog.age)} ({backlog.records:,} records wait)"
                 warnings.append({"code": f"{stage}-behind", "message": f"{waiting}; newer flows may be missing."})
         return warnings

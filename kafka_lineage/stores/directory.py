@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import BadInput, NewerFormat
-from kafka_lineage.facts import Fact, FactKey, FactSet, Sighting, has_expired
+from kafka_lineage.facts import ActivityDelta, Fact, FactKey, FactSet, has_expired
 from kafka_lineage.facts.codec import decode_fact, encode_fact, encode_key
 from kafka_lineage.stores.base import RawRecord, StoreStatus, StoreUnavailable
 
@@ -15,7 +15,7 @@ FILE_NAME = "facts.sqlite"
 FORMAT_VERSION = 1
 
 
-class FolderStore:
+class DirectoryStore:
     kind = "folder"
     _database: sqlite3.Connection
 
@@ -45,14 +45,14 @@ class FolderStore:
     def status(self) -> StoreStatus:
         return StoreStatus(warnings=(Caveat(code="store-failing", message=self._failure),) if self._failure else ())
 
-    async def publish(self, facts: Sequence[Fact | Sighting]) -> None:
+    async def publish(self, facts: Sequence[Fact | ActivityDelta]) -> None:
         for update in facts:
             self.facts.add(update)
             # Changed or not: what was read from a file is in memory, and not yet on disk.
             self._unsaved.add(update.key)
         await self._save()
 
-    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | Sighting]) -> None:
+    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | ActivityDelta]) -> None:
         await self.publish(facts)
 
     async def expire(self, now: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kafka_lineage.facts import Fact, FactSet, Sighting, has_expired
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet, has_expired
 from kafka_lineage.stores.base import RawRecord, StoreStatus
 
 
@@ -21,10 +21,10 @@ class MemoryStore:
     def status(self) -> StoreStatus:
         return StoreStatus()
 
-    async def publish(self, facts: Sequence[Fact | Sighting]) -> None:
+    async def publish(self, facts: Sequence[Fact | ActivityDelta]) -> None:
         self.facts.add_all(facts)
 
-    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | Sighting]) -> None:
+    async def accept(self, records: Sequence[RawRecord], facts: Sequence[Fact | ActivityDelta]) -> None:
         await self.publish(facts)
 
     async def expire(self, now: int) -> None:

@@ -51,7 +51,7 @@ def _saved_lines(path: Path) -> Iterator[bytes]:
             yield msgspec.json.encode(document)
 
 
-class FolderFeed:
+class DirectoryFeed:
     def __init__(self, store: TraceStore, folder: Path) -> None:
         self._store, self._folder = store, folder.absolute()
         self._positions = {origin: at for origin, at in store.positions().items() if origin.startswith("file:")}

@@ -27,7 +27,7 @@ def list_jobs(database: sqlite3.Connection, facts: FactSet) -> list[FlinkJob]:
     jobs = []
     for statement in facts.statements(replies.JOB_ASPECT):
         source, name, _ = statement.key
-        views: list[View] = ["flink"] if facts.reading(source, name, replies.PLAN_MEASURE) else []
+        views: list[View] = ["flink"] if facts.gauge(source, name, replies.PLAN_MEASURE) else []
         state = statement.value["state"] if statement.value else None
         jobs.append(
             FlinkJob(name=name, system=source.removeprefix(replies.SOURCE_PREFIX), state=state, views=views, runs=[])
@@ -76,12 +76,12 @@ def _run(row: sqlite3.Row) -> TraceRun:
 
 
 def _polled(facts: FactSet, job: FlinkJob) -> OperatorGraph | None:
-    reading = facts.reading(replies.SOURCE_PREFIX + job["system"], job["name"], replies.PLAN_MEASURE)
-    if reading is None:
+    gauge = facts.gauge(replies.SOURCE_PREFIX + job["system"], job["name"], replies.PLAN_MEASURE)
+    if gauge is None:
         return None
-    plan = msgspec.convert(reading.value, replies.Plan)
+    plan = msgspec.convert(gauge.value, replies.Plan)
     nodes, edges = operator_graph(with_saved_metrics(plan, facts) if plan.folder else plan)
-    at = format_known(reading.time)
+    at = format_known(gauge.time)
     return OperatorGraph(job=job, view="flink", run=None, at=at, operators=nodes, edges=edges, notes=[])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from kafka_lineage.clock import now
 from kafka_lineage.errors import BadInput
-from kafka_lineage.kafka.faust import Batch, Handler
+from kafka_lineage.kafka.faust.batch import Batch, Handler
 from kafka_lineage.kafka.faust.table import FactTable
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.sources.openlineage import facts_of, parse_event

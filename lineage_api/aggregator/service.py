@@ -1,11 +1,11 @@
 """The aggregator's two Faust apps: one merges, and one reads OpenLineage events where their topic exists."""
 
-from kafka_lineage.kafka.faust import BatchApp
+from kafka_lineage.kafka.faust.app import BatchApp
 from kafka_lineage.kafka.faust.table import FactTable
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.kafka.service import run_service
-from kafka_lineage.kafka.state.directory import StateFolder, default_folder
+from kafka_lineage.kafka.state.directory import StateDirectory, default_directory
 from kafka_lineage.kafka.topics import client_name, fact_topics, prepare
 from kafka_lineage.logs import configure_logs
 from kafka_lineage.settings import Settings
@@ -19,7 +19,7 @@ def run(settings: Settings) -> int:
     publisher = Publisher(settings, "aggregator")
     publisher.codec.register()
     changelog_id = Inspector(connection, name).topic_ids([table.changelog])[table.changelog]
-    folder = StateFolder((settings.data_dir or default_folder()) / "aggregator", changelog_id)
+    folder = StateDirectory((settings.data_dir or default_directory()) / "aggregator", changelog_id)
     merging = BatchApp(
         name,
         connection,

@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from kafka_lineage.facts import Action, FactSet, Reading
+from kafka_lineage.facts import Action, FactSet, Gauge
 from kafka_lineage.facts.polls import HEALTH
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
 from kafka_lineage.times import MINUTE, SECOND, format_time
@@ -21,7 +21,7 @@ class SourceStatus(TypedDict):
     error: str | None
 
 
-def _error(health: Reading) -> str | None:
+def _error(health: Gauge) -> str | None:
     match health.value:
         case {"error": str() | None as error}:
             return error
@@ -34,12 +34,12 @@ def source_statuses(
     """Saved files are never silent, and nor is OpenLineage, whose jobs may run but once a month."""
 
     def status(
-        name: str, kind: Literal["audit", "collector", "openlineage"], last: int, patience: float, error: str | None
+        name: str, kind: Literal["audit", "collector", "openlineage"], last: int, timeout: float, error: str | None
     ) -> SourceStatus:
         return SourceStatus(
             name=name,
             kind=kind,
-            state="failing" if error else "silent" if live and now - last > patience else "ok",
+            state="failing" if error else "silent" if live and now - last > timeout else "ok",
             last_seen=format_time(last),
             age_seconds=max(0, now - last) / SECOND,
             error=error,
@@ -51,8 +51,8 @@ def source_statuses(
             name = f"audit:{activity.key.cluster}"
             feeds[name] = max(activity.history.last, feeds.get(name, 0))
     found = [status(name, "audit", last, window, None) for name, last in feeds.items()]
-    for reading in facts.readings(HEALTH):
-        found.append(status(reading.key.source, "collector", reading.time, COLLECTOR_SILENCE, _error(reading)))
+    for gauge in facts.gauges(HEALTH):
+        found.append(status(gauge.key.source, "collector", gauge.time, COLLECTOR_SILENCE, _error(gauge)))
     found += [status(source, "collector", now, 0, error) for source, error in failures]
     if runs := facts.activities(Action.JOB_RUN):
         found.append(status("openlineage", "openlineage", max(run.history.last for run in runs), float("inf"), None))

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable
 
 from kafka_lineage import pacing
-from kafka_lineage.config import Config, Tuning
+from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.stores.base import Store
 from kafka_lineage.times import SECOND
@@ -21,13 +21,13 @@ REPEAT_REBUILD = 60.0
 LONGEST_QUIET = 30.0
 
 
-class View:
-    def __init__(self, store: Store, config: Config, tuning: Tuning, live: bool) -> None:
+class GraphCache:
+    def __init__(self, store: Store, config: Config, graph_settings: GraphSettings, live: bool) -> None:
         self._store = store
-        self._config, self._tuning = config, tuning
+        self._config, self._graph_settings = config, graph_settings
         self.priority = Priority()
         # Time alone turns active into idle, and a silent feed into a warning.
-        self._quiet = max(1.0, min(LONGEST_QUIET, tuning.window / SECOND / 10)) if live else float("inf")
+        self._quiet = max(1.0, min(LONGEST_QUIET, graph_settings.window / SECOND / 10)) if live else float("inf")
         self._lineage: Lineage | None = None
         self._building: asyncio.Task[None] | None = None
         self._built_shape = self._built_revision = -1
@@ -92,7 +92,7 @@ class View:
     def _build(self) -> Lineage:
         pacing.pause.set(self.priority.give_way)  # In this thread's own copy of the context.
         started = time.thread_time()
-        lineage = Lineage(self._store.facts, self._config, self._tuning)
+        lineage = Lineage(self._store.facts, self._config, self._graph_settings)
         self._build_cpu_seconds = time.thread_time() - started
         return lineage
 

@@ -21,7 +21,7 @@ async def running(service: Service) -> AsyncIterator[None]:
     """Opens and closes everything."""
     await service.store.start()
     jobs: list[tuple[str, Callable[[], Awaitable[None]]]] = [
-        ("graph", partial(service.view.follow, service.warnings)),
+        ("graph", partial(service.graph_cache.follow, service.warnings)),
         ("expiry", partial(_expire, service)),
         *((runner.name, runner.run) for runner in service.runners),
         *((job.__name__, partial(job, service)) for job in JOBS),

@@ -26,12 +26,14 @@ class _State(Collector):
 
     def collect(self) -> Iterator[Metric]:
         service = self._service
-        store, view = service.store.status(), service.view
+        store, graph_cache = service.store.status(), service.graph_cache
         yield GaugeMetricFamily("lineage_ready", "1 once replay has caught up.", service.ready)
         yield GaugeMetricFamily("lineage_facts", "Facts held in memory.", len(service.store.facts))
         yield GaugeMetricFamily("lineage_replay_remaining", "Stored records not yet read.", store.remaining)
-        yield GaugeMetricFamily("lineage_graph_build_seconds", "How long the last build took.", view.build_seconds)
-        yield GaugeMetricFamily("lineage_event_streams", "Open streams of changes.", view.listeners)
+        yield GaugeMetricFamily(
+            "lineage_graph_build_seconds", "How long the last build took.", graph_cache.build_seconds
+        )
+        yield GaugeMetricFamily("lineage_event_streams", "Open streams of changes.", graph_cache.listeners)
         if store.dead_letters is not None:
             yield GaugeMetricFamily("lineage_dead_letter_records", "In the dead-letter topic.", store.dead_letters)
 

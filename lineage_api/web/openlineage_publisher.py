@@ -78,6 +78,6 @@ class _Observer:
         service, facts = self._service, self._service.store.facts
         if facts.shape != self._shape or service.clock() - self._made >= MINUTE:
             self._shape, self._made = facts.shape, service.clock()
-            lineage = Lineage(without_openlineage(facts), service.config, service.tuning)
+            lineage = Lineage(without_openlineage(facts), service.config, service.graph_settings)
             self._events = events_of(lineage.graph(service.scope(include="columns")))
         return self._events

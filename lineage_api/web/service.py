@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.config import Config
-from kafka_lineage.graph_settings import config_of, tuning_of, wall_clock
+from kafka_lineage.graph_settings import config_of, graph_settings_of, wall_clock
 from kafka_lineage.polling.runner import Runner
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
@@ -16,7 +16,7 @@ from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector
 from kafka_lineage.stores.base import Store
 from lineage_api.web.freshness import SourceStatus, source_statuses
-from lineage_api.web.graph_cache import View
+from lineage_api.web.graph_cache import GraphCache
 
 
 class Service:
@@ -43,17 +43,17 @@ class Service:
         self.extras: dict[str, Any] = {}
         """For the state of a router or a job."""
         self.runners = [Runner(collector, store, clock) for collector in collectors]
-        self.tuning = tuning_of(settings)
-        self.view = View(store, self.config, self.tuning, live)
+        self.graph_settings = graph_settings_of(settings)
+        self.graph_cache = GraphCache(store, self.config, self.graph_settings, live)
         self.failing_jobs: set[str] = set()
         self.input_warnings = tuple(warnings)
 
     @property
     def ready(self) -> bool:
-        return self.view.complete and self.store.status().ready
+        return self.graph_cache.complete and self.store.status().ready
 
     async def lineage(self, fresh: bool = False) -> Lineage:
-        return await self.view.lineage(fresh)
+        return await self.graph_cache.lineage(fresh)
 
     def scope(self, at: str | None = None, since: str | None = None, include: str = "") -> Scope:
         """Take it just after `lineage()`, so that its warnings speak of that graph."""
@@ -61,7 +61,7 @@ class Service:
 
     def sources(self) -> list[SourceStatus]:
         failures = self._unrecorded_failures()
-        return source_statuses(self.store.facts, failures, self.clock(), self.tuning.window, self.live)
+        return source_statuses(self.store.facts, failures, self.clock(), self.graph_settings.window, self.live)
 
     def warnings(self) -> tuple[Caveat, ...]:
         """What the facts themselves cannot tell."""

@@ -20,7 +20,7 @@ from kafka_lineage.sources.flink.files import TRACE_FILES
 from kafka_lineage.stores.base import StoreUnavailable
 from kafka_lineage.times import ALWAYS
 from kafka_lineage.traces.database import FILE_NAME
-from kafka_lineage.traces.feeds import FolderFeed, TopicFeed, load_saved
+from kafka_lineage.traces.feeds import DirectoryFeed, TopicFeed, load_saved
 from kafka_lineage.traces.store import TraceStore
 from lineage_api.web.service import Service
 
@@ -82,7 +82,9 @@ def _report(traces: Traces, error: Exception) -> None:
 
 async def _follow(service: Service, store: TraceStore, traces: Traces) -> None:
     settings = service.settings
-    feeds: list[FolderFeed | TopicFeed] = [FolderFeed(store, settings.trace_folder)] if settings.trace_folder else []
+    feeds: list[DirectoryFeed | TopicFeed] = (
+        [DirectoryFeed(store, settings.trace_folder)] if settings.trace_folder else []
+    )
     if service.store.kind == "changelog":
         feeds.append(TopicFeed(store, settings.connection(), settings.trace_topic, client_name(settings, "api")))
     retention, next_expiry = round(settings.trace_retention.total_seconds() * 1000), 0.0

@@ -4,7 +4,7 @@ import pytest
 from kafka_lineage.times import HOUR
 from tests.browser import estates
 from tests.browser.site import Site
-from tests.support.traffic import sightings
+from tests.support.traffic import deltas
 
 
 @pytest.fixture
@@ -35,6 +35,6 @@ def shop():
 
 @pytest.fixture(scope="module")
 def crowd():
-    site = Site(sightings(estates.crowd(10_000, 1000, estates.now())), live=False).start()
+    site = Site(deltas(estates.crowd(10_000, 1000, estates.now())), live=False).start()
     yield site
     site.stop()

@@ -2,10 +2,10 @@
 
 import time
 
-from kafka_lineage.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey, Statement
+from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History, Statement
 from kafka_lineage.sources.connect.statements import describe
 from kafka_lineage.times import HOUR, MINUTE, format_time
-from tests.support.traffic import read, sightings, write
+from tests.support.traffic import deltas, read, write
 
 MARKUP = "<img src=x onerror=alert(1)>"
 FORMULA = "=1+1"
@@ -52,7 +52,7 @@ def shop(end):
         events.append(
             read("archiver", "invoices", moment) if moment < end - HOUR else read("analytics", "orders", moment)
         )
-    yield from sightings(events)
+    yield from deltas(events)
     yield Activity(ActivityKey("prod", "User:billing", "billing", Action.MEMBER, "billing"), History.of([start, end]))
     yield from connector("warehouse", WAREHOUSE, start)
     yield from connector("crm-capture", CAPTURE, start, "FAILED")
@@ -61,8 +61,8 @@ def shop(end):
     )
     yield Activity(ActivityKey("prod", "", "", Action.FEED, "admin"), History.of([end]))
     yield Statement.of("kafka:prod", "billing", "group", start, {"topics": ["orders"], "client_ids": ["billing"]})
-    yield Reading(ReadingKey("kafka:prod", "orders", "rate"), end, 1200.0)
-    yield Reading(ReadingKey("kafka:prod", "billing", "lag"), end, {"orders": {"lag": 345, "rate": 1100.0}})
+    yield Gauge(GaugeKey("kafka:prod", "orders", "rate"), end, 1200.0)
+    yield Gauge(GaugeKey("kafka:prod", "billing", "lag"), end, {"orders": {"lag": 345, "rate": 1100.0}})
 
 
 def revenue_run(moment):

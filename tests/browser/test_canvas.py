@@ -55,9 +55,7 @@ def test_live_changes_move_nothing_else(page, start_site):
         return {path.split("/")[2]: {"topics": []}} if path.endswith("/topics") else connectors
 
     with RestServer(connect) as rest:
-        site = start_site(
-            traffic.sightings(traffic.shop(estates.now() - 5000)), collectors=[ConnectCollector(rest.url)]
-        )
+        site = start_site(traffic.deltas(traffic.shop(estates.now() - 5000)), collectors=[ConnectCollector(rest.url)])
         traffic_only = {"checkout", "orders", "billing", "invoices"}
         wait_for(lambda: site.get("nodes", q="warehouse")["nodes"], "the first poll")
         open_graph(page, site)
@@ -68,7 +66,7 @@ def test_live_changes_move_nothing_else(page, start_site):
         page.mouse.up()
         before = places(page)
 
-        site.publish(traffic.sightings([traffic.read("fraud", "orders", estates.now())], "later"))
+        site.publish(traffic.deltas([traffic.read("fraud", "orders", estates.now())], "later"))
         expect(card(page, "fraud")).to_have_class(re.compile("arriving"))
         connectors.clear()
         expect(card(page, "warehouse")).to_have_count(0)
@@ -78,7 +76,7 @@ def test_live_changes_move_nothing_else(page, start_site):
 
 def test_growth_never_folds_a_card_that_is_on_screen(page, start_site):
     def readers(numbers):
-        return traffic.sightings([traffic.read(f"app{n}x", "orders", estates.now()) for n in numbers], str(numbers))
+        return traffic.deltas([traffic.read(f"app{n}x", "orders", estates.now()) for n in numbers], str(numbers))
 
     site = start_site(readers(range(9)))
     open_graph(page, site)

@@ -44,7 +44,7 @@ def test_choosing_a_column_draws_its_path(page, shop):
 
 
 def test_owner_and_tags_are_edited_with_the_write_token_and_filter(page, page_errors, start_site):
-    site = start_site(traffic.sightings(traffic.shop(estates.now() - 5000)), write_token="let-me-write")
+    site = start_site(traffic.deltas(traffic.shop(estates.now() - 5000)), write_token="let-me-write")
     open_graph(page, site)
     card(page, "billing").click()
     panel(page).get_by_role("button", name="Edit").click()

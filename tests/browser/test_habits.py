@@ -15,7 +15,7 @@ SHOP = {"checkout", "orders", "billing", "invoices"}
 
 
 def recent(ago=5000):
-    return traffic.sightings(traffic.shop(estates.now() - ago), str(ago))
+    return traffic.deltas(traffic.shop(estates.now() - ago), str(ago))
 
 
 def forgive(errors, pattern):
@@ -78,7 +78,7 @@ def test_a_lost_server_is_shown_and_found_again(page, page_errors, start_site):
     site.stop()
     expect(page.get_by_role("alert")).to_contain_text("Disconnected")
     expect_cards(page, SHOP)
-    site.start().publish(traffic.sightings([traffic.read("fraud", "orders", estates.now())], "later"))
+    site.start().publish(traffic.deltas([traffic.read("fraud", "orders", estates.now())], "later"))
     expect_cards(page, {*SHOP, "fraud"})
     expect(page.get_by_role("alert")).to_have_count(0)
     forgive(page_errors, "net::ERR_")
@@ -108,7 +108,7 @@ def test_a_token_is_asked_for_and_all_works_under_a_prefix(page, page_errors, st
     page.get_by_label("Token").fill("let-me-read")
     page.keyboard.press("Enter")
     expect_cards(page, SHOP)
-    site.publish(traffic.sightings([traffic.read("fraud", "orders", estates.now())], "later"))
+    site.publish(traffic.deltas([traffic.read("fraud", "orders", estates.now())], "later"))
     card(page, "fraud").click()
     assert page.url.startswith(site.url + "?node=")
     assert all(url.startswith(site.url) and "let-me-read" not in url for url in asked)

@@ -17,7 +17,7 @@ from tests.support.local_demo import LocalDemo
 
 pytestmark = pytest.mark.broker
 
-PATIENCE_MS = 90_000
+TIMEOUT_MS = 90_000
 
 
 @pytest.fixture(scope="module")
@@ -59,18 +59,18 @@ def test_the_open_page_loses_a_deleted_sink_and_gains_a_new_client(demo, page):
         return page.locator(".react-flow__node", has_text=name)
 
     page.goto(demo.url)
-    expect(page.locator(".react-flow__edge")).to_have_count(len(scenario.LOCAL_FLOWS), timeout=PATIENCE_MS)
+    expect(page.locator(".react-flow__edge")).to_have_count(len(scenario.LOCAL_FLOWS), timeout=TIMEOUT_MS)
     expect(node(scenario.SINK.name)).to_be_visible()
     page.evaluate("window.neverReloaded = true")
 
     demo.delete_connector(scenario.SINK.name)
-    expect(node(scenario.SINK.name)).to_have_count(0, timeout=PATIENCE_MS)
+    expect(node(scenario.SINK.name)).to_have_count(0, timeout=TIMEOUT_MS)
 
     expect(node(scenario.VISITOR)).to_have_count(0)
     visit = [sys.executable, "-m", "demo.clients", "--bootstrap-server", demo.bootstrap, "--visit", scenario.TRADES]
     with subprocess.Popen(visit, stdout=subprocess.DEVNULL) as visitor:
         try:
-            expect(node(scenario.VISITOR)).to_have_count(1, timeout=PATIENCE_MS)
+            expect(node(scenario.VISITOR)).to_have_count(1, timeout=TIMEOUT_MS)
         finally:
             visitor.terminate()
     assert page.evaluate("window.neverReloaded")

@@ -12,7 +12,7 @@ from benchmarks.shapes import NOW, SHAPES, feeds
 from kafka_lineage.config import matches
 from kafka_lineage.facts import FactSet
 from kafka_lineage.graph.model import Node
-from kafka_lineage.prefix_index import Shortlist, starts_of
+from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.connect import java
@@ -20,7 +20,7 @@ from kafka_lineage.sources.connect import java
 
 @given(st.lists(st.text("ab*?[]!", max_size=4), max_size=8), st.lists(st.text("ab[]", max_size=3), max_size=3))
 def test_a_shortlist_misses_no_pattern_and_keeps_their_order(patterns, names):
-    candidates = Shortlist((pattern, starts_of(pattern)) for pattern in patterns).candidates(*names)
+    candidates = PrefixIndex((pattern, starts_of(pattern)) for pattern in patterns).candidates(*names)
     assert [each for each in candidates if matches(each, *names)] == [p for p in patterns if matches(p, *names)]
 
 

@@ -8,7 +8,7 @@ from benchmarks.scaling import write
 from benchmarks.scaling_inputs import CASES, NOW, Sample
 from benchmarks.shapes import SHAPES, feeds
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import FactSet, Reading, ReadingKey, Statement
+from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Statement
 from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import GateOptions, Scope
@@ -50,10 +50,10 @@ def test_so_is_a_misshapen_reading_until_it_is_replaced(value):
     def codes():
         return [each["code"] for each in Lineage(facts).graph(Scope(now=NOW, live=True))["warnings"]]
 
-    facts, key = with_connectors(), ReadingKey("connect:bench", "", "health")
-    facts.add(Reading(key, NOW - 1, value))
+    facts, key = with_connectors(), GaugeKey("connect:bench", "", "health")
+    facts.add(Gauge(key, NOW - 1, value))
     assert "skipped-input" in codes()
-    facts.add(Reading(key, NOW, {"error": None, "warnings": []}))
+    facts.add(Gauge(key, NOW, {"error": None, "warnings": []}))
     assert "skipped-input" not in codes()
 
 

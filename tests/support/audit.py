@@ -10,7 +10,7 @@ from demo.scenario import AUDIT_TOPIC
 from kafka_lineage.facts import FactSet
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 
 
 class AuditFeed:
@@ -55,6 +55,6 @@ def scope(**options):
 
 def lineage_of(lines):
 
-    folder = Folder()
-    assert folder.add("recording", range(len(lines)), lines, scope().now) == []
-    return Lineage(FactSet(folder.take_all()))
+    deduplicator = AuditDeduplicator()
+    assert deduplicator.add("recording", range(len(lines)), lines, scope().now) == []
+    return Lineage(FactSet(deduplicator.take_all()))

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from demo.local.install import build_page
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-PATIENCE_MS = 30_000
+TIMEOUT_MS = 30_000
 
 
 def launch(playwright):
@@ -24,7 +24,7 @@ def launch(playwright):
 @pytest.fixture(scope="module")
 def browser():
     build_page()
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
         chromium = launch(playwright)
         yield chromium
@@ -44,7 +44,7 @@ def page(browser, page_errors):
             page_errors.append(f"asked for {request.url}")
 
     context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.set_default_timeout(PATIENCE_MS)
+    context.set_default_timeout(TIMEOUT_MS)
     opened = context.new_page()
     opened.on("console", lambda message: page_errors.append(message.text) if message.type == "error" else None)
     opened.on("pageerror", lambda error: page_errors.append(str(error)))

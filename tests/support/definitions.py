@@ -24,7 +24,7 @@ class World:
     def topics(self, cluster):
         return () if cluster else {*self.known, *self.written}
 
-    def observed(self, cluster, anchor):
+    def observed(self, cluster, claim):
         return (), self.written
 
     def fields(self, ref):

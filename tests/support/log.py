@@ -3,12 +3,12 @@
 import json
 from dataclasses import dataclass
 
-from kafka_lineage.config import Config, Tuning
+from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Statement
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.admin.statements import Acl, acl_subject
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.times import DAY, MINUTE, format_time, parse_moment
 
 START = parse_moment("2026-01-05T00:00:00Z", 0)
@@ -40,7 +40,7 @@ def event(time, principal, client_id, method, operation, kind, name, granted=Tru
 
 
 def fold(lines, origin="log"):
-    folder = Folder()
+    folder = AuditDeduplicator()
     assert folder.add(origin, range(len(lines)), lines, NOW) == []
     return folder.take_all()
 
@@ -112,8 +112,10 @@ class Log:
         if until is not None:
             self.lists("acl", acl_subject(acl), None, until)
 
-    def ask(self, config=None, **tuning):
-        return Asker(Lineage(FactSet([*fold(self.lines), *self.facts]), config or Config(), Tuning(**tuning)))
+    def ask(self, config=None, **graph_settings):
+        return Asker(
+            Lineage(FactSet([*fold(self.lines), *self.facts]), config or Config(), GraphSettings(**graph_settings))
+        )
 
 
 def scope(at=None, now=None, **options):

@@ -5,11 +5,11 @@ import json
 import re
 
 from benchmarks.scaling_inputs import NOW
-from kafka_lineage.config import Config, Tuning, load_config
+from kafka_lineage.config import Config, GraphSettings, load_config
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.files.loader import load_files
-from kafka_lineage.graph.build import build_estate
+from kafka_lineage.graph.build import build_graph
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.render.diagrams import dot, mermaid
@@ -48,7 +48,7 @@ def read_and_ask(folder):
     for fact in facts:
         decode_fact(encode_fact(fact))
     if not any(b'"fact"' in path.read_bytes() for path in folder.iterdir() if path.is_file()):
-        build_estate(facts, config, Tuning())  # Only an export may hold a fact that has to be left out.
+        build_graph(facts, config, GraphSettings())  # Only an export may hold a fact that has to be left out.
     lineage, scope = Lineage(facts, config), Scope(now=NOW, include="columns,removed,internal,denied,permitted")
     graph = lineage.graph(scope)
     (mermaid(graph) + dot(graph)).encode()

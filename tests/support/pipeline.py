@@ -17,7 +17,7 @@ from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.topics import ensure_topics
 from kafka_lineage.settings import Settings
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.stores.follower import Follower
 
 
@@ -117,7 +117,7 @@ class Pipeline:
         self.inspector = Inspector(self.settings.connection(), prefix)
         self.producer = new_producer(broker.admin_config())
         self.services = []
-        self._folder, self.expected, self._sent = Folder(), FactSet(), 0
+        self._folder, self.expected, self._sent = AuditDeduplicator(), FactSet(), 0
 
     def __enter__(self):
         return self

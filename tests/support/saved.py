@@ -20,7 +20,7 @@ class Saved:
         for path, content in zip(paths, files.values(), strict=True):
             path.write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
         self.loaded = load_files(paths, NOW)
-        self.loaded.facts.add_all(traffic.sightings(list(events)))
+        self.loaded.facts.add_all(traffic.deltas(list(events)))
         self.lineage = Lineage(self.loaded.facts, config or Config())
 
     def graph(self, include=""):

@@ -3,7 +3,7 @@
 import json
 
 from kafka_lineage.facts import FactSet
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.times import SECOND, format_time
 
 START = 1_767_600_000_000  # 2026-01-05T08:00:00Z
@@ -53,14 +53,14 @@ def json_lines(events):
     return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
 
 
-def sightings(events, origin="test"):
-    folder = Folder()
-    assert folder.add(origin, range(len(events)), [json.dumps(event).encode() for event in events], 2**42) == []
-    return folder.take_all()
+def deltas(events, origin="test"):
+    deduplicator = AuditDeduplicator()
+    assert deduplicator.add(origin, range(len(events)), [json.dumps(event).encode() for event in events], 2**42) == []
+    return deduplicator.take_all()
 
 
 def facts_of(events):
-    return FactSet(sightings(events))
+    return FactSet(deltas(events))
 
 
 def flows(graph):

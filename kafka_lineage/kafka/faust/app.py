@@ -209,7 +209,7 @@ class BatchApp:
             if tp not in positions:
                 await self._locate(tp)
         await self._check_topic_ids()
-        is_shared_out = await self._check_sharing()
+        is_assigned = await self._check_assignment()
         before = dict(positions)
         ends = await asyncio.to_thread(self.inspector.ends, assigned)
         if positions is not self._positions or any(tp not in before for tp in inputs):
@@ -223,14 +223,14 @@ class BatchApp:
                     await self._go_back(tp)
             elif positions[tp] == seen.get(tp) and positions[tp] < ends[tp] and await self._was_passed(tp):
                 await self._go_back(tp)
-        if is_shared_out and all(positions[tp] >= ends[tp] for tp in inputs):
+        if is_assigned and all(positions[tp] >= ends[tp] for tp in inputs):
             self.mark_progress()
         if positions is self._positions and not self._failed:
-            self.ready = is_shared_out
+            self.ready = is_assigned
             with self.guarded():
                 self.handler.maintain({(tp.topic, tp.partition): end for tp, end in ends.items()})
 
-    async def _check_sharing(self) -> bool:
+    async def _check_assignment(self) -> bool:
         """Whether every partition has a reader, so that having nothing to do is healthy.
 
         A leader whose metadata lacks a topic, as after a broker's restart, shares out the others and says nothing.
@@ -243,7 +243,7 @@ class BatchApp:
         unread = set(partitions).difference(*(member.partitions for member in group.members))
         if unread:
             _log.warning("No member of %s was given %s[%d]; sharing out again", self.name, *min(unread))
-            await self._consumer.share_out_again()
+            await self._consumer.force_rebalance()
         return not unread
 
     async def _was_passed(self, tp: TP) -> bool:

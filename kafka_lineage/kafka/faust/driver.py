@@ -105,7 +105,7 @@ class BatchConsumer(driver.Consumer):
         described: Described = await self._thread.call_thread(describe_classic, client, group)
         return described
 
-    async def share_out_again(self) -> None:
+    async def force_rebalance(self) -> None:
         """Starts a rebalance, if this member leads its group."""
         await self._thread.rejoin()
 

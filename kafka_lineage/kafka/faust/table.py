@@ -13,7 +13,8 @@ import faust
 from kafka_lineage.clock import now
 from kafka_lineage.facts import has_expired
 from kafka_lineage.kafka import metrics
-from kafka_lineage.kafka.faust import Batch, BatchApp
+from kafka_lineage.kafka.faust.app import BatchApp
+from kafka_lineage.kafka.faust.batch import Batch
 from kafka_lineage.kafka.faust.driver import BatchSchema
 from kafka_lineage.kafka.sender import Sender
 from kafka_lineage.kafka.state.shard import Expiry, Rows, Shard

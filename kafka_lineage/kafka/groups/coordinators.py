@@ -18,10 +18,10 @@ _PAUSE = 0.25
 
 
 def ask_each(
-    connection: Connection, client_id: str, groups: Collection[str], patience: float, question: Question[Answer]
+    connection: Connection, client_id: str, groups: Collection[str], seconds: float, question: Question[Answer]
 ) -> dict[str, Answer | KafkaError]:
     """Blocks, and must not be called on an event loop's thread. A group that could not be read has its error."""
-    return asyncio.run(_ask_all(connection, client_id, groups, patience, question)) if groups else {}
+    return asyncio.run(_ask_all(connection, client_id, groups, seconds, question)) if groups else {}
 
 
 async def send(client: AIOKafkaClient, group: str, request: object) -> Any:
@@ -34,9 +34,9 @@ def raise_first(group: str, *codes: int) -> None:
 
 
 async def _ask_all(
-    connection: Connection, client_id: str, groups: Collection[str], patience: float, question: Question[Answer]
+    connection: Connection, client_id: str, groups: Collection[str], seconds: float, question: Question[Answer]
 ) -> dict[str, Answer | KafkaError]:
-    client = AIOKafkaClient(client_id=client_id, request_timeout_ms=int(patience * 1000), **connection.aiokafka())
+    client = AIOKafkaClient(client_id=client_id, request_timeout_ms=int(seconds * 1000), **connection.aiokafka())
     found: dict[str, Answer | KafkaError] = dict.fromkeys(groups, KafkaError("the broker did not answer in time"))
     waiting = iter(groups)
 
@@ -45,7 +45,7 @@ async def _ask_all(
             found[group] = await _ask(client, group, question)
 
     try:
-        async with asyncio.timeout(3 * patience):
+        async with asyncio.timeout(3 * seconds):
             await client.bootstrap()
             await asyncio.gather(*(ask_some() for _ in range(_AT_ONCE)))
     except KafkaError as error:

@@ -27,21 +27,21 @@ class Described(NamedTuple):
 
 
 def describe_groups(
-    connection: Connection, client_id: str, groups: Collection[str], patience: float, *, classic: Collection[str]
+    connection: Connection, client_id: str, groups: Collection[str], timeout: float, *, classic: Collection[str]
 ) -> dict[str, Described | KafkaError]:
     """Those that are not `classic` use the protocol `consumer`."""
 
     async def describe(client: AIOKafkaClient, group: str) -> Described:
         return await (describe_classic if group in classic else _describe_consumer)(client, group)
 
-    return ask_each(connection, client_id, groups, patience, describe)
+    return ask_each(connection, client_id, groups, timeout, describe)
 
 
 def group_rights(
-    connection: Connection, client_id: str, groups: Collection[str], patience: float
+    connection: Connection, client_id: str, groups: Collection[str], timeout: float
 ) -> dict[str, list[AclOperation] | KafkaError]:
     """Empty where the broker does not tell."""
-    return ask_each(connection, client_id, groups, patience, _rights)
+    return ask_each(connection, client_id, groups, timeout, _rights)
 
 
 async def describe_classic(client: AIOKafkaClient, group: str) -> Described:

@@ -14,9 +14,9 @@ Offsets = dict[str, dict[int, int]]
 
 
 def committed_offsets(
-    connection: Connection, client_id: str, groups: Collection[str], patience: float
+    connection: Connection, client_id: str, groups: Collection[str], timeout: float
 ) -> dict[str, Offsets | KafkaError]:
-    return ask_each(connection, client_id, groups, patience, _read)
+    return ask_each(connection, client_id, groups, timeout, _read)
 
 
 async def _read(client: AIOKafkaClient, group: str) -> Offsets:

@@ -25,23 +25,23 @@ _NO_FACT = _VERSION + _LONG[0]
 _LEAVE_GROUP = {None: b"", False: b"\0", True: b"\1"}
 
 
-def fact_record(header: bytes, fact: bytes = b"", sighting: bytes = b"") -> bytes:
-    return b"".join((header, _VERSION, _LONG[len(fact)], fact, _LONG[len(sighting)], sighting))
+def fact_record(header: bytes, fact: bytes = b"", delta: bytes = b"") -> bytes:
+    return b"".join((header, _VERSION, _LONG[len(fact)], fact, _LONG[len(delta)], delta))
 
 
 def request_record(
-    header: bytes, texts: tuple[str, ...], leave_group: bool | None, requests: int, sighting: bytes
+    header: bytes, texts: tuple[str, ...], leave_group: bool | None, requests: int, delta: bytes
 ) -> bytes:
     """`leave_group` is None for a ProduceRequest, which has no such field."""
     parts = [header]
     for text in texts:
         encoded = text.encode()
         parts += _LONG[len(encoded)], encoded
-    parts += _LEAVE_GROUP[leave_group], _VERSION, _LONG[requests], _LONG[len(sighting)], sighting
+    parts += _LEAVE_GROUP[leave_group], _VERSION, _LONG[requests], _LONG[len(delta)], delta
     return b"".join(parts)
 
 
-def sighting_in(value: bytes, at: int, schema: Schema) -> bytes | None:
+def delta_in(value: bytes, at: int, schema: Schema) -> bytes | None:
     """The last field of a whole record of this version, whose body starts `at`. None for anything else."""
     try:
         if schema is FACT and value.startswith(_NO_FACT, at):

@@ -7,11 +7,11 @@ from typing import Any
 from fastavro import schemaless_reader
 
 from kafka_lineage.errors import BadInput, NewerFormat
-from kafka_lineage.facts import Action, ActivityKey, Fact, FactKey, History, Sighting
-from kafka_lineage.facts.client_ids import stem_of
+from kafka_lineage.facts import Action, ActivityDelta, ActivityKey, Fact, FactKey, History
+from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.codec import decode_fact, encode_fact, encode_key
 from kafka_lineage.kafka.records import avro
-from kafka_lineage.kafka.records import deltas as sightings
+from kafka_lineage.kafka.records import deltas as packing
 from kafka_lineage.kafka.records.framing import Framing
 from kafka_lineage.kafka.records.schemas import FACT, FETCH, FORMAT_VERSION, PRODUCE, Schema
 from kafka_lineage.kafka.sender import Headers
@@ -62,25 +62,25 @@ class RecordCodec:
         for topic in (self._fetches, self._produces, self._facts):
             _ = topic.header
 
-    def encode(self, update: Fact | Sighting) -> list[Outgoing]:
+    def encode(self, update: Fact | ActivityDelta) -> list[Outgoing]:
         """One record, unless a sighting lists too many offsets for one. Raises BadInput for a fact past the limit."""
-        if not isinstance(update, Sighting):
+        if not isinstance(update, ActivityDelta):
             if len(stored := encode_fact(update)) > FACT_LIMIT:
                 raise BadInput(f"a fact of {len(stored):,} bytes is past the limit of {FACT_LIMIT:,}")
             return [(self._facts.name, routing_key(update.key), avro.fact_record(self._facts.header, fact=stored))]
-        if (events := sum(map(len, update.offsets.values()))) > sightings.OFFSETS_PER_RECORD:
-            return [record for part in sightings.split(update) for record in self.encode(part)]
-        return [self._encode_sighting(update, events)]
+        if (events := sum(map(len, update.offsets.values()))) > packing.OFFSETS_PER_RECORD:
+            return [record for part in packing.split(update) for record in self.encode(part)]
+        return [self._encode_delta(update, events)]
 
-    def decode(self, value: bytes, time: int, headers: Headers = ()) -> Fact | Sighting:
+    def decode(self, value: bytes, time: int, headers: Headers = ()) -> Fact | ActivityDelta:
         """`time` is the record's timestamp. Raises BadInput, NewerFormat or RegistryDown."""
         # A release that changes a schema says so in a header, as we could not tell its records from junk.
         for name, text in headers:
             if name == VERSION_HEADER and text and text.isdigit() and int(text[:9]) > FORMAT_VERSION:
                 raise NewerFormat("a record", int(text[:9]), FORMAT_VERSION)
         schema, start = self._framing.split(value)
-        if packed := avro.sighting_in(value, start, schema):
-            return sightings.unpack(packed)
+        if packed := avro.delta_in(value, start, schema):
+            return packing.unpack(packed)
         buffer = BytesIO(value)
         buffer.seek(start)
         try:
@@ -91,25 +91,25 @@ class RecordCodec:
         if version > FORMAT_VERSION:
             raise NewerFormat("a record", version, FORMAT_VERSION)
         if packed and isinstance(packed, bytes):
-            return sightings.unpack(packed)
+            return packing.unpack(packed)
         if stored and isinstance(stored, str):
             return decode_fact(stored.encode())
         return _inherited(record, time)
 
-    def _encode_sighting(self, sighting: Sighting, events: int) -> Outgoing:
-        key, packed = sighting.key, sightings.pack(sighting)
+    def _encode_delta(self, delta: ActivityDelta, events: int) -> Outgoing:
+        key, packed = delta.key, packing.pack(delta)
         if not key.granted or key.action not in _REQUESTS:
-            return self._facts.name, encode_key(key), avro.fact_record(self._facts.header, sighting=packed)
+            return self._facts.name, encode_key(key), avro.fact_record(self._facts.header, delta=packed)
         method, operation, leave_group = _REQUESTS[key.action]
-        client_id, newest = key.stem, -1
-        for (name, _), time in sighting.instances.items():
+        client_id, newest = key.normalised_id, -1
+        for (name, _), time in delta.instances.items():
             if time > newest:
                 client_id, newest = name, time
-        origin, offsets = next(iter(sighting.offsets.items()), ("", ()))
-        identity = f"{origin}/{offsets[-1]}" if offsets else str(sighting.history.last)
-        method, operation = sighting.method or method, sighting.operation or operation
+        origin, offsets = next(iter(delta.offsets.items()), ("", ()))
+        identity = f"{origin}/{offsets[-1]}" if offsets else str(delta.history.last)
+        method, operation = delta.method or method, delta.operation or operation
         texts = identity, method, key.resource, key.principal, operation, client_id
-        requests = events + sightings.folded_at_source(sighting) if sighting.weights else events
+        requests = events + packing.folded_at_source(delta) if delta.weights else events
         topic = self._produces if leave_group is None else self._fetches
         return (
             topic.name,
@@ -118,11 +118,11 @@ class RecordCodec:
         )
 
 
-def _inherited(record: dict[str, Any], time: int) -> Sighting:
+def _inherited(record: dict[str, Any], time: int) -> ActivityDelta:
     """A record that kafka-data-lineage wrote. It names no cluster, and is not counted."""
     topic, user, client_id, operation = (record.get(name) for name in ("topic", "user", "client_id", "operation"))
     if not (isinstance(topic, str) and isinstance(user, str) and isinstance(client_id, str) and time > 0):
         raise BadInput("an Avro record that is neither a request nor a fact")
     action = Action.LEAVE if record.get("leaveGroup") else Action.WRITE if operation == "Write" else Action.READ
-    key = ActivityKey("", user, stem_of(client_id), action, topic)
-    return Sighting(key, History.of([time]), {(client_id, ""): time})
+    key = ActivityKey("", user, normalise_client_id(client_id), action, topic)
+    return ActivityDelta(key, History.of([time]), {(client_id, ""): time})

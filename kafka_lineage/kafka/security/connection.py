@@ -24,7 +24,7 @@ class Connection:
     bootstrap_servers: str
     tls: Tls | None = None
     sasl: Sasl | None = None
-    tuning: Mapping[str, str] = field(default_factory=dict)
+    graph_settings: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, bootstrap_servers: str | None, properties: Mapping[str, str] | None = None) -> Self:
@@ -38,7 +38,7 @@ class Connection:
             bootstrap_servers=servers,
             tls=read_tls(properties) if protocol.endswith("SSL") else None,
             sasl=read_sasl(properties, servers) if protocol.startswith("SASL") else None,
-            tuning={key: properties[key] for key in SHARED_PROPERTIES if key in properties},
+            graph_settings={key: properties[key] for key in SHARED_PROPERTIES if key in properties},
         )
 
     @property
@@ -55,7 +55,7 @@ class Connection:
     def confluent(self, client_id: str = "data-lineage") -> dict[str, Any]:
         """Settings for confluent-kafka's Producer, Consumer and AdminClient."""
         return {
-            **self.tuning,
+            **self.graph_settings,
             "bootstrap.servers": self.bootstrap_servers,
             "client.id": client_id,
             "security.protocol": self.protocol,

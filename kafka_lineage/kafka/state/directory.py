@@ -16,11 +16,11 @@ FORMAT_VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-def default_folder() -> Path:
+def default_directory() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kafka-lineage"
 
 
-class StateFolder:
+class StateDirectory:
     """It is only a copy of the changelog, so in any doubt it is emptied, and so is one of another format."""
 
     def __init__(self, root: Path, changelog_id: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from rocksdict import Rdict, WriteBatch
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Activity, Fact, Sighting, Statement, combine, has_expired
+from kafka_lineage.facts import Activity, ActivityDelta, Fact, Statement, combine, has_expired
 from kafka_lineage.facts.codec import decode_fact, encode_fact, encode_key
 from kafka_lineage.kafka.records.codec import FACT_LIMIT
 
@@ -38,7 +38,7 @@ class Shard:
         stored = self._db.get(key)
         return None if stored is None else decode_fact(stored)
 
-    def merged(self, updates: Sequence[Fact | Sighting]) -> Rows:
+    def merged(self, updates: Sequence[Fact | ActivityDelta]) -> Rows:
         """The rows to write now. An activity that has only just been written is held for `take_held` instead.
 
         Otherwise each forwarder would add its own copy of every busy fact to the changelog, and to the API's work.

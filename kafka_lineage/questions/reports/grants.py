@@ -11,7 +11,7 @@ from kafka_lineage.facts.client_ids import OVERFLOW
 from kafka_lineage.graph.permissions import stored_acls
 from kafka_lineage.identity.observed import CLIENT_ACTIONS
 from kafka_lineage.questions.caveats import caveat
-from kafka_lineage.questions.context import Asking
+from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import blockers_on
 from kafka_lineage.questions.reports.table import Row, Table
 from kafka_lineage.sources.admin.statements import Acl
@@ -26,15 +26,15 @@ _FIRST = "This is the resource's first ACL: under allow.everyone.if.no.acl.found
 _LAST = "The resource is left with no ACL: under allow.everyone.if.no.acl.found, removing it lets everyone in."
 
 
-def grants(asking: Asking) -> Table:
+def grants(context: QueryContext) -> Table:
     rows: list[Row] = []
     unexamined = [caveat("rights-unjudged", _UNJUDGED)]
-    held = [stored for stored in stored_acls(asking.estate.facts) if stored.since <= asking.view.at < stored.until]
-    warnings = asking.answer()["warnings"]
-    for cluster in asking.view.watches:
+    held = [stored for stored in stored_acls(context.graph.facts) if stored.since <= context.snapshot.at < stored.until]
+    warnings = context.answer()["warnings"]
+    for cluster in context.snapshot.coverages:
         acls = {stored.acl: stored.since for stored in held if stored.cluster == cluster}
-        blockers = blockers_on(asking, cluster, warnings)
-        rows += _Review(asking, cluster, acls, blockers).rows()
+        blockers = blockers_on(context, cluster, warnings)
+        rows += _Review(context, cluster, acls, blockers).rows()
         if not acls:
             unexamined.append(
                 caveat("acls-unread", f"No ACLs of {cluster} are known. Add kafka://HOST:PORT as a source.")
@@ -46,7 +46,7 @@ def grants(asking: Asking) -> Table:
     )
 
 
-class _Shelf:
+class _AclIndex:
     """Finds the ACLs whose resources overlap one's, without a look at every other."""
 
     def __init__(self, acls: Iterable[Acl]) -> None:
@@ -70,32 +70,32 @@ class _Shelf:
                 yield self._names[index]
 
 
-def _by_principal(acls: Iterable[Acl]) -> dict[str, _Shelf]:
+def _by_principal(acls: Iterable[Acl]) -> dict[str, _AclIndex]:
     held: dict[str, list[Acl]] = {}
     for acl in acls:
         held.setdefault(acl.principal, []).append(acl)
-    return {principal: _Shelf(own) for principal, own in held.items()}
+    return {principal: _AclIndex(own) for principal, own in held.items()}
 
 
 class _Review:
-    def __init__(self, asking: Asking, cluster: str, acls: dict[Acl, int], blockers: list[Caveat]) -> None:
-        self.asking = asking
+    def __init__(self, context: QueryContext, cluster: str, acls: dict[Acl, int], blockers: list[Caveat]) -> None:
+        self.context = context
         self.cluster = cluster
         self.acls = acls
         self.may_remove = not blockers
         self.needs, self.touches = self._use()
         used = self.needs | self.touches
-        self.used = _by_principal(used) | {"User:*": _Shelf(used)}
+        self.used = _by_principal(used) | {"User:*": _AclIndex(used)}
 
     def _use(self) -> tuple[set[Acl], set[Acl]]:
         """The rights that were used, and those that only might have been."""
-        view, estate = self.asking.view, self.asking.estate
+        snapshot, graph = self.context.snapshot, self.context.graph
         needs, touches = set[Acl](), set[Acl]()
-        for fact in estate.facts.activities(*CLIENT_ACTIONS):
+        for fact in graph.facts.activities(*CLIENT_ACTIONS):
             key = fact.key
-            if not key.granted or not key.resource or estate.clusters.of_audit(key.cluster) != self.cluster:
+            if not key.granted or not key.resource or graph.clusters.of_audit(key.cluster) != self.cluster:
                 continue
-            if view.is_recent(fact.history.last_by(view.at)):
+            if snapshot.is_recent(fact.history.last_by(snapshot.at)):
                 operation, resource = key.right()
                 kind, _, name = resource.partition(":")
                 # A masked name stands for all that start alike.
@@ -111,10 +111,10 @@ class _Review:
         unused = {acl for acl in judged if not self._serves(acl)}
         broad = {acl for acl in judged if acl not in unused and self._is_broad(acl)}
         allowing = _by_principal(acl for acl in self.acls if acl.permission == "ALLOW")
-        held, kept = _Shelf(self.acls), _Shelf(self.acls.keys() - unused)
+        held, kept = _AclIndex(self.acls), _AclIndex(self.acls.keys() - unused)
         for need in sorted(self.needs):
-            shelves = [allowing[who] for who in (need.principal, "User:*") if who in allowing]
-            covering = [acl for shelf in shelves for acl in shelf.overlapping(need) if _grants(acl, need)]
+            indexes = [allowing[who] for who in (need.principal, "User:*") if who in allowing]
+            covering = [acl for index in indexes for acl in index.overlapping(need) if _grants(acl, need)]
             exact = any(acl not in broad for acl in covering)
             first = bool(self.acls) and not covering and not any(held.overlapping(need))
             note = (
@@ -127,8 +127,8 @@ class _Review:
                 else None
             )
             yield self._row("needed", need, "--add", note) | {"granted": bool(covering), "exact": exact}
-        since = self.asking.view.since or 0
-        known_since = max(since, self.asking.view.watches[self.cluster].first_poll)
+        since = self.context.snapshot.since or 0
+        known_since = max(since, self.context.snapshot.coverages[self.cluster].first_poll)
         for acl in sorted(unused):
             note, removable = None, self.may_remove
             if self.acls[acl] > known_since:
@@ -154,7 +154,7 @@ class _Review:
 
     def _row(self, finding: str, acl: Acl, action: str | None, note: str | None) -> Row:
         literal_topic = acl.resource_type == "TOPIC" and acl.pattern_type == "LITERAL"
-        topic = self.asking.estate.topic(self.cluster, acl.resource) if literal_topic else None
+        topic = self.context.graph.topic(self.cluster, acl.resource) if literal_topic else None
         return {
             "finding": finding,
             "cluster": self.cluster,

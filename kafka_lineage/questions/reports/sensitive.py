@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from kafka_lineage.answers import Caveat
 from kafka_lineage.graph.model import Node
 from kafka_lineage.questions.caveats import caveat
-from kafka_lineage.questions.context import Asking, order
+from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import EVERY, columns_matching, described_fields
 from kafka_lineage.questions.impact import PATH_SHOWN
 from kafka_lineage.questions.reports.table import Row, Table, about
@@ -17,32 +17,38 @@ from kafka_lineage.times import format_known
 _NAMES_LISTED = 20
 
 
-def sensitive(asking: Asking, column: str | None, tag: str | None) -> Table:
-    asking = asking.including("removed", "internal")
-    view = asking.view
-    stores = sorted((node for node in asking.estate.graph if node.holds_data and view.node(node)), key=order)
+def sensitive(context: QueryContext, column: str | None, tag: str | None) -> Table:
+    context = context.including("removed", "internal")
+    snapshot = context.snapshot
+    stores = sorted((node for node in context.graph.nodes if node.holds_data and snapshot.node(node)), key=order)
     subjects = {}
     if tag or not column:
-        tagged = tagged_starts(view, asking.catalogue.labels, whole=EVERY)
+        tagged = tagged_starts(snapshot, context.node_index.labels, whole=EVERY)
         subjects = {name: starts for name, starts in tagged.items() if not tag or fnmatchcase(name, tag)}
     if column:
-        subjects[column] = [Step(node, column=name) for node in stores for name in columns_matching(view, node, column)]
+        subjects[column] = [
+            Step(node, column=name) for node in stores for name in columns_matching(snapshot, node, column)
+        ]
     rows = []
     reached: set[Node] = set()
     for subject, starts in sorted(subjects.items()):
-        reach = Walk(view=view, values_only=True).reach([start for start in starts if view.node(start.node)])
+        reach = Walk(snapshot=snapshot, values_only=True).reach(
+            [start for start in starts if snapshot.node(start.node)]
+        )
         reached |= reach.steps.keys()
         steps = sorted(reach.steps.values(), key=lambda step: (step.doubt is not None, step.distance, order(step.node)))
-        rows += [_row(asking, subject, step, reach) for step in steps if not (step.node.plumbing and step.before)]
-    unexamined = list(_unexamined(asking, stores, reached, column, bool(rows)))
+        rows += [
+            _row(context, subject, step, reach) for step in steps if not (step.node.infrastructure and step.before)
+        ]
+    unexamined = list(_unexamined(context, stores, reached, column, bool(rows)))
     return Table(
         ["data", "name", "type", "finding", "columns", "state", "principals", "owner", "path"], rows, unexamined
     )
 
 
-def _row(asking: Asking, subject: str, step: Step, reach: Reach) -> Row:
-    status = asking.view.node(step.node)
-    return about(asking, step.node) | {
+def _row(context: QueryContext, subject: str, step: Step, reach: Reach) -> Row:
+    status = context.snapshot.node(step.node)
+    return about(context, step.node) | {
         "data": subject,
         "finding": "may carry" if step.doubt else "carries",
         "certain": not step.doubt,
@@ -51,23 +57,25 @@ def _row(asking: Asking, subject: str, step: Step, reach: Reach) -> Row:
         "state": status and status.state,
         "last_seen": format_known(status.last if status else None),
         "internal": step.node.internal,
-        "principals": asking.catalogue.identities[step.node].principals,
+        "principals": context.node_index.identities[step.node].principals,
         "path": [node.name for node in step.path(PATH_SHOWN)],
     }
 
 
 def _unexamined(
-    asking: Asking, stores: list[Node], reached: set[Node], column: str | None, found: bool
+    context: QueryContext, stores: list[Node], reached: set[Node], column: str | None, found: bool
 ) -> Iterator[Caveat]:
     if not found and not column:
         yield caveat("nothing-tagged", "Nothing bears such a tag. Tag topics in lineage.toml, or ask for a --column.")
-    view = asking.view
+    snapshot = context.snapshot
     unknown = [
-        n for n in stores if not (n in reached or n.internal or described_fields(view, n)) and view.stands_alone(n)
+        n
+        for n in stores
+        if not (n in reached or n.internal or described_fields(snapshot, n)) and snapshot.stands_alone(n)
     ]
     if column and unknown:
         yield caveat("no-schema", f"No schema is known, so the column may also be in: {_listed(unknown)}.")
-    sinks = [n for n in reached if n.type == "connector" and not any(view.flows(e) for e in n.outputs)]
+    sinks = [n for n in reached if n.type == "connector" and not any(snapshot.flows(e) for e in n.outputs)]
     if sinks:
         yield caveat("unknown-destination", f"It is not known where these connectors send it: {_listed(sinks)}.")
     if ends := [n for n in reached if not n.holds_data and n.type != "connector" and not n.definitions]:

@@ -3,7 +3,7 @@ from typing import Any
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.graph.model import Node
-from kafka_lineage.questions.context import Asking
+from kafka_lineage.questions.context import QueryContext
 
 Row = dict[str, Any]
 
@@ -15,6 +15,6 @@ class Table:
     unexamined: list[Caveat] = field(default_factory=list)
 
 
-def about(asking: Asking, node: Node) -> Row:
-    owner = asking.catalogue.labels[node].owner
+def about(context: QueryContext, node: Node) -> Row:
+    owner = context.node_index.labels[node].owner
     return {"node": node.id, "name": node.name, "type": node.type, "cluster": node.namespace, "owner": owner}

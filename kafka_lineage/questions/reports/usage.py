@@ -1,33 +1,35 @@
 """Who has stopped, what nobody reads, and who is refused."""
 
+from collections.abc import Iterable
+
 from kafka_lineage.facts import Activity
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.schedule import schedule_of
 from kafka_lineage.questions.caveats import caveat
-from kafka_lineage.questions.context import Asking, edge_order, order
+from kafka_lineage.questions.context import QueryContext, edge_order, order
 from kafka_lineage.questions.details import runs
 from kafka_lineage.questions.reports.table import Row, Table, about
 from kafka_lineage.times import format_known
 
 
-def stale(asking: Asking) -> Table:
+def stale(context: QueryContext) -> Table:
     """Readers and writers that stopped. A job that keeps to a schedule has not, until it misses a run."""
-    view = asking.view
+    snapshot = context.snapshot
     rows: list[Row] = []
-    for edge in sorted(asking.estate.edges(), key=edge_order):
-        status = view.drawn(edge)
+    for edge in sorted(context.graph.edges(), key=edge_order):
+        status = snapshot.drawn(edge)
         if not status or status.state != "idle" or "seen" not in status.evidence:
             continue
         reads = edge.source.holds_data
         store, process = (edge.source, edge.target) if reads else (edge.target, edge.source)
-        spans = runs(view, edge.seen)
+        spans = runs(snapshot, edge.seen)
         schedule = schedule_of(spans)
-        watch = view.watches.get(process.namespace)
-        now, began = watch.clock if watch else view.at, spans[-1][0]
-        unwatched = sum(end - start for start, end in watch.gaps() if start >= began) if watch and schedule else 0
+        coverage = snapshot.coverages.get(process.namespace)
+        now, began = coverage.clock if coverage else snapshot.at, spans[-1][0]
+        unwatched = sum(end - start for start, end in coverage.gaps() if start >= began) if coverage and schedule else 0
         if not (schedule and schedule.allows(now - began - unwatched)):
             rows.append(
-                about(asking, process)
+                about(context, process)
                 | {"role": "reader" if reads else "writer", "topic": store.name, "topic_node": store.id}
                 | {"last_seen": format_known(status.last), "schedule": str(schedule) if schedule else None}
             )
@@ -35,25 +37,25 @@ def stale(asking: Asking) -> Table:
     return Table(["name", "role", "topic", "last_seen", "schedule", "owner"], rows)
 
 
-def unread(asking: Asking) -> Table:
-    view, estate = asking.view, asking.estate
+def unread(context: QueryContext) -> Table:
+    snapshot, graph = context.snapshot, context.graph
 
-    def users(edges: list[Edge], node: Node) -> list[Node]:
-        ends = (edge.other(node) for edge in edges if view.flows(edge) or view.doubt(edge))
-        return [end for end in ends if view.admits(end) and not asking.catalogue.labels[end].tool]
+    def users(edges: Iterable[Edge], node: Node) -> list[Node]:
+        ends = (edge.other(node) for edge in edges if snapshot.flows(edge) or snapshot.doubt(edge))
+        return [end for end in ends if snapshot.admits(end) and not context.node_index.labels[end].tool]
 
     rows: list[Row] = []
-    for topic in sorted((node for node in estate.graph if node.type == "topic" and view.shows(node)), key=order):
+    for topic in sorted((node for node in graph.nodes if node.type == "topic" and snapshot.shows(node)), key=order):
         writers, readers = users(topic.inputs, topic), users(topic.outputs, topic)
-        written = bool(writers) or view.is_recent(view.span(topic.signs)[1])
-        if (written and readers) or not (written or readers) or not (status := view.node(topic)):
+        written = bool(writers) or snapshot.is_recent(snapshot.span(topic.other_activity)[1])
+        if (written and readers) or not (written or readers) or not (status := snapshot.node(topic)):
             continue
-        watch = view.watches.get(topic.namespace)
+        coverage = snapshot.coverages.get(topic.namespace)
         rows.append(
-            about(asking, topic)
+            about(context, topic)
             | {"topic": topic.name, "finding": "written, never read" if written else "read, never written"}
             | {"by": sorted(user.name for user in writers + readers), "last_seen": format_known(status.last)}
-            | {"certain": bool(watch and watch.sight("reads" if written else "writes") == "all")}
+            | {"certain": bool(coverage and coverage.visibility("reads" if written else "writes") == "all")}
         )
     rows.sort(key=lambda row: row["finding"], reverse=True)
     unsure = caveat("not-watched", "Rows that are not certain are on a cluster where such clients can go unseen.")
@@ -64,21 +66,21 @@ def unread(asking: Asking) -> Table:
     )
 
 
-def denied(asking: Asking) -> Table:
-    view = asking.view
+def denied(context: QueryContext) -> Table:
+    snapshot = context.snapshot
     rows: list[Row] = []
-    for node in sorted(asking.estate.graph, key=order):
+    for node in sorted(context.graph.nodes, key=order):
         refusals: dict[tuple[str, str, str], list[Activity]] = {}
-        for fact in node.party.activities if node.party else ():
+        for fact in node.application.activities if node.application else ():
             if not fact.key.granted:
                 refusals.setdefault((fact.key.principal, *fact.key.right()), []).append(fact)
         for (principal, operation, resource), facts in sorted(refusals.items()):
-            first, last = view.span(facts)
-            if view.is_recent(last):
+            first, last = snapshot.span(facts)
+            if snapshot.is_recent(last):
                 kind, _, name = resource.partition(":")
-                topic = asking.estate.topic(node.namespace, name) if kind == "Topic" else None
+                topic = context.graph.topic(node.namespace, name) if kind == "Topic" else None
                 rows.append(
-                    about(asking, node)
+                    about(context, node)
                     | {"principal": principal, "operation": operation, "resource": name, "resource_type": kind}
                     | {"topic": topic and topic.name, "topic_node": topic and topic.id}
                     | {"first_seen": format_known(first), "last_seen": format_known(last)}

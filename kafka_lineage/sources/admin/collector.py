@@ -11,7 +11,7 @@ from kafka_lineage.kafka.security import Connection, SetupError
 from kafka_lineage.kafka.security.preflight import Probe
 from kafka_lineage.kafka.security.remedies import explain
 from kafka_lineage.sources.admin.facts import to_poll
-from kafka_lineage.sources.admin.listing import Snapshot
+from kafka_lineage.sources.admin.listing import Listing
 from kafka_lineage.sources.admin.reader import ClusterReader
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX
 from kafka_lineage.sources.collector import PollFailed
@@ -25,7 +25,7 @@ class AdminCollector:
         self.interval = interval
         self._connection = connection
         self._reader: ClusterReader | None = None
-        self._last: Snapshot | None = None
+        self._last: Listing | None = None
         # A poll that was given up on goes on in its thread.
         self._turn = threading.Lock()
 
@@ -40,11 +40,11 @@ class AdminCollector:
             try:
                 reader = self._reader or ClusterReader(Probe(self._connection, client_id="data-lineage-admin"))
                 self._reader = reader
-                snapshot = reader.read(now, known, self._last)
+                listing = reader.read(now, known, self._last)
             except (KafkaException, SetupError, TimeoutError) as error:
                 # librdkafka reports a repeated error only once, so the next poll starts with a new client.
                 self._reader = None
                 raise PollFailed(str(explain(error, self._connection))) from None
-            before = self._last if self._last and self._last.cluster == snapshot.cluster else None
-            self._last, self.source = snapshot, SOURCE_PREFIX + snapshot.cluster
-            return to_poll(snapshot, before, known)
+            before = self._last if self._last and self._last.cluster == listing.cluster else None
+            self._last, self.source = listing, SOURCE_PREFIX + listing.cluster
+            return to_poll(listing, before, known)

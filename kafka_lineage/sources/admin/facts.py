@@ -4,30 +4,32 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Json, Reading, ReadingKey
-from kafka_lineage.facts.client_ids import group_stem, stem_of
+from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, Gauge, GaugeKey, History, Json
+from kafka_lineage.facts.client_ids import normalise_client_id, normalise_group
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.groups import Offsets
-from kafka_lineage.sources.admin.listing import Group, Snapshot
+from kafka_lineage.sources.admin.listing import Group, Listing
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, SOURCE_PREFIX, acl_subject
 from kafka_lineage.times import MINUTE
 
 
-def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:
+def to_poll(now: Listing, before: Listing | None, known: FactSet) -> Poll:
     source = SOURCE_PREFIX + now.cluster
     poll = Poll(complete=set(now.complete), warnings=dict(now.warnings))
     poll.listing["", "cluster"] = {"brokers": now.brokers}
     for name, topic in now.topics.items():
         poll.listing[name, "topic"] = {"partitions": topic.partitions, "internal": topic.internal, "id": topic.id}
-    unread_groups = {group_stem(name) for name, aspect in now.unread if aspect == "group"}
-    for stem, groups in _by_stem(now).items():
-        stored = known.statement(source, stem, "group")
-        whole = stem not in unread_groups
-        poll.listing[stem, "group"] = _describe([*groups.values()], stored.value if stored else None, now, whole)
+    unread_groups = {normalise_group(name) for name, aspect in now.unread if aspect == "group"}
+    for normalised_id, groups in _by_name(now).items():
+        stored = known.statement(source, normalised_id, "group")
+        whole = normalised_id not in unread_groups
+        poll.listing[normalised_id, "group"] = _describe(
+            [*groups.values()], stored.value if stored else None, now, whole
+        )
     for acl in now.acls:
         poll.listing[acl_subject(acl), "acl"] = msgspec.structs.asdict(acl)
     for name, aspect in now.unread:
-        subject = group_stem(name) if aspect == "group" else name
+        subject = normalise_group(name) if aspect == "group" else name
         if (stored := known.statement(source, subject, aspect)) and stored.value is not None:
             poll.listing.setdefault((subject, aspect), stored.value)
 
@@ -38,28 +40,28 @@ def to_poll(now: Snapshot, before: Snapshot | None, known: FactSet) -> Poll:
     return poll
 
 
-def _by_stem(now: Snapshot) -> dict[str, dict[str, Group]]:
+def _by_name(now: Listing) -> dict[str, dict[str, Group]]:
     """Groups whose ids differ only in a random part are stored as one, so that state stays bounded."""
     found: dict[str, dict[str, Group]] = {}
     for name in sorted(now.groups):
-        found.setdefault(group_stem(name), {})[name] = now.groups[name]
+        found.setdefault(normalise_group(name), {})[name] = now.groups[name]
     return found
 
 
-def _describe(groups: list[Group], stored: Json, now: Snapshot, whole: bool) -> Json:
+def _describe(groups: list[Group], stored: Json, now: Listing, whole: bool) -> Json:
     members = [member for group in groups for member in group.members]
     topics = {topic for group in groups for topic in group.offsets} | {t for member in members for t in member.topics}
-    stems = sorted({stem_of(member.client_id) for member in members})
+    normalised_ids = sorted({normalise_client_id(member.client_id) for member in members})
     if stored:
         # Members hold nothing during a rebalance, and a broker leaves out the offsets of a topic hidden from us.
         whole = whole and all(group.state == "Stable" for group in groups if group.members)
         topics.update(topic for topic in stored["topics"] if not whole or (topic, "topic") in now.unread)
         # An application that has stopped is still the same application.
-        stems = stems or stored["client_ids"]
-    return {"topics": sorted(topics), "client_ids": stems, "type": groups[0].type}
+        normalised_ids = normalised_ids or stored["client_ids"]
+    return {"topics": sorted(topics), "client_ids": normalised_ids, "type": groups[0].type}
 
 
-def _topic_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity | Reading]:
+def _topic_measures(now: Listing, before: Listing | None) -> Iterator[Activity | Gauge]:
     if before is None:
         return
     for name, ends in now.ends.items():
@@ -67,7 +69,7 @@ def _topic_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity
         if earlier and earlier.id == now.topics[name].id:
             moved = _moved(before.ends.get(name, {}), ends)
             if moved is not None and now.time > before.time:
-                yield _reading(now, name, "rate", _per_second(moved, now.time - before.time))
+                yield _gauge(now, name, "rate", _per_second(moved, now.time - before.time))
         else:
             # Made since the last look, or only now shown to us: the rate is not known, but a new topic grew.
             moved = sum(ends.values()) if earlier or "topics-hidden" not in before.warnings else 0
@@ -75,8 +77,8 @@ def _topic_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity
             yield _activity(now, Action.GROW, name)
 
 
-def _group_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity | Reading]:
-    for stem, groups in _by_stem(now).items():
+def _group_measures(now: Listing, before: Listing | None) -> Iterator[Activity | Gauge]:
+    for normalised_id, groups in _by_name(now).items():
         members = [member for group in groups.values() for member in group.members]
         advancing = {topic for member in members for topic in member.topics}
         # Of groups that share a stem, most are abandoned, and those with members tell the lag.
@@ -87,10 +89,10 @@ def _group_measures(now: Snapshot, before: Snapshot | None) -> Iterator[Activity
             for topic, moved, lag in _progress(groups[name], earlier, now.ends):
                 advancing |= {topic} if moved else set()
                 lags |= {topic: lag} if lag else {}
-        yield from (_activity(now, Action.ADVANCE, topic, stem) for topic in sorted(advancing))
+        yield from (_activity(now, Action.ADVANCE, topic, normalised_id) for topic in sorted(advancing))
         listed = [{"client_id": each.client_id, "host": each.host, "topics": list(each.topics)} for each in members]
-        yield _reading(now, stem, "members", {"state": groups[ranked[-1]].state, "members": listed})
-        yield _reading(now, stem, "lag", lags)
+        yield _gauge(now, normalised_id, "members", {"state": groups[ranked[-1]].state, "members": listed})
+        yield _gauge(now, normalised_id, "lag", lags)
 
 
 def _progress(group: Group, earlier: Group | None, ends: Offsets) -> Iterator[tuple[str, bool, Json]]:
@@ -118,14 +120,14 @@ def _per_second(messages: int, milliseconds: int) -> float:
     return round(messages * 1000 / milliseconds, 3)
 
 
-def _is_news(reading: Reading, known: FactSet) -> bool:
-    stored = known.reading(*reading.key)
-    return stored is None or stored.value != reading.value or reading.time - stored.time >= MINUTE
+def _is_news(gauge: Gauge, known: FactSet) -> bool:
+    stored = known.gauge(*gauge.key)
+    return stored is None or stored.value != gauge.value or gauge.time - stored.time >= MINUTE
 
 
-def _reading(now: Snapshot, subject: str, measure: str, value: Json) -> Reading:
-    return Reading(ReadingKey(SOURCE_PREFIX + now.cluster, subject, measure), now.time, value)
+def _gauge(now: Listing, subject: str, measure: str, value: Json) -> Gauge:
+    return Gauge(GaugeKey(SOURCE_PREFIX + now.cluster, subject, measure), now.time, value)
 
 
-def _activity(now: Snapshot, action: Action, resource: str, group: str = "") -> Activity:
+def _activity(now: Listing, action: Action, resource: str, group: str = "") -> Activity:
     return Activity(ActivityKey(now.cluster, "", "", action, resource, group), History.of([now.time]))

@@ -31,7 +31,7 @@ class Group:
 
 
 @dataclass(slots=True, kw_only=True)
-class Snapshot:
+class Listing:
     cluster: str
     time: int
     brokers: list[str]

@@ -21,7 +21,7 @@ from kafka_lineage.kafka.groups import Described, Offsets, committed_offsets, de
 from kafka_lineage.kafka.security import SetupError
 from kafka_lineage.kafka.security.preflight import Probe
 from kafka_lineage.kafka.security.remedies import missing_right
-from kafka_lineage.sources.admin.listing import Group, Member, Snapshot, Topic
+from kafka_lineage.sources.admin.listing import Group, Listing, Member, Topic
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX, Acl
 
 TIMEOUT = 10.0
@@ -42,25 +42,25 @@ class ClusterReader:
         self._admin = probe.admin
         self._sees_every_topic = False
 
-    def read(self, now: int, known: FactSet, last: Snapshot | None = None) -> Snapshot:
+    def read(self, now: int, known: FactSet, last: Listing | None = None) -> Listing:
         """Raises SetupError or KafkaException if not even the topics can be listed; all else becomes a warning."""
         cluster = self._probe.cluster()
         brokers = sorted(f"{node.host}:{node.port}" for node in cluster.nodes)
-        snapshot = Snapshot(cluster=str(cluster.cluster_id), time=now, brokers=brokers)
-        source = SOURCE_PREFIX + snapshot.cluster
+        listing = Listing(cluster=str(cluster.cluster_id), time=now, brokers=brokers)
+        source = SOURCE_PREFIX + listing.cluster
         stored = [each.key.subject for each in known.statements("topic") if each.key.source == source and each.value]
-        led = self._read_topics(snapshot, stored)
-        self._read_groups(snapshot, last.groups if last and last.cluster == snapshot.cluster else {})
+        led = self._read_topics(listing, stored)
+        self._read_groups(listing, last.groups if last and last.cluster == listing.cluster else {})
         # After the groups, so that no committed offset is ahead of its end.
-        self._read_ends(snapshot, led)
+        self._read_ends(listing, led)
         # Asked beforehand, because the client passes off a refused listing of ACLs as an empty one.
         if AclOperation.DESCRIBE in (cluster.authorized_operations or ()):
-            self._read_acls(snapshot)
+            self._read_acls(listing)
         else:
-            self._lacks_cluster_describe(snapshot)
-        return snapshot
+            self._lacks_cluster_describe(listing)
+        return listing
 
-    def _read_topics(self, snapshot: Snapshot, known: Collection[str]) -> list[TopicPartition]:
+    def _read_topics(self, listing: Listing, known: Collection[str]) -> list[TopicPartition]:
         """Gives the partitions that have a leader."""
         listed = self._admin.list_topics(timeout=TIMEOUT).topics
         # A topic that leaves the listing may only have been hidden from us, so it is asked for by name.
@@ -71,14 +71,14 @@ class ClusterReader:
         self._sees_every_topic |= _ABSENT_TOPIC in absent
         if _code(failed.pop(_ABSENT_TOPIC, None)) == KafkaError.TOPIC_AUTHORIZATION_FAILED:
             remedy = missing_right(self._probe.connection, "Describe", "topic", "'*'").remedy
-            snapshot.warnings["topics-hidden"] = f"Topics that we may not describe are left out. {remedy}"
+            listing.warnings["topics-hidden"] = f"Topics that we may not describe are left out. {remedy}"
         elif unread := failed.keys() - absent:
-            snapshot.warnings["topics-hidden"] = f"These topics could not be described: {_some(unread)}."
-        snapshot.unread |= {(name, "topic") for name in failed.keys() - absent}
-        snapshot.complete.add("topic")
+            listing.warnings["topics-hidden"] = f"These topics could not be described: {_some(unread)}."
+        listing.unread |= {(name, "topic") for name in failed.keys() - absent}
+        listing.complete.add("topic")
         for name, topic in found.items():
             identity = str(topic.topic_id) if str(topic.topic_id).strip("A") else ""
-            snapshot.topics[name] = Topic(id=identity, partitions=len(topic.partitions), internal=topic.is_internal)
+            listing.topics[name] = Topic(id=identity, partitions=len(topic.partitions), internal=topic.is_internal)
         return [
             TopicPartition(name, partition.id)
             for name, topic in found.items()
@@ -86,23 +86,23 @@ class ClusterReader:
             if partition.leader is not None and partition.leader.id >= 0
         ]
 
-    def _read_groups(self, snapshot: Snapshot, earlier: Mapping[str, Group]) -> None:
+    def _read_groups(self, listing: Listing, earlier: Mapping[str, Group]) -> None:
         try:
             listing = self._probe.result(self._admin.list_consumer_groups(request_timeout=TIMEOUT), TIMEOUT)
             listed = {group.group_id: group for group in listing.valid if group.group_id}
             others = self._other_groups(listed)
         except (KafkaException, SetupError) as error:
-            snapshot.warnings["groups-unread"] = f"Groups could not be listed, so readers are missing: {error}"
+            listing.warnings["groups-unread"] = f"Groups could not be listed, so readers are missing: {error}"
             return
         if listing.errors:
-            snapshot.warnings["groups-unread"] = f"A broker did not list its groups: {listing.errors[0]}"
+            listing.warnings["groups-unread"] = f"A broker did not list its groups: {listing.errors[0]}"
         else:
-            snapshot.complete.add("group")
+            listing.complete.add("group")
         empty = {name for name, group in listed.items() if group.state == ConsumerGroupState.EMPTY}
         resting = [name for name in empty if name in earlier and not earlier[name].members]
         for name in sorted(resting, key=lambda name: earlier[name].time)[EMPTY_GROUPS_PER_POLL:]:
-            snapshot.groups[name] = earlier[name]
-        due = [name for name in (*listed, *others) if name not in snapshot.groups]
+            listing.groups[name] = earlier[name]
+        due = [name for name in (*listed, *others) if name not in listing.groups]
         busy = [name for name in listed if name not in empty]
         classic = {name for name in busy if _type(listed[name]) == "classic"}
         replies = describe_groups(self._probe.connection, self._probe.client_id, busy, TIMEOUT, classic=classic)
@@ -115,10 +115,10 @@ class ClusterReader:
             if name in others and not offsets and not isinstance(reply, GroupAuthorizationFailedError):
                 opaque.append(name)
             elif offsets is None or (name in listed and name not in empty and name not in described):
-                snapshot.unread.add((name, "group"))
+                listing.unread.add((name, "group"))
             else:
-                snapshot.groups[name] = _group(listed.get(name), described.get(name), offsets, snapshot.time)
-        self._warn_of_groups(snapshot, opaque)
+                listing.groups[name] = _group(listed.get(name), described.get(name), offsets, listing.time)
+        self._warn_of_groups(listing, opaque)
 
     def _other_groups(self, consumer_groups: Collection[str]) -> set[str]:
         """Share and streams groups, which only the client's oldest call lists, and then by name alone."""
@@ -131,20 +131,20 @@ class ClusterReader:
             if group.id and group.id not in consumer_groups and group.protocol_type not in _ELECTION_PROTOCOLS
         }
 
-    def _warn_of_groups(self, snapshot: Snapshot, opaque: list[str]) -> None:
-        if unread := [name for name, aspect in snapshot.unread if aspect == "group"]:
+    def _warn_of_groups(self, listing: Listing, opaque: list[str]) -> None:
+        if unread := [name for name, aspect in listing.unread if aspect == "group"]:
             remedy = missing_right(self._probe.connection, "Describe", "group", "'*'").remedy
-            snapshot.warnings["groups-unread"] = (
+            listing.warnings["groups-unread"] = (
                 f"These groups could not be read: {_some(unread)}. If no broker is down, a right is missing. {remedy}"
             )
         if opaque:
-            snapshot.unread |= {(name, "group") for name in opaque}
-            snapshot.warnings["groups-opaque"] = (
+            listing.unread |= {(name, "group") for name in opaque}
+            listing.warnings["groups-opaque"] = (
                 "Our Kafka client cannot tell what a share group reads, or a streams group before it commits: "
                 f"{_some(opaque)}. An audit log shows them."
             )
 
-    def _read_ends(self, snapshot: Snapshot, partitions: list[TopicPartition]) -> None:
+    def _read_ends(self, listing: Listing, partitions: list[TopicPartition]) -> None:
         replies: dict[TopicPartition, Future[Any]] = {}
         latest: Any = OffsetSpec.latest()  # type: ignore[no-untyped-call]
         for start in range(0, len(partitions), PARTITIONS_PER_REQUEST):
@@ -152,27 +152,27 @@ class ClusterReader:
             level = IsolationLevel.READ_UNCOMMITTED
             replies |= self._admin.list_offsets(wanted, isolation_level=level, request_timeout=TIMEOUT)
         for partition, end in _gather(replies)[0].items():
-            snapshot.ends.setdefault(partition.topic, {})[partition.partition] = end.offset
+            listing.ends.setdefault(partition.topic, {})[partition.partition] = end.offset
 
-    def _read_acls(self, snapshot: Snapshot) -> None:
+    def _read_acls(self, listing: Listing) -> None:
         # By type, because the client fails on a listing that holds a type it does not know, such as a token's.
         anything: Any = (None, "ANY", None, None, "ANY", "ANY")
         filters = {kind: AclBindingFilter(kind, *anything) for kind in _ACL_RESOURCES}
         found, failed = _gather(
             {kind: self._admin.describe_acls(each, request_timeout=TIMEOUT) for kind, each in filters.items()}
         )
-        snapshot.acls = [_acl(_ACL_RESOURCES[kind], each) for kind, bindings in found.items() for each in bindings]
+        listing.acls = [_acl(_ACL_RESOURCES[kind], each) for kind, bindings in found.items() for each in bindings]
         errors = [error for error in failed.values() if _code(error) != KafkaError.SECURITY_DISABLED]
         if not errors:
-            snapshot.complete.add("acl")
+            listing.complete.add("acl")
         else:
-            snapshot.warnings["acls-unread"] = f"ACLs could not be listed: {errors[0]}"
+            listing.warnings["acls-unread"] = f"ACLs could not be listed: {errors[0]}"
 
-    def _lacks_cluster_describe(self, snapshot: Snapshot) -> None:
+    def _lacks_cluster_describe(self, listing: Listing) -> None:
         # Without this right, a broker silently lists only the groups that we may describe.
-        snapshot.complete.discard("group")
+        listing.complete.discard("group")
         remedy = missing_right(self._probe.connection, "Describe", "cluster").remedy
-        snapshot.warnings["groups-hidden"] = f"ACLs, and groups that we may not describe, are left out. {remedy}"
+        listing.warnings["groups-hidden"] = f"ACLs, and groups that we may not describe, are left out. {remedy}"
 
 
 def _gather(replies: Mapping[Any, "Future[Any]"]) -> tuple[dict[Any, Any], dict[Any, BaseException]]:

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from kafka_lineage.definitions import Description, Finding, Ref, Surroundings
+from kafka_lineage.definitions import Description, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet
 
 SOURCE_PREFIX = "kafka:"
@@ -58,7 +58,7 @@ def cluster_of(source: str) -> str:
     return source.removeprefix(SOURCE_PREFIX)
 
 
-def interpret(facts: FactSet, _: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, _: GraphContext) -> Iterator[Finding]:
     for statement in facts.statements("topic"):
         ref = Ref("topic", cluster_of(statement.key.source), statement.key.subject)
         for since, until, value in statement.periods():

@@ -1,7 +1,7 @@
 """Broker audit events, in every dialect."""
 
 from kafka_lineage.sources.audit.confluent import unwrap_binary
-from kafka_lineage.sources.audit.deduplicator import Folder, Rejected
+from kafka_lineage.sources.audit.deduplicator import AuditDeduplicator, Rejected
 from kafka_lineage.sources.audit.dialects import looks_like_audit
 
-__all__ = ["Folder", "Rejected", "looks_like_audit", "unwrap_binary"]
+__all__ = ["AuditDeduplicator", "Rejected", "looks_like_audit", "unwrap_binary"]

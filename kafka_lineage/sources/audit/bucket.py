@@ -5,8 +5,8 @@ from datetime import datetime
 
 import msgspec
 
-from kafka_lineage.facts import Action, ActivityKey, History, Sighting
-from kafka_lineage.facts.activity import Instance, Mark, newest_instances, outer_marks
+from kafka_lineage.facts import Action, ActivityDelta, ActivityKey, History
+from kafka_lineage.facts.activity import CommitSample, Instance, newest_instances, outer_samples
 from kafka_lineage.times import MINUTE, to_millis
 
 OFFSET_BITS = 48
@@ -28,22 +28,22 @@ class Bucket(msgspec.Struct, gc=False):
     operation: str
     slots: dict[Instance, Slot]
     weights: dict[int, int] | None = None
-    marks: set[Mark] | None = None
+    commit_samples: set[CommitSample] | None = None
 
     def weigh(self, place: int, requests: int) -> None:
         self.weights = self.weights or {}
         self.weights[place] = requests
 
-    def mark(self, mark: Mark) -> None:
-        self.marks = self.marks or set()
-        self.marks.add(mark)
+    def mark(self, mark: CommitSample) -> None:
+        self.commit_samples = self.commit_samples or set()
+        self.commit_samples.add(mark)
 
     def drop_quiet_slots(self) -> bool:
         """Says whether any is left."""
         self.slots = {instance: slot for instance, slot in self.slots.items() if slot.times}
         return bool(self.slots)
 
-    def take(self, origins: list[str]) -> Sighting | None:
+    def take(self, origins: list[str]) -> ActivityDelta | None:
         """Empties it."""
         times: list[int] = []
         places: list[int] = []
@@ -63,17 +63,17 @@ class Bucket(msgspec.Struct, gc=False):
             slot.places.clear()
         if not times:
             return None
-        key, weights, marks = self.key, self.weights, self.marks
-        self.weights = self.marks = None
+        key, weights, commit_samples = self.key, self.weights, self.commit_samples
+        self.weights = self.commit_samples = None
         history = History(last, last) if len(times) == 1 else History.of(times)
         is_counted = key.action in _COUNTED or not key.granted
-        return Sighting(
+        return ActivityDelta(
             key,
             history,
             newest_instances(instances) if key.principal else {},
             _offsets_by_origin(places, origins) if is_counted else {},
             _weights_by_origin(weights, origins) if is_counted and weights else {},
-            outer_marks(marks) if marks else (),
+            outer_samples(commit_samples) if commit_samples else (),
             self.method,
             self.operation,
         )

@@ -6,7 +6,12 @@ import msgspec
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Action, ActivityKey
-from kafka_lineage.facts.client_ids import group_stem, proves_nothing, stem_of, transaction_stem
+from kafka_lineage.facts.client_ids import (
+    normalise_client_id,
+    normalise_group,
+    normalise_transactional_id,
+    proves_nothing,
+)
 
 NAME_LIMIT = 2048
 
@@ -56,7 +61,7 @@ _ACTIONS: dict[tuple[str, str], Action] = {
     ("OffsetFetch", "Group"): Action.LOOKUP,
     **{(method, "Topic"): Action.POSITION for method in ("OffsetCommit", "TxnOffsetCommit")},
 }
-_MASKS: dict[str, Callable[[str], str]] = {"Group": group_stem, "TransactionalId": transaction_stem}
+_MASKS: dict[str, Callable[[str], str]] = {"Group": normalise_group, "TransactionalId": normalise_transactional_id}
 _DESCRIBING = ("Describe", "DescribeConfigs", "")
 
 
@@ -74,26 +79,26 @@ def key_of(check: Check) -> ActivityKey:
     if not check.resource and check.resource_type == "Topic":
         raise BadInput("the event names no topic")
     action, resource, group = _granted(check) if check.granted else _refused(check)
-    stem = stem_of(check.client_id)
-    if check.transaction and proves_nothing(stem) and action is not Action.POSITION:
+    normalised_id = normalise_client_id(check.client_id)
+    if check.transaction and proves_nothing(normalised_id) and action is not Action.POSITION:
         # Java's producer names itself so. Those of librdkafka stay `rdkafka`, and would be lost in their crowd.
         # A position stays with the crowd, where it ties the fetches of that topic to their group.
-        stem = stem_of(f"producer-{check.transaction}")
-    return ActivityKey(check.cluster, check.principal, stem, action, resource, group, check.granted)
+        normalised_id = normalise_client_id(f"producer-{check.transaction}")
+    return ActivityKey(check.cluster, check.principal, normalised_id, action, resource, group, check.granted)
 
 
 def _granted(check: Check) -> tuple[Action, str, str]:
     method, kind, operation = check.method, check.resource_type, check.operation
     if action := _ACTIONS.get((method, kind)):
         if kind == "Group":
-            return action, group_stem(check.resource), ""
-        return action, check.resource, group_stem(check.group) if check.group else ""
+            return action, normalise_group(check.resource), ""
+        return action, check.resource, normalise_group(check.group) if check.group else ""
     if kind == "TransactionalId":
-        return Action.TRANSACT, transaction_stem(check.resource), ""
+        return Action.TRANSACT, normalise_transactional_id(check.resource), ""
     if kind == "Topic":
         # An idle librdkafka consumer never commits. Admin clients are left out, as they look up every group.
         if method == "OffsetFetch" and not check.client_id.startswith("adminclient-"):
-            return Action.POSITION, check.resource, group_stem(check.group) if check.group else ""
+            return Action.POSITION, check.resource, normalise_group(check.group) if check.group else ""
         # Under a cluster-wide grant, only the DescribeConfigs check names the new topic.
         if method == "CreateTopics":
             return Action.CREATE, check.resource, operation if operation == "DescribeConfigs" else ""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Action, ActivityKey, History, Sighting
+from kafka_lineage.facts import Action, ActivityDelta, ActivityKey, History
 from kafka_lineage.facts.client_ids import LENGTH_LIMIT, proves_nothing
 from kafka_lineage.sources.audit import confluent
 from kafka_lineage.sources.audit.bucket import OFFSET_BITS, Bucket, Slot
@@ -32,7 +32,7 @@ class Rejected(NamedTuple):
     reason: str
 
 
-class Folder:
+class AuditDeduplicator:
     """Holds nothing back: once the output of `take_all` is safe, so is every event that was added."""
 
     def __init__(self) -> None:
@@ -74,30 +74,30 @@ class Folder:
         self.held += count
         return rejected
 
-    def take_new(self) -> list[Sighting]:
+    def take_new(self) -> list[ActivityDelta]:
         """What should not wait: first sightings, leaves, creations and deletions."""
         buckets, self._new = self._new, {}
         if self._leavers:
             # A client's last requests go with its leave, and whatever it does next is news again.
             buckets |= {key: bucket for key, bucket in self._buckets.items() if key[:3] in self._leavers}
-        sightings = self._drain(buckets.values())
+        deltas = self._drain(buckets.values())
         if self._leavers:
             self._forget([key for key in buckets if key[:3] in self._leavers])
             self._leavers.clear()
-        return sightings
+        return deltas
 
-    def take_all(self) -> list[Sighting]:
+    def take_all(self) -> list[ActivityDelta]:
         """Whatever was not repeated since it was last taken is forgotten."""
         self._repeats = {data: slot for data, slot in self._repeats.items() if slot.times}
         self._buckets = {key: bucket for key, bucket in self._buckets.items() if bucket.drop_quiet_slots()}
-        sightings = self._drain(self._buckets.values())
+        deltas = self._drain(self._buckets.values())
         if self._leavers:
             self._forget([key for key in self._buckets if key[:3] in self._leavers])
         self._new.clear()
         self._leavers.clear()
         self._origins.clear()
         self.held = 0
-        return sightings
+        return deltas
 
     def _add_unknown(
         self, event: confluent.Event | None, value: bytes, place: int, now: int, cluster: str
@@ -124,7 +124,7 @@ class Folder:
             if check.count != 1:
                 bucket.weigh(place, check.count)
             # Only a crowd needs its commits paired later: anyone else's stem already tells whose they are.
-            marked = key.action in _PAIRED and not key.group and proves_nothing(key.stem)
+            marked = key.action in _PAIRED and not key.group and proves_nothing(key.normalised_id)
             if marked and event and (correlation := confluent.correlation_id(value)):
                 bucket.mark((check.time, f"{check.address} {correlation}"))
             if key.action in _AT_ONCE:
@@ -152,18 +152,18 @@ class Folder:
         for data in [data for data, slot in self._repeats.items() if slot in forgotten]:
             del self._repeats[data]
 
-    def _drain(self, buckets: Iterable[Bucket]) -> list[Sighting]:
+    def _drain(self, buckets: Iterable[Bucket]) -> list[ActivityDelta]:
         origins = list(self._origins)
-        sightings = []
+        deltas = []
         feeds: dict[tuple[str, str, str], History] = {}
         # Most histories lie within a minute, and then their ends say all, at far less cost than a merge.
         moments: dict[tuple[str, str, str], list[int]] = defaultdict(list)
         for bucket in buckets:
-            if (sighting := bucket.take(origins)) is None:
+            if (delta := bucket.take(origins)) is None:
                 continue
-            key, history = sighting.key, sighting.history
+            key, history = delta.key, delta.history
             if key.action is not _FEED:
-                sightings.append(sighting)
+                deltas.append(delta)
             feed = (key.cluster, bucket.dialect, _FEED_SHOWS.get(key.action, "") if key.granted else "")
             if history.last - history.first < MINUTE:
                 moments[feed] += (history.first, history.last)
@@ -172,8 +172,8 @@ class Folder:
         for feed, times in moments.items():
             feeds[feed] = feeds[feed].merge(History.of(times)) if feed in feeds else History.of(times)
         for (cluster, dialect, shows), history in feeds.items():
-            sightings.append(Sighting(ActivityKey(cluster, "", "", Action.FEED, dialect, shows), history))
-        return sightings
+            deltas.append(ActivityDelta(ActivityKey(cluster, "", "", Action.FEED, dialect, shows), history))
+        return deltas
 
 
 def _stands_alone(data: confluent.Data) -> bool:

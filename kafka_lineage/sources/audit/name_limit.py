@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from kafka_lineage.facts import Action, ActivityKey
-from kafka_lineage.facts.client_ids import OVERFLOW, STEMS_PER_PRINCIPAL
+from kafka_lineage.facts.client_ids import NAMES_PER_PRINCIPAL, OVERFLOW
 
 _NAMED_BY_CLIENT = {Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP, Action.TRANSACT}
 
@@ -12,12 +12,12 @@ class NameLimit:
     """Admits so many stems for each principal, and as many groups and transactional ids, while the process lives."""
 
     def __init__(self) -> None:
-        self._stems: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._normalised_ids: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._groups: dict[tuple[str, str], set[str]] = defaultdict(set)
 
     def admit(self, key: ActivityKey) -> ActivityKey:
-        if not _fits(self._stems, key, key.stem):
-            key = key._replace(stem=OVERFLOW)
+        if not _fits(self._normalised_ids, key, key.normalised_id):
+            key = key._replace(normalised_id=OVERFLOW)
         if key.action in _NAMED_BY_CLIENT and not _fits(self._groups, key, key.resource):
             return key._replace(resource=OVERFLOW)
         if key.group and not _fits(self._groups, key, key.group):
@@ -27,7 +27,7 @@ class NameLimit:
 
 def _fits(admitted: dict[tuple[str, str], set[str]], key: ActivityKey, name: str) -> bool:
     names = admitted[key[:2]]
-    if len(names) < STEMS_PER_PRINCIPAL:
+    if len(names) < NAMES_PER_PRINCIPAL:
         names.add(name)
         return True
     return name in names

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kafka_lineage.definitions import Anchor, Ref, Surroundings
+from kafka_lineage.definitions import Claim, GraphContext, Ref
 from kafka_lineage.identity import datasets
 from kafka_lineage.secrets import MASK
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
@@ -27,7 +27,7 @@ class Connector:
     name: str
     settings: Mapping[str, str]
     cluster: str
-    world: Surroundings
+    world: GraphContext
     known_topics: Callable[[str, str], Collection[str]]
     """Those of a cluster that start with some text, with the ones that other connectors name."""
     active_topics: Collection[str] = ()
@@ -99,7 +99,7 @@ class Source:
     """What its topics' names start with, before any transform."""
     plumbing: Mapping[str, bool] = field(default_factory=dict)
     """Its own topics, and whether the settings say that they are used."""
-    claims: Sequence[Anchor] = ()
+    claims: Sequence[Claim] = ()
     cluster: str | None = None
     """Where it writes, if not to the worker's cluster."""
     doubtful_reads: Sequence[Ref] = ()
@@ -111,7 +111,7 @@ class Sink:
     """Where records land, given their topic after all transforms."""
     fields: Callable[[FieldMap], FieldMap | None] = lambda fields: fields
     plumbing: Sequence[str] = ()
-    claims: Sequence[Anchor] = ()
+    claims: Sequence[Claim] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

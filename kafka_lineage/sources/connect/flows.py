@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from kafka_lineage.definitions import Anchor, ColumnLink, Definition, Flow, Ref
+from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Ref
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink, Source, Stream, family_of, is_unresolved
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
@@ -20,7 +20,7 @@ class _Flows:
     routes: dict[tuple[Ref, Ref], None] = field(default_factory=dict)
     columns: dict[ColumnLink, None] = field(default_factory=dict)
     opaque: set[Ref] = field(default_factory=set)
-    claims: list[Anchor] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
 
     def topic(self, name: str) -> Ref:
         return Ref("topic", self.cluster, name)
@@ -51,9 +51,9 @@ def define(connector: Connector, kind: str, written_by_connectors: Collection[Re
     is_sink = bool(family.sink) if family else kind == "sink" if kind else _looks_like_sink(connector)
     client = "consumer" if is_sink else "producer"
     flows = _Flows(connector.brokers(f"{client}.override.bootstrap.servers") or connector.cluster)
-    flows.claims.append(Anchor("connector", connector.name))
+    flows.claims.append(Claim("connector", connector.name))
     if (client_id := connector.get(f"{client}.override.client.id")) and not is_unresolved(client_id):
-        flows.claims.append(Anchor("client", client_id))
+        flows.claims.append(Claim("client", client_id))
     try:
         if not connector_class and not kind:
             # Active topics do not say which way the data goes.
@@ -93,7 +93,7 @@ def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldM
 
 
 def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> None:
-    flows.claims.append(Anchor("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
+    flows.claims.append(Claim("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
     side_keys = ("errors.deadletterqueue.topic.name", "reporter.error.topic.name", "reporter.result.topic.name")
     named = (connector.get(key).replace("${connector}", connector.name) for key in side_keys)
     side_topics = [topic for topic in named if topic and not is_unresolved(topic)]
@@ -134,7 +134,7 @@ def _land(connector: Connector, sink: Sink, flows: _Flows, source: Ref, record: 
 def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> list[Flow]:
     """Connect's list of active topics never forgets, so it only stands in for settings that cannot be read."""
     key = "topics.regex" if connector.get("topics.regex") and not connector.get("topics") else "topics"
-    observed = connector.world.observed(flows.cluster, Anchor("connector", connector.name))[0]
+    observed = connector.world.observed(flows.cluster, Claim("connector", connector.name))[0]
     used = {*connector.active_topics, *observed} - set(own_topics)
     if not connector.required(key):
         named = [topic for topic in connector.items("topics") if not is_unresolved(topic)]
@@ -160,7 +160,7 @@ def _add_source(connector: Connector, family: Family | None, flows: _Flows, take
     flows.claims += source.claims
     chain = Chain(connector)
     plumbing = _plumbing(connector, source, chain)
-    observed = connector.world.observed(flows.cluster, Anchor("connector", connector.name))[1]
+    observed = connector.world.observed(flows.cluster, Claim("connector", connector.name))[1]
     used = {*connector.active_topics, *observed}
     data_topics = sorted(used - plumbing.keys())
 

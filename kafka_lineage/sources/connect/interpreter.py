@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from kafka_lineage.definitions import Definition, Finding, Ref, Surroundings
+from kafka_lineage.definitions import Definition, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet, Json, Statement
 from kafka_lineage.sources.connect.family import Connector
 from kafka_lineage.sources.connect.flows import define
@@ -35,7 +35,7 @@ class _Period:
 class _Topics:
     """The graph's topics and those that connectors name. It notices being asked, to tell who must be asked again."""
 
-    def __init__(self, world: Surroundings, definitions: Collection[Definition] = ()) -> None:
+    def __init__(self, world: GraphContext, definitions: Collection[Definition] = ()) -> None:
         self._world = world
         self._named: dict[str, set[str]] = defaultdict(set)
         self._merged: dict[str, list[str]] = {}
@@ -62,7 +62,7 @@ class _Topics:
         return self._named == other._named
 
 
-def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
     periods = list(_live(facts))
     periods += _saved(facts, periods)
     homes = {

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from kafka_lineage.config import Mirror, listed, matches
-from kafka_lineage.definitions import ColumnLink, Definition, Flow, Ref, Surroundings
-from kafka_lineage.prefix_index import Shortlist, starts_of
+from kafka_lineage.definitions import ColumnLink, Definition, Flow, GraphContext, Ref
+from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.sources.connect.family import is_unresolved
 
 
-def configured_mirrors(world: Surroundings, topics: Callable[[str], Collection[str]]) -> Iterator[Definition]:
+def configured_mirrors(world: GraphContext, topics: Callable[[str], Collection[str]]) -> Iterator[Definition]:
     pairs: dict[tuple[str, str], dict[tuple[Ref, Ref], bool]] = {}
     for mirror in world.config.mirrors:
         routes = pairs.setdefault((mirror.source, mirror.target), {})
@@ -35,12 +35,12 @@ def configured_mirrors(world: Surroundings, topics: Callable[[str], Collection[s
         )
 
 
-def _matching(mirror: Mirror, world: Surroundings, topics: Callable[[str], Collection[str]]) -> set[str]:
+def _matching(mirror: Mirror, world: GraphContext, topics: Callable[[str], Collection[str]]) -> set[str]:
     """A copy on the target shows that its original exists, and no mirror copies a topic back to where it came from."""
     copies = topics(mirror.target) if mirror.prefix else ()
     originals = {copy.removeprefix(mirror.prefix) for copy in copies if copy.startswith(mirror.prefix)}
     back = tuple(other.prefix for other in world.config.mirrors if other.source == mirror.target and other.prefix)
-    patterns = Shortlist((pattern, starts_of(pattern)) for pattern in listed(mirror.topics))
+    patterns = PrefixIndex((pattern, starts_of(pattern)) for pattern in listed(mirror.topics))
     return {
         topic
         for topic in originals.union(topics(mirror.source))
@@ -48,7 +48,7 @@ def _matching(mirror: Mirror, world: Surroundings, topics: Callable[[str], Colle
     }
 
 
-def workers_cluster(connectors: Collection[Mapping[str, str]], world: Surroundings) -> str:
+def workers_cluster(connectors: Collection[Mapping[str, str]], world: GraphContext) -> str:
     """MirrorMaker writes through its worker's producer, so its target is the cluster of the connectors beside it.
 
     That only matters where no single cluster is in view.

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import msgspec
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import FactSet, Json, Reading, ReadingKey
+from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Json
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink import replies
@@ -77,7 +77,7 @@ class FlinkCollector:
     def _keep(self, name: str, plan: Plan, poll: Poll, now: int) -> None:
         if len(msgspec.json.encode(plan)) > PLAN_LIMIT:
             raise BadInput("it has too many operators to keep")
-        poll.others.append(Reading(ReadingKey(self.source, name, replies.PLAN_MEASURE), now, replies.to_json(plan)))
+        poll.others.append(Gauge(GaugeKey(self.source, name, replies.PLAN_MEASURE), now, replies.to_json(plan)))
 
     async def _config(self, path: str) -> Json:
         """A job that is starting has none yet, and a proxy may guard it."""

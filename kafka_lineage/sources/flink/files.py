@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 import msgspec
 
-from kafka_lineage.facts import Fact, FactSet, Json, Reading, ReadingKey, Statement
+from kafka_lineage.facts import Fact, FactSet, Gauge, GaugeKey, Json, Statement
 from kafka_lineage.sources.flink import replies
 from kafka_lineage.sources.flink.chains import metric_name
 from kafka_lineage.sources.flink.replies import JobSummary, Metric, Plan
@@ -58,13 +58,13 @@ def _job(document: Json, context: FileContext) -> list[Fact]:
     source = replies.SOURCE_PREFIX + reply.jid[:8]
     return [
         Statement.of(source, reply.name, replies.JOB_ASPECT, ALWAYS, summary),
-        Reading(ReadingKey(source, reply.name, replies.PLAN_MEASURE), ALWAYS, replies.to_json(plan)),
+        Gauge(GaugeKey(source, reply.name, replies.PLAN_MEASURE), ALWAYS, replies.to_json(plan)),
     ]
 
 
-def _saved(context: FileContext, kind: str, name: str, value: Json) -> Reading:
+def _saved(context: FileContext, kind: str, name: str, value: Json) -> Gauge:
     subject = f"{_digest(PurePath(context.name).parent)} {_digest(context.name)} {kind} {name}"
-    return Reading(ReadingKey(replies.SOURCE_PREFIX, subject, _SAVED), ALWAYS, value)
+    return Gauge(GaugeKey(replies.SOURCE_PREFIX, subject, _SAVED), ALWAYS, value)
 
 
 def _metric(name: str, document: dict[str, Json], context: FileContext) -> list[Fact]:
@@ -80,15 +80,15 @@ class SavedReplies:
     """The replies that name no job, by the folder that they were saved in."""
 
     def __init__(self, facts: FactSet) -> None:
-        self._jobs = Counter(reading.value["folder"] for reading in facts.readings(replies.PLAN_MEASURE))
+        self._jobs = Counter(gauge.value["folder"] for gauge in facts.gauges(replies.PLAN_MEASURE))
         self._parameters: dict[tuple[str, str], list[Json]] = defaultdict(list)
         self._others: dict[str, list[tuple[str, str, str, Json]]] = defaultdict(list)
-        for reading in sorted(facts.readings(_SAVED), key=lambda reading: reading.key):
-            folder, file, kind, name = reading.key.subject.split(" ", 3)
+        for gauge in sorted(facts.gauges(_SAVED), key=lambda gauge: gauge.key):
+            folder, file, kind, name = gauge.key.subject.split(" ", 3)
             if kind == "parameters":
-                self._parameters[folder, name].append(reading.value)
+                self._parameters[folder, name].append(gauge.value)
             else:
-                self._others[folder].append((file, kind, name, reading.value))
+                self._others[folder].append((file, kind, name, gauge.value))
 
     def parameters(self, folder: str, job_id: str) -> list[Json]:
         return self._parameters.get((folder, job_id), [])

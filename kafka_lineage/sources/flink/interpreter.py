@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from kafka_lineage.definitions import Anchor, Definition, Finding, Flow, Ref, Surroundings
+from kafka_lineage.definitions import Claim, Definition, Finding, Flow, GraphContext, Ref
 from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.flink import replies
 from kafka_lineage.sources.flink.chains import metric_name
@@ -30,7 +30,7 @@ class _Period:
     job: JobSummary
 
 
-def interpret(facts: FactSet, around: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
     periods = list(_periods(facts))
     topics = _Topics(around)
     prefixes = _reader_prefixes(facts, periods, topics, around)
@@ -56,7 +56,7 @@ def _periods(facts: FactSet) -> Iterator[_Period]:
     saved = SavedReplies(facts)
     for statement in sorted(facts.statements(replies.JOB_ASPECT), key=lambda statement: statement.key):
         source, name, _ = statement.key
-        plan = facts.reading(source, name, replies.PLAN_MEASURE)
+        plan = facts.gauge(source, name, replies.PLAN_MEASURE)
         for since, until, value in statement.periods():
             job = msgspec.convert(value, JobSummary)
             if plan and plan.value["folder"]:
@@ -67,7 +67,7 @@ def _periods(facts: FactSet) -> Iterator[_Period]:
 class _Topics:
     """Finds topics by the names that metrics give them."""
 
-    def __init__(self, around: Surroundings) -> None:
+    def __init__(self, around: GraphContext) -> None:
         self._around = around
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
@@ -89,18 +89,22 @@ class _Topics:
 
 
 def _reader_prefixes(
-    facts: FactSet, periods: Collection[_Period], topics: _Topics, around: Surroundings
+    facts: FactSet, periods: Collection[_Period], topics: _Topics, around: GraphContext
 ) -> dict[tuple[str, str], set[str]]:
     """Flink names no client. A source's clients are a job's if they read its topics, and nothing else fits as well."""
     found: dict[tuple[str, str], set[str]] = defaultdict(set)
     reads: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     for period in periods:
         reads[around.cluster(period.job.cluster)][period.system, period.name].update(topics.read_by(period.job))
-    stems = {activity.key.stem for activity in facts.activities()} if periods else set()
-    enumerated = {stem.removesuffix(_ENUMERATOR) for stem in stems if stem.endswith(_ENUMERATOR)}
+    normalised_ids = {activity.key.normalised_id for activity in facts.activities()} if periods else set()
+    enumerated = {
+        normalised_id.removesuffix(_ENUMERATOR)
+        for normalised_id in normalised_ids
+        if normalised_id.endswith(_ENUMERATOR)
+    }
     for cluster, jobs in reads.items():
         names = {name for _, name in jobs}
-        seen = {prefix: set(around.observed(cluster, Anchor("client", prefix))[0]) for prefix in enumerated | names}
+        seen = {prefix: set(around.observed(cluster, Claim("client", prefix))[0]) for prefix in enumerated | names}
         prefixes_reading = Counter(topic for read in seen.values() for topic in read)
         jobs_reading = defaultdict(list)
         for job, own in jobs.items():
@@ -122,8 +126,8 @@ def _definition(period: _Period, topics: _Topics, prefixes: set[str]) -> Definit
     named_alike = (topic for sink in job.kafka_sinks for topic in topics.spelled(job.cluster, _sink_label(sink)))
     writes = dict.fromkeys(job.writes, True) or dict.fromkeys(named_alike, False)
     clients = sorted({*prefixes, *job.clients, *job.groups})
-    claims = [Anchor("group", name) for name in sorted({*prefixes, *job.groups})]
-    claims += [Anchor("client", prefix + ending) for prefix in clients for ending in ("", _ENUMERATOR)]
+    claims = [Claim("group", name) for name in sorted({*prefixes, *job.groups})]
+    claims += [Claim("client", prefix + ending) for prefix in clients for ending in ("", _ENUMERATOR)]
     notes = [_UNKNOWN_SINK] if job.kafka_sinks and not job.writes else []
     if unsure := [topic for topic, certain in reads.items() if not certain]:
         notes.append(f"Flink spells a dot in a topic as _, so it may read {', '.join(unsure)}. Set lineage.reads.")

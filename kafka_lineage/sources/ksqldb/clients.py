@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kafka_lineage.definitions import Anchor, Surroundings
+from kafka_lineage.definitions import Claim, GraphContext
 from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.sources.ksqldb.queries import Query
 
@@ -11,7 +11,7 @@ PREFIX = "_confluent-ksql-"
 _APPLICATION = re.compile(rf"({PREFIX}.*?query_([A-Za-z0-9_]+))(?:-.*)?")
 
 
-def find_clients(queries: Sequence[Query], facts: FactSet, world: Surroundings) -> None:
+def find_clients(queries: Sequence[Query], facts: FactSet, world: GraphContext) -> None:
     """One from a file has no real number, so it takes the id of the query that was last seen doing the same."""
     lacking = [query for query in queries if not query.application_ids]
     if not lacking:
@@ -36,7 +36,7 @@ def _seen(facts: FactSet) -> list[tuple[str, str]]:
     """Application ids with their query's id, the last seen last."""
     last: dict[str, int] = {}
     for fact in facts.activities(Action.READ, Action.WRITE, Action.MEMBER, Action.COMMIT):
-        for name in (fact.key.stem, fact.key.resource):
+        for name in (fact.key.normalised_id, fact.key.resource):
             if name.startswith(PREFIX):
                 last[name] = max(fact.history.last, last.get(name, 0))
     for statement in facts.statements("group"):
@@ -45,10 +45,10 @@ def _seen(facts: FactSet) -> list[tuple[str, str]]:
     return list(dict.fromkeys((found[1], found[2]) for found in matches if found))[::-1]
 
 
-def _does_the_same(query: Query, application_id: str, world: Surroundings, is_guessed: bool) -> bool:
+def _does_the_same(query: Query, application_id: str, world: GraphContext, is_guessed: bool) -> bool:
     reads, writes = (
         {topic for topic in topics if not topic.startswith(PREFIX) and not topic.endswith("ksql_processing_log")}
-        for topics in world.observed(query.cluster, Anchor("group", application_id))
+        for topics in world.observed(query.cluster, Claim("group", application_id))
     )
     # An insert's id names no sink, so only its traffic tells which it is.
     if is_guessed and query.id.startswith("INSERTQUERY_") and reads != set(query.source_topics):

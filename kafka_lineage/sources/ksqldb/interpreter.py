@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from kafka_lineage.definitions import Description, Field, Finding, Ref, Surroundings
+from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet, Json, Statement
 from kafka_lineage.sources.ksqldb.catalog import Catalog, flatten
 from kafka_lineage.sources.ksqldb.clients import PREFIX, find_clients
@@ -33,7 +33,7 @@ class _Server(NamedTuple):
     service: str
 
 
-def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
     by_origin: dict[tuple[str, str], list[Statement]] = defaultdict(list)
     for statement in sorted(facts.statements(SERVER, SOURCE, QUERY, STATE, SCRIPT), key=lambda each: each.key):
         origin = statement.key.source
@@ -72,7 +72,7 @@ def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
         yield from _with_states(each, world)
 
 
-def _server(statements: list[Statement], world: Surroundings) -> _Server:
+def _server(statements: list[Statement], world: GraphContext) -> _Server:
     """The cluster that ksqlDB reports counts only if it is one in view; an audit log may name none."""
     info = statements[0].value if len(statements) == 1 and statements[0].value else {}
     reported = info.get("cluster_id", "")
@@ -81,7 +81,7 @@ def _server(statements: list[Statement], world: Surroundings) -> _Server:
     )
 
 
-def _registered(world: Surroundings, cluster: str) -> Callable[[str], tuple[Field, ...]]:
+def _registered(world: GraphContext, cluster: str) -> Callable[[str], tuple[Field, ...]]:
     return functools.cache(lambda topic: world.fields(Ref("topic", cluster, topic)))
 
 
@@ -110,7 +110,7 @@ def _describe(
         )
 
 
-def _query(query_id: str, value: Json, find: _Finder, server: _Server, world: Surroundings) -> Query:
+def _query(query_id: str, value: Json, find: _Finder, server: _Server, world: GraphContext) -> Query:
     """The SQL gives the columns. Where it is silent or unreadable, the server's own lists give the rest."""
     catalog = Catalog(_registered(world, server.cluster), find)
     effect = catalog.run(value["sql"])
@@ -136,7 +136,7 @@ def _query(query_id: str, value: Json, find: _Finder, server: _Server, world: Su
     )
 
 
-def _live_queries(statements: list[Statement], facts: FactSet, server: _Server, world: Surroundings) -> Iterator[_Held]:
+def _live_queries(statements: list[Statement], facts: FactSet, server: _Server, world: GraphContext) -> Iterator[_Held]:
     def finder(origin: str, moment: int) -> _Finder:
         def find(name: str) -> Source | None:
             stored = facts.statement(origin, name, SOURCE)
@@ -163,7 +163,7 @@ def _merged(statements: list[Statement], key: str) -> list[tuple[str, Json]]:
 
 
 def _saved_queries(
-    statements: list[Statement], states: list[Statement], known: dict[str, Source], server: _Server, world: Surroundings
+    statements: list[Statement], states: list[Statement], known: dict[str, Source], server: _Server, world: GraphContext
 ) -> Iterator[_Held]:
     merged = _merged(statements, "sql")
     # A list of queries alone still tells the topics of the streams that they make.
@@ -191,7 +191,7 @@ def _unless_repeated(candidates: list[_Held], better: list[_Held]) -> list[_Held
     return [each for each in candidates if essence(each.query) not in known]
 
 
-def _with_states(held: _Held, world: Surroundings) -> Iterator[Finding]:
+def _with_states(held: _Held, world: GraphContext) -> Iterator[Finding]:
     definition = define(held.query, world)
     effect = held.query.effect
     if held.since == ALWAYS and "file" not in held.query.details and effect.created and effect.sink:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kafka_lineage.definitions import Anchor, ColumnLink, Definition, Flow, Ref, Surroundings
+from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, GraphContext, Ref
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.ksqldb.catalog import Effect
 from kafka_lineage.sources.ksqldb.expressions import Origin, Source, Value
@@ -37,7 +37,7 @@ def topic_of(source: Source) -> str | None:
     return source.topic if source.topic and "${" not in source.topic else None
 
 
-def define(query: Query, world: Surroundings) -> Definition:
+def define(query: Query, world: GraphContext) -> Definition:
     effect = query.effect
 
     def topic(name: str) -> Ref:
@@ -71,7 +71,7 @@ def define(query: Query, world: Surroundings) -> Definition:
         writes=tuple(writes),
         columns=columns,
         columns_known=frozenset(flow.ref for flow in writes if is_traced and flow.certain),
-        claims=tuple(Anchor("group", name) for name in query.application_ids),
+        claims=tuple(Claim("group", name) for name in query.application_ids),
         sql=f"{query.sql};" if query.sql else None,
         details={
             "sources": [source.name for source in effect.sources],

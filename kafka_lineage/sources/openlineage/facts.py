@@ -25,10 +25,10 @@ from kafka_lineage.facts import (
     ActivityKey,
     Fact,
     FactSet,
+    Gauge,
+    GaugeKey,
     History,
     Json,
-    Reading,
-    ReadingKey,
     Statement,
 )
 from kafka_lineage.sources.openlineage import facets
@@ -82,17 +82,17 @@ class _Stamp:
         self.when = History(self.time, self.time)
         self.order = f"{rest:03}{STAGES[event.stage]}"
 
-    def facet(self, source: str, subject: str, measure: str, name: str, value: Json) -> Reading:
-        key = ReadingKey(source, f"{name} {subject}", measure)
-        return Reading(key, self.time, {"order": self.order, "value": _bounded(value)})
+    def facet(self, source: str, subject: str, measure: str, name: str, value: Json) -> Gauge:
+        key = GaugeKey(source, f"{name} {subject}", measure)
+        return Gauge(key, self.time, {"order": self.order, "value": _bounded(value)})
 
     def statement(self, source: str, subject: str, aspect: str, value: Json) -> Statement:
         return Statement.of(source, subject, aspect, self.time, {"order": self.order, "value": value})
 
-    def content(self, source: str, subject: str, kind: str, value: Json) -> Reading:
+    def content(self, source: str, subject: str, kind: str, value: Json) -> Gauge:
         digest = blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
-        key = ReadingKey(source, f"{slot_of(kind, digest)} {subject}", "ol-content")
-        return Reading(key, self.time, {"order": self.order, "signature": digest, "value": _bounded(value)})
+        key = GaugeKey(source, f"{slot_of(kind, digest)} {subject}", "ol-content")
+        return Gauge(key, self.time, {"order": self.order, "signature": digest, "value": _bounded(value)})
 
 
 def _bounded(value: Json) -> Json:
@@ -111,7 +111,7 @@ def _run_facts(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
     if event.stage == "START" or event.stage in ENDS:
         yield stamp.statement(source, job.name, "ol-runs", step)
     else:
-        yield Reading(ReadingKey(source, job.name, "ol-progress"), stamp.time, {"order": stamp.order, "value": step})
+        yield Gauge(GaugeKey(source, job.name, "ol-progress"), stamp.time, {"order": stamp.order, "value": step})
 
 
 def _declaration(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:

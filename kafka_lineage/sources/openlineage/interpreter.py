@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from kafka_lineage.definitions import Alias, Description, Field, Finding, Ref, Surroundings
+from kafka_lineage.definitions import Alias, Description, Field, Finding, GraphContext, Ref
 from kafka_lineage.facts import Action, FactSet, History, Json, Statement
 from kafka_lineage.sources.openlineage import jobs, stored
 from kafka_lineage.sources.openlineage.facts import SOURCE_PREFIX, TOO_LARGE
@@ -12,7 +12,7 @@ from kafka_lineage.sources.openlineage.routes import namer
 from kafka_lineage.times import ALWAYS, NEVER
 
 
-def interpret(facts: FactSet, around: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
     findings: list[Finding] = []
     renamed: dict[stored.Name, Ref] = {}
     for job in stored.stored_jobs(facts):
@@ -79,7 +79,7 @@ def _fields(listed: list[list[str]], facets: Mapping[str, Json]) -> tuple[Field,
     return tuple(Field(name, kind, tags[name]) for name, kind in listed)
 
 
-def _lifetimes(statement: Statement, ref: Ref, uses: list[History], around: Surroundings) -> Iterator[Description]:
+def _lifetimes(statement: Statement, ref: Ref, uses: list[History], around: GraphContext) -> Iterator[Description]:
     """Kafka itself says whether a topic exists. A dataset that is used after its last drop is there again."""
     if ref.type == "topic" and ref.name in around.topics(around.cluster(ref.namespace)):
         return

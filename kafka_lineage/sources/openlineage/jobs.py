@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from kafka_lineage.definitions import Definition, Flow, Ref, Surroundings
+from kafka_lineage.definitions import Definition, Flow, GraphContext, Ref
 from kafka_lineage.facts import Activity, History, Json
 from kafka_lineage.sources.openlineage import routes
 from kafka_lineage.sources.openlineage.facts import TOO_LARGE
@@ -13,7 +13,7 @@ from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER, format_known
 RUNS_SHOWN = 10
 
 
-def definitions(job: StoredJob, around: Surroundings) -> Iterator[Definition]:
+def definitions(job: StoredJob, around: GraphContext) -> Iterator[Definition]:
     """A job that is a known connector or Flink job adds to that node, for as long as that lives."""
     hosts = _hosts(job, around)
     for own in _periods(job):
@@ -26,7 +26,7 @@ def definitions(job: StoredJob, around: Surroundings) -> Iterator[Definition]:
                 yield replace(own, **identity, since=since, until=until, status=None)
 
 
-def _hosts(job: StoredJob, around: Surroundings) -> Sequence[Definition]:
+def _hosts(job: StoredJob, around: GraphContext) -> Sequence[Definition]:
     found: list[Definition] = []
     if connector := job.facets.get("debezium", {}).get("name"):
         found = [known for known in around.definitions("connector") if known.name == connector]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from kafka_lineage.facts import Action, Activity, FactSet, History, Json, Reading, Statement
+from kafka_lineage.facts import Action, Activity, FactSet, Gauge, History, Json, Statement
 from kafka_lineage.sources.openlineage.events import ENDS, STAGES
 from kafka_lineage.sources.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, TOO_LARGE, slot_of
 from kafka_lineage.times import NEVER
@@ -62,7 +62,7 @@ def stored_jobs(facts: FactSet) -> list[StoredJob]:
 
     for activity in facts.activities(*JOB_ACTIONS):
         key = activity.key
-        owner = job(SOURCE_PREFIX + key.cluster, key.stem, activity.history.first)
+        owner = job(SOURCE_PREFIX + key.cluster, key.normalised_id, activity.history.first)
         if key.action == Action.JOB_RUN:
             owner.seen = activity
         else:
@@ -73,24 +73,24 @@ def stored_jobs(facts: FactSet) -> list[StoredJob]:
     for statement in facts.statements("ol-declared"):
         owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
         owner.declarations = list(_declarations(facts, statement))
-    for reading in facts.readings("ol-progress"):
-        job(reading.key.source, reading.key.subject, reading.time).steps.append((reading.time, reading.value["value"]))
-    for reading in facts.readings("ol-job"):
-        facet, _, subject = reading.key.subject.partition(" ")
+    for gauge in facts.gauges("ol-progress"):
+        job(gauge.key.source, gauge.key.subject, gauge.time).steps.append((gauge.time, gauge.value["value"]))
+    for gauge in facts.gauges("ol-job"):
+        facet, _, subject = gauge.key.subject.partition(" ")
         if facet == "columns":
             subject, namespace, name = msgspec.json.decode(subject)
-            job(reading.key.source, subject, reading.time).columns[namespace, name] = reading.value["value"]
-        elif (value := reading.value["value"]) is not None:
-            job(reading.key.source, subject, reading.time).facets[facet] = value
+            job(gauge.key.source, subject, gauge.time).columns[namespace, name] = gauge.value["value"]
+        elif (value := gauge.value["value"]) is not None:
+            job(gauge.key.source, subject, gauge.time).facets[facet] = value
     return [jobs[key] for key in sorted(jobs)]
 
 
 def dataset_facets(facts: FactSet) -> dict[Name, dict[str, Json]]:
     found: dict[Name, dict[str, Json]] = defaultdict(dict)
-    for reading in facts.readings("ol-dataset"):
-        facet, _, name = reading.key.subject.partition(" ")
-        if (value := reading.value["value"]) and value != TOO_LARGE:
-            found[reading.key.source.removeprefix(SOURCE_PREFIX), name][facet] = value
+    for gauge in facts.gauges("ol-dataset"):
+        facet, _, name = gauge.key.subject.partition(" ")
+        if (value := gauge.value["value"]) and value != TOO_LARGE:
+            found[gauge.key.source.removeprefix(SOURCE_PREFIX), name][facet] = value
     return dict(sorted(found.items()))
 
 
@@ -110,11 +110,11 @@ def schemas(facts: FactSet) -> Iterator[tuple[Name, int, int, str, Json]]:
     One holds until a new one first comes, and the one given last holds now. So two jobs that spell one table's types
     differently do not make a change with every run.
     """
-    given: dict[Name, list[tuple[History, Reading]]] = defaultdict(list)
+    given: dict[Name, list[tuple[History, Gauge]]] = defaultdict(list)
     for activity in facts.activities(Action.SCHEMA):
         key = activity.key
-        if content := facts.reading(SOURCE_PREFIX + key.cluster, f"{key.resource} {key.stem}", "ol-content"):
-            given[key.cluster, key.stem].append((activity.history, content))
+        if content := facts.gauge(SOURCE_PREFIX + key.cluster, f"{key.resource} {key.normalised_id}", "ol-content"):
+            given[key.cluster, key.normalised_id].append((activity.history, content))
     for name, listed in sorted(given.items()):
         listed.sort(key=lambda pair: (pair[1].time, pair[1].value["order"], pair[1].key))
         changes = sorted(((when.first, content) for when, content in listed), key=lambda change: change[0])
@@ -131,5 +131,5 @@ def _declarations(facts: FactSet, statement: Statement) -> Iterator[tuple[int, i
     """None for one whose slot a later one took."""
     source, name, _ = statement.key
     for since, until, digest in periods(statement):
-        kept = facts.reading(source, f"{slot_of('declared', digest)} {name}", "ol-content")
+        kept = facts.gauge(source, f"{slot_of('declared', digest)} {name}", "ol-content")
         yield since, until, kept.value["value"] if kept and kept.value["signature"] == digest else None

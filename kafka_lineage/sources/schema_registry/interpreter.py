@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from kafka_lineage.definitions import Description, Field, Finding, Ref, Surroundings
+from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.sources.schema_registry import avro, json_schema, protobuf
 from kafka_lineage.sources.schema_registry.statements import NEWEST, SAVED, TEXT, TEXT_LIMIT, text_key
@@ -34,7 +34,7 @@ class _Subject(NamedTuple):
     until: int = NEVER
 
 
-def interpret(facts: FactSet, world: Surroundings) -> Iterator[Finding]:
+def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
     # Values first, as a field that the key repeats is described once.
     for subject in sorted(_subjects(facts), key=lambda subject: (subject.name.endswith("-key"), subject)):
         if stored := _text(facts, subject, subject.name, subject.version):

@@ -31,7 +31,7 @@ def json_response(answer: object) -> Response:
 
 
 @dataclass(frozen=True, slots=True)
-class Asking:
+class HttpQuery:
     service: Service
     at: str | None
     since: str | None
@@ -41,7 +41,7 @@ class Asking:
         """In a thread, so that a long answer holds up neither events nor health checks."""
         lineage = await self.service.lineage(fresh)
         scope = self.service.scope(self.at, self.since, self.include)
-        with self.service.view.priority.question():
+        with self.service.graph_cache.priority.question():
             return await to_thread.run_sync(lambda: json_response(question(lineage, scope)))
 
 
@@ -50,8 +50,8 @@ async def _asking(
     at: Annotated[Moment | None, Query(description="A time, or how long ago, such as `7d`. By default, now.")] = None,
     since: Annotated[Moment | None, Query(description="Drop what was last seen before this.")] = None,
     include: Annotated[Pattern, Query(description=f"With commas between, any of: {', '.join(INCLUDES)}.")] = "",
-) -> Asking:
-    return Asking(service, at or None, since or None, include)
+) -> HttpQuery:
+    return HttpQuery(service, at or None, since or None, include)
 
 
-AskingDep = Annotated[Asking, Depends(_asking)]
+HttpQueryDep = Annotated[HttpQuery, Depends(_asking)]

@@ -19,11 +19,11 @@ router = APIRouter(prefix="/api/v1", tags=["Questions"])
 @router.get("/changes", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
 async def changes(service: ServiceDep) -> Response:
     """Server-sent events named `change`, each of which says "fetch again". One comes at once on connecting."""
-    if service.view.listeners >= STREAM_LIMIT:
+    if service.graph_cache.listeners >= STREAM_LIMIT:
         raise Problem(503, f"{STREAM_LIMIT} streams of changes are open already", {"Retry-After": "30"})
 
     async def events() -> AsyncIterator[ServerSentEvent]:
-        async with aclosing(service.view.changes()) as versions:
+        async with aclosing(service.graph_cache.changes()) as versions:
             async for version in versions:
                 yield ServerSentEvent(f'{{"version":{version}}}', event="change")
 

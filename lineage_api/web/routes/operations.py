@@ -54,7 +54,7 @@ async def status(service: ServiceDep, request: Request) -> Response:
             backlog=dict(store.backlog),
             dead_letters=store.dead_letters,
             facts=len(service.store.facts),
-            window_seconds=service.tuning.window / SECOND,
+            window_seconds=service.graph_settings.window / SECOND,
             sources=service.sources(),
             warnings=list(service.warnings()),
             user=request.state.caller.name,

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from kafka_lineage.answers import Graph, Node, TopicClients
 from kafka_lineage.render.layout import arrange
-from lineage_api.web.routes.asking import AskingDep
+from lineage_api.web.routes.asking import HttpQueryDep
 
 COLUMN_WIDTH, ROW_HEIGHT = 300, 100
 
@@ -34,13 +34,13 @@ class PlacedGraph(TypedDict):
 
 
 @router.get("/topics", response_model=list[TopicClients])
-async def topics(asking: AskingDep) -> Response:
+async def topics(asking: HttpQueryDep) -> Response:
     """The client ids that read and write each topic."""
     return await asking.answer(lambda lineage, scope: lineage.active_clients(scope))
 
 
 @router.get("/graph", response_model=PlacedGraph)
-async def graph(asking: AskingDep) -> Response:
+async def graph(asking: HttpQueryDep) -> Response:
     """An application that both reads and writes is a consumer and a producer here, as it was there."""
     return await asking.answer(lambda lineage, scope: placed_graph(lineage.graph(scope)))
 

@@ -9,7 +9,7 @@ from kafka_lineage.answers import Diff, Direction, Graph, Impact, Overview, Repo
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.questions.scope import Filter, GateOptions
 from lineage_api.web.problems import Problem
-from lineage_api.web.routes.asking import AskingDep, Depth, Limit, Moment, Name, Names, Pattern, Patterns
+from lineage_api.web.routes.asking import Depth, HttpQueryDep, Limit, Moment, Name, Names, Pattern, Patterns
 from lineage_api.web.service import ServiceDep
 
 router = APIRouter(prefix="/api/v1", tags=["Questions"])
@@ -17,7 +17,7 @@ router = APIRouter(prefix="/api/v1", tags=["Questions"])
 
 @router.get("/graph", response_model=Graph)
 async def graph(
-    asking: AskingDep,
+    asking: HttpQueryDep,
     focus: Names = (),
     direction: Direction = "both",
     depth: Depth = None,
@@ -36,7 +36,7 @@ async def graph(
 
 @router.get("/impact", response_model=Impact)
 async def impact(
-    asking: AskingDep,
+    asking: HttpQueryDep,
     node: Annotated[Name, Query(description="An id, `type:name`, `type:name@cluster` or a bare name.")],
     upstream: bool = False,
     column: Pattern | None = None,
@@ -57,7 +57,7 @@ async def impact(
 
 @router.get("/diff", response_model=Diff)
 async def diff(
-    asking: AskingDep,
+    asking: HttpQueryDep,
     start: Annotated[Moment, Query(alias="from")],
     end: Annotated[Moment | None, Query(alias="to")] = None,
     focus: Name | None = None,
@@ -69,14 +69,14 @@ async def diff(
 
 @router.get("/reports/{name}", response_model=Report)
 async def report(
-    asking: AskingDep, name: ReportName, column: Pattern | None = None, tag: Pattern | None = None
+    asking: HttpQueryDep, name: ReportName, column: Pattern | None = None, tag: Pattern | None = None
 ) -> Response:
     """`column` and `tag` say what `sensitive` looks for."""
     return await asking.answer(lambda lineage, scope: lineage.report(scope, name, column or None, tag or None))
 
 
 @router.get("/overview", response_model=Overview)
-async def overview(asking: AskingDep) -> Response:
+async def overview(asking: HttpQueryDep) -> Response:
     """Counts, pipelines and hubs: where to start in a large estate."""
     return await asking.answer(lambda lineage, scope: lineage.overview(scope))
 

@@ -1,13 +1,13 @@
 import pytest
 
-from kafka_lineage.facts.client_ids import proves_nothing, stem_of
+from kafka_lineage.facts.client_ids import normalise_client_id, proves_nothing
 from kafka_lineage.identity.principals import short_name
 
 UUID = "0b96eef5-29bc-489f-9955-d4e29b7cbddd"
 
 
 @pytest.mark.parametrize(
-    ("client_id", "stem"),
+    ("client_id", "normalised_id"),
     [
         ("shop-1", "shop-1"),
         ("producer-shop-1", "producer-shop-1"),
@@ -26,8 +26,8 @@ UUID = "0b96eef5-29bc-489f-9955-d4e29b7cbddd"
         ),
     ],
 )
-def test_only_what_differs_between_instances_is_masked(client_id, stem):
-    assert stem_of(client_id) == stem
+def test_only_what_differs_between_instances_is_masked(client_id, normalised_id):
+    assert normalise_client_id(client_id) == normalised_id
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_only_what_differs_between_instances_is_masked(client_id, stem):
     ],
 )
 def test_a_default_or_random_id_proves_nothing(client_id):
-    assert proves_nothing(stem_of(client_id))
+    assert proves_nothing(normalise_client_id(client_id))
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from kafka_lineage.errors import BadInput, NewerFormat
 from kafka_lineage.facts import (
     Action,
+    ActivityDelta,
     ActivityKey,
     FactSet,
+    Gauge,
+    GaugeKey,
     History,
-    Reading,
-    ReadingKey,
-    Sighting,
     Statement,
     has_expired,
 )
@@ -26,26 +26,26 @@ KEY = ActivityKey("c1", "User:a", "rdkafka", Action.READ, "orders")
 STORED = Path(__file__).parents[2] / "fixtures" / "facts-v1.jsonl"
 
 
-def sighting(offsets, origin="p0", **more):
-    return Sighting(KEY, History.of([START]), offsets={origin: offsets}, **more)
+def delta(offsets, origin="p0", **more):
+    return ActivityDelta(KEY, History.of([START]), offsets={origin: offsets}, **more)
 
 
 def test_a_replay_with_other_batch_bounds_counts_nothing_twice():
-    facts = FactSet([sighting([1, 4, 6]), sighting([4, 6, 9]), sighting([1]), sighting([2], "p1")])
+    facts = FactSet([delta([1, 4, 6]), delta([4, 6, 9]), delta([1]), delta([2], "p1")])
     assert facts.get(KEY).count == 5
 
 
 def test_an_event_that_stands_for_many_counts_for_them_once():
-    folded = sighting([1, 2], weights={"p0": {2: 40}})
+    folded = delta([1, 2], weights={"p0": {2: 40}})
     assert FactSet([folded, folded]).get(KEY).count == 41
 
 
 def test_only_a_new_key_or_statement_changes_the_shape():
-    facts = FactSet([sighting([1])])
+    facts = FactSet([delta([1])])
     shape = facts.shape
-    assert facts.add(sighting([1])) is None
-    facts.add(sighting([2]))
-    facts.add(Reading(ReadingKey("s", "t", "rate"), START, 1.0))
+    assert facts.add(delta([1])) is None
+    facts.add(delta([2]))
+    facts.add(Gauge(GaugeKey("s", "t", "rate"), START, 1.0))
     assert facts.shape == shape
     facts.add(Statement.of("s", "t", "topic", START, {}))
     assert facts.shape > shape
@@ -57,7 +57,7 @@ versions = st.lists(st.tuples(st.integers(0, 5), st.sampled_from([None, {"a": 1}
 @given(versions, st.randoms())
 def test_statements_and_readings_merge_in_any_order(listed, random):
     updates = [Statement.of("s", "t", "config", time, value) for time, value in listed]
-    updates += [Reading(ReadingKey("s", "t", "rate"), time, value) for time, value in listed]
+    updates += [Gauge(GaugeKey("s", "t", "rate"), time, value) for time, value in listed]
     shuffled = random.sample(updates * 2, len(updates) * 2)
     assert sorted(map(encode_fact, FactSet(updates))) == sorted(map(encode_fact, FactSet(shuffled)))
 
@@ -72,18 +72,18 @@ def test_a_poll_says_gone_only_of_an_aspect_that_it_listed_in_full():
 
 def test_what_still_holds_never_expires():
     later = START + 401 * DAY
-    assert has_expired(FactSet([sighting([1])]).get(KEY), later)
+    assert has_expired(FactSet([delta([1])]).get(KEY), later)
     assert has_expired(Statement.of("s", "t", "topic", START, None), later)
     assert not has_expired(Statement.of("s", "t", "topic", START, {}), later)
 
 
 def test_facts_stored_in_the_first_format_open_whole():
     lines = STORED.read_bytes().splitlines()
-    activity, statement, reading = facts = [decode_fact(line) for line in lines]
+    activity, statement, gauge = facts = [decode_fact(line) for line in lines]
     assert (activity.key, activity.count, len(activity.history.spans())) == (KEY, 3, 2)
     assert activity.instances == {("rdkafka", "192.0.2.1"): START + DAY}
     assert [version.value for version in statement.versions] == [{"partitions": 3}, None]
-    assert reading.value == 2.5
+    assert gauge.value == 2.5
     assert [encode_fact(fact) for fact in facts] == lines
     assert [decode_key(encode_key(fact.key)) for fact in facts] == [fact.key for fact in facts]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kafka_lineage.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey
+from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History
 from kafka_lineage.times import DAY, HOUR
 from tests.support.log import CLUSTER, START, Log
 
@@ -23,7 +23,7 @@ def test_with_no_audit_log_groups_give_the_readers_and_producers_are_said_to_be_
     assert log.ask().edges()["orders", "billing"]["evidence"] == ["declared"]
     happened(log, Action.ADVANCE, "orders", "billing")
     happened(log, Action.GROW, "orders")
-    log.facts.append(Reading(ReadingKey("kafka:c1", "billing", "lag"), START, {"orders": {"lag": 7, "rate": 2.0}}))
+    log.facts.append(Gauge(GaugeKey("kafka:c1", "billing", "lag"), START, {"orders": {"lag": 7, "rate": 2.0}}))
     ask = log.ask()
     edge = ask.edges()["orders", "billing"]
     assert (edge["state"], edge["lag"], edge["rate"]) == ("active", 7, 2.0)
@@ -37,7 +37,7 @@ def test_a_damaged_measure_is_not_known_and_its_flow_stands(log, value):
     log.client("svc").writes("orders")
     happened(log, Action.ADVANCE, "orders", "billing")
     for subject, measure in (("billing", "lag"), ("orders", "rate")):
-        log.facts.append(Reading(ReadingKey("kafka:c1", subject, measure), START, value))
+        log.facts.append(Gauge(GaugeKey("kafka:c1", subject, measure), START, value))
     ask = log.ask()
     assert [(edge["state"], edge["lag"], edge["rate"]) for edge in ask.edges().values()] == [("active", None, None)] * 2
     assert ask.nodes()["orders"]["rate"] is None

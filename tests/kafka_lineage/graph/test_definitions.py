@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from kafka_lineage.config import Config
-from kafka_lineage.definitions import Anchor, ColumnLink, Definition, Description, Field, Flow, Ref
+from kafka_lineage.definitions import Claim, ColumnLink, Definition, Description, Field, Flow, Ref
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.graph import declarations
 from kafka_lineage.times import HOUR, SECOND
@@ -33,7 +33,7 @@ def process(name, reads, writes, type="connector", **more):
     flows = ([Flow(topic(ref) if isinstance(ref, str) else ref) for ref in refs] for refs in (reads, writes))
     reads, writes = map(tuple, flows)
     return Definition(
-        type=type, name=name, system="s", reads=reads, writes=writes, claims=(Anchor("connector", name),), **more
+        type=type, name=name, system="s", reads=reads, writes=writes, claims=(Claim("connector", name),), **more
     )
 
 

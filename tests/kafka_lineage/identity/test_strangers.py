@@ -109,7 +109,7 @@ def test_a_large_crowd_costs_no_edge_for_each_topic_and_group(log):
     assert asker.affected("t7") == {"shop: rdkafka (readers)": True} | dict.fromkeys(groups, False)
     assert asker.affected("g7", upstream=True) == {f"t{i}": False for i in range(60)}
     assert users(asker, "t7") == groups | {"shop: rdkafka (readers)"}
-    assert len(asker.lineage._catalogue.estate.edges()) == 60
+    assert len(asker.lineage._node_index.graph.edges()) == 60
 
 
 def test_a_crowds_doubt_keeps_to_the_time_asked(log):

@@ -23,19 +23,19 @@ def written(schema, record):
 
 
 @given(st.tuples(*[TEXTS] * 6), st.sampled_from([None, False, True]), st.integers(0, 2**63 - 1), BYTES)
-def test_requests_are_written_and_read_alike(texts, leaves, requests, sighting):
+def test_requests_are_written_and_read_alike(texts, leaves, requests, delta):
     schema = PRODUCE if leaves is None else FETCH
-    folded = {"leaveGroup": leaves, "version": 1, "requests": requests, "sighting": sighting}
+    folded = {"leaveGroup": leaves, "version": 1, "requests": requests, "sighting": delta}
     value = written(schema, dict(zip(NAMES, texts, strict=True)) | folded)
-    assert avro.request_record(b"head", texts, leaves, requests, sighting) == value
-    assert avro.sighting_in(value, 4, schema) == sighting
+    assert avro.request_record(b"head", texts, leaves, requests, delta) == value
+    assert avro.delta_in(value, 4, schema) == delta
 
 
 @given(TEXTS, BYTES)
-def test_facts_are_written_and_read_alike(fact, sighting):
-    value = written(FACT, {"version": 1, "fact": fact, "sighting": sighting})
-    assert avro.fact_record(b"head", fact.encode(), sighting) == value
-    assert avro.sighting_in(value, 4, FACT) == (None if fact else sighting)
+def test_facts_are_written_and_read_alike(fact, delta):
+    value = written(FACT, {"version": 1, "fact": fact, "sighting": delta})
+    assert avro.fact_record(b"head", fact.encode(), delta) == value
+    assert avro.delta_in(value, 4, FACT) == (None if fact else delta)
 
 
 @pytest.mark.parametrize("schema", [FETCH, PRODUCE, FACT], ids=lambda schema: schema["name"])
@@ -43,4 +43,4 @@ def test_a_cut_padded_or_newer_record_is_left_to_fastavro(schema):
     record = dict.fromkeys(NAMES, "x" * 70) | {"leaveGroup": False, "version": 1, "sighting": b"packed"}
     value = written(schema, record)
     others = [*(value[:size] for size in range(len(value))), value + b"\0", written(schema, record | {"version": 2})]
-    assert {avro.sighting_in(other, 4, schema) for other in others} == {None}
+    assert {avro.delta_in(other, 4, schema) for other in others} == {None}

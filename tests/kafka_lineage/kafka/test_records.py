@@ -15,12 +15,12 @@ from kafka_lineage.errors import BadInput, NewerFormat
 from kafka_lineage.facts import (
     Action,
     Activity,
+    ActivityDelta,
     ActivityKey,
     FactSet,
+    Gauge,
+    GaugeKey,
     History,
-    Reading,
-    ReadingKey,
-    Sighting,
     Statement,
 )
 from kafka_lineage.facts.codec import decode_fact, decode_key
@@ -32,19 +32,21 @@ from kafka_lineage.settings import Settings
 T = 1_767_600_000_000
 READ = ActivityKey("c1", "User:billing", "consumer-billing-#", Action.READ, "orders")
 SAMPLES = {
-    "fetch": Sighting(
+    "fetch": ActivityDelta(
         READ,
         History.of([T, T + 600_000]),
         {("consumer-billing-1", "10.0.0.1"): T, ("consumer-billing-2", "10.0.0.2"): T + 600_000},
         {"audit/0": [3, 5, 8]},
         {"audit/0": {5: 10}},
     ),
-    "produce": Sighting(READ._replace(action=Action.WRITE, resource="invoices"), History.of([T]), offsets={"a/1": [0]}),
-    "leave": Sighting(READ._replace(action=Action.LEAVE, resource="billing"), History.of([T])),
-    "refusal": Sighting(READ._replace(granted=False), History.of([T]), marks=((T, "10.0.0.1 7"),)),
-    "activity": Activity(READ, History.of([T]), tallies={"audit/0": (8, 12)}),
+    "produce": ActivityDelta(
+        READ._replace(action=Action.WRITE, resource="invoices"), History.of([T]), offsets={"a/1": [0]}
+    ),
+    "leave": ActivityDelta(READ._replace(action=Action.LEAVE, resource="billing"), History.of([T])),
+    "refusal": ActivityDelta(READ._replace(granted=False), History.of([T]), commit_samples=((T, "10.0.0.1 7"),)),
+    "activity": Activity(READ, History.of([T]), counts={"audit/0": (8, 12)}),
     "statement": Statement.of("connect:http://c:8083", "sink", "connector", T, {"topics": ["orders"]}),
-    "reading": Reading(ReadingKey("kafka:c1", "billing", "lag"), T, 7),
+    "reading": Gauge(GaugeKey("kafka:c1", "billing", "lag"), T, 7),
 }
 STORED = json.loads((Path(__file__).parent / "stored/version-1.json").read_text())
 NAMES = ("id", "methodName", "topic", "user", "operation", "client_id")
@@ -195,8 +197,8 @@ def test_with_a_registry_records_take_confluent_s_framing(registry, codec):
 def test_a_record_that_the_original_wrote_is_a_sighting(registry):
     fields = ("1", "kafka.FetchConsumer", "orders", "User:billing", "Read", "consumer-billing-1")
     value = b"\0\0\0\0\1" + avro(ORIGINAL_FETCH, dict(zip(NAMES, fields, strict=True)) | {"leaveGroup": False})
-    sighting = RecordCodec(registry.settings).decode(value, T)
-    assert (sighting.key, sighting.history.last) == (READ._replace(cluster=""), T)
+    delta = RecordCodec(registry.settings).decode(value, T)
+    assert (delta.key, delta.history.last) == (READ._replace(cluster=""), T)
 
 
 def test_an_unknown_schema_is_the_record_s_fault_but_an_outage_is_not(registry):

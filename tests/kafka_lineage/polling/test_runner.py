@@ -43,7 +43,7 @@ def after(*steps, polls=None):
             await one.step()
 
     asyncio.run(poll())
-    health = store.facts.reading("scripted", "", HEALTH)
+    health = store.facts.gauge("scripted", "", HEALTH)
     return {each.key.subject for each in store.facts.statements() if each.value is not None}, health and health.value
 
 
@@ -80,5 +80,5 @@ def test_one_collector_holds_up_no_other_and_a_mistyped_one_leaves_no_trace():
         ("scripted", "ok"),
     }
     assert [warning["code"] for warning in status["warnings"]] == ["not-ready", "collector-down"]
-    assert store.facts.reading("mistyped", "", HEALTH) is None
+    assert store.facts.gauge("mistyped", "", HEALTH) is None
     assert hanging.closed

@@ -5,12 +5,12 @@ import pytest
 
 from kafka_lineage.cli.main import main
 from kafka_lineage.cli.sources import examples
-from kafka_lineage.facts import Action, Activity, ActivityKey, History, Reading, ReadingKey
+from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History
 from kafka_lineage.settings import Settings
-from kafka_lineage.spline import outlets
+from kafka_lineage.spline import senders
 from kafka_lineage.spline.plans import Execution
 from kafka_lineage.spline.runs import gathered
-from kafka_lineage.spline.service import Gatherer
+from kafka_lineage.spline.service import RunAggregator
 from kafka_lineage.times import DAY
 from tests.support.openlineage import NOON, ask, event, parsed, topic
 from tests.support.rest import RestServer
@@ -58,7 +58,7 @@ def test_observed_flows_are_converted(spline):
 
 
 def test_the_rest_producer_gets_the_plan_first_and_is_tried_again(spline, events, monkeypatch):
-    monkeypatch.setattr(outlets, "RETRY_PAUSES", (0,))
+    monkeypatch.setattr(senders, "RETRY_PAUSES", (0,))
     statuses, bodies = iter([503]), []
     with RestServer(lambda _, body: bodies.append(body) or (next(statuses, 201), b"")) as server:
         assert spline(events, "--url", server.url, "--api-version", "v1.2")[:2] == (0, [])
@@ -81,17 +81,17 @@ def test_the_type_header_selects_the_version_that_is_claimed(version, suffix):
             self.append((key, *(dict(headers)[name].decode() for name in ("__TypeId__", "ABSA-Spline-API-Version"))))
 
     sent = Sender()
-    outlets.KafkaOutlet(sent, "spline", version).send(Execution({"id": "p"}, {"planId": "p"}))
+    senders.KafkaSender(sent, "spline", version).send(Execution({"id": "p"}, {"planId": "p"}))
     assert sent == [(b"p", f"ExecutionPlan{suffix}", version), (b"p", f"ExecutionEvent{suffix}", version)]
 
 
 def test_a_quiet_gap_forgets_only_a_run_that_has_ended():
-    gatherer = Gatherer(None, None, Settings.load())
+    aggregator = RunAggregator(None, None, Settings.load())
 
     def is_forgotten(stage, days):
         [run] = gathered(parsed([event(stage, ["a"], ["b"])]))
-        row = Reading(ReadingKey("spline", run.id, "run"), NOON, json.loads(run.encode()))
-        return gatherer.is_forgotten(row, NOON + days * DAY)
+        row = Gauge(GaugeKey("spline", run.id, "run"), NOON, json.loads(run.encode()))
+        return aggregator.is_forgotten(row, NOON + days * DAY)
 
     assert [is_forgotten("COMPLETE", days) for days in (1, 3)] == [False, True]
     assert [is_forgotten("START", days) for days in (3, 401)] == [False, True]

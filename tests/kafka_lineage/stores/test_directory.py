@@ -8,9 +8,9 @@ from kafka_lineage.errors import NewerFormat
 from kafka_lineage.facts import Statement
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.stores.base import RawRecord, StoreUnavailable
-from kafka_lineage.stores.directory import FILE_NAME, FolderStore
+from kafka_lineage.stores.directory import FILE_NAME, DirectoryStore
 from kafka_lineage.times import DAY
-from tests.support.traffic import START, facts_of, shop, sightings
+from tests.support.traffic import START, deltas, facts_of, shop
 
 # A folder as the first release wrote it, which every later one must open.
 VERSION_1 = """
@@ -24,7 +24,7 @@ VERSION_1 = """
 
 @asynccontextmanager
 async def opened(folder):
-    store = FolderStore(folder)
+    store = DirectoryStore(folder)
     await store.start()
     try:
         yield store
@@ -48,7 +48,7 @@ def run_sql(folder, script):
 def test_facts_are_on_disk_once_publish_returns(tmp_path):
     async def publish_then_copy():
         async with opened(tmp_path / "live") as store:
-            await asyncio.gather(*(store.publish([each]) for each in sightings(shop()) * 2))
+            await asyncio.gather(*(store.publish([each]) for each in deltas(shop()) * 2))
             await store.accept([RawRecord("topic", None, b"CANARY")], [])
             # The files as a crash would leave them.
             (tmp_path / "crashed").mkdir()
@@ -63,7 +63,7 @@ def test_facts_are_on_disk_once_publish_returns(tmp_path):
 def test_expired_facts_leave_the_disk(tmp_path):
     async def expire():
         async with opened(tmp_path) as store:
-            await store.publish([*sightings(shop()), Statement.of("s", "orders", "topic", START, {})])
+            await store.publish([*deltas(shop()), Statement.of("s", "orders", "topic", START, {})])
             await store.expire(START + 401 * DAY)
 
     asyncio.run(expire())

@@ -20,8 +20,8 @@ def counts(plan):
 
 def saved(folder):
     facts = load_files([folder], 0).facts
-    [reading] = facts.readings("flink-plan")
-    return with_saved_metrics(msgspec.convert(reading.value, Plan), facts)
+    [gauge] = facts.gauges("flink-plan")
+    return with_saved_metrics(msgspec.convert(gauge.value, Plan), facts)
 
 
 def vertex(name, *inputs, read=0, written=0, parallelism=1, **metrics):

@@ -10,7 +10,7 @@ from kafka_lineage.facts import FactSet
 from kafka_lineage.traces import jobs, questions, walks
 from kafka_lineage.traces.database import snapshot
 from kafka_lineage.traces.events import load_one
-from kafka_lineage.traces.feeds import BYTES_AT_ONCE, FolderFeed
+from kafka_lineage.traces.feeds import BYTES_AT_ONCE, DirectoryFeed
 from kafka_lineage.traces.lines import parse_line
 from kafka_lineage.traces.questions import Search
 from kafka_lineage.traces.store import TraceStore
@@ -192,11 +192,11 @@ def test_a_folder_is_followed_as_it_grows_and_across_a_restart(empty, tmp_path, 
     file = tmp_path / "r1" / "writer-0.jsonl"
     file.parent.mkdir()
     file.write_text("x" * (BYTES_AT_ONCE + 5) + "\n" + text[:-20])
-    feed = FolderFeed(empty, tmp_path)
+    feed = DirectoryFeed(empty, tmp_path)
     while feed.read():
         pass
     assert (empty.find(limit=1), "Skipped" in caplog.text) == ([9], True)
-    feed = FolderFeed(empty, tmp_path)
+    feed = DirectoryFeed(empty, tmp_path)
     assert not feed.read()
     with file.open("a") as growing:
         growing.write(text[-20:])

@@ -3,12 +3,12 @@ from itertools import islice
 from types import SimpleNamespace
 
 from demo.local.process import wait_for
-from kafka_lineage.config import Config, Tuning
+from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import MINUTE
-from lineage_api.web import graph_cache as view
+from lineage_api.web import graph_cache as graph_cache
 from lineage_api.web.routes import changes
-from tests.support.traffic import START, facts_of, flows, read, shop, sightings
+from tests.support.traffic import START, deltas, facts_of, flows, read, shop
 
 
 def events(response):
@@ -16,21 +16,21 @@ def events(response):
 
 
 def test_a_change_comes_at_once_then_for_a_new_client_then_for_a_repeat(served, monkeypatch):
-    monkeypatch.setattr(view, "REPEAT_SIGNAL", 0.1)
-    monkeypatch.setattr(view, "LONGEST_QUIET", 3600)
+    monkeypatch.setattr(graph_cache, "REPEAT_SIGNAL", 0.1)
+    monkeypatch.setattr(graph_cache, "LONGEST_QUIET", 3600)
     store = MemoryStore(facts_of(shop()))
     client = served(store=store, window="1d")
     with client.stream("GET", "/api/v1/changes") as response:
         signals = events(response)
         next(signals)
-        store.facts.add_all(sightings([read("newcomer", "orders")]))
+        store.facts.add_all(deltas([read("newcomer", "orders")]))
         next(signals)
         assert ("orders", "newcomer") in flows(client.get("/api/v1/graph").json())
     with client.stream("GET", "/api/v1/changes") as response:
         signals = events(response)
         next(signals)
         shape = store.facts.shape
-        store.facts.add_all(sightings([read("newcomer", "orders", START + MINUTE)], "later"))
+        store.facts.add_all(deltas([read("newcomer", "orders", START + MINUTE)], "later"))
         next(signals)
         assert store.facts.shape == shape
 
@@ -56,11 +56,11 @@ def test_streams_are_limited_and_a_closed_one_frees_its_place(served, monkeypatc
 def test_nothing_piles_up_behind_a_stalled_reader():
     async def stall():
         store = MemoryStore()
-        watched = view.View(store, Config(), Tuning(), live=False)
+        watched = graph_cache.GraphCache(store, Config(), GraphSettings(), live=False)
         stream = watched.changes()
         await anext(stream)
         for number in range(20):
-            store.facts.add_all(sightings([read(f"app{number}", "orders")]))
+            store.facts.add_all(deltas([read(f"app{number}", "orders")]))
             await watched.lineage(fresh=True)
         return await anext(stream)
 
@@ -69,18 +69,20 @@ def test_nothing_piles_up_behind_a_stalled_reader():
 
 def test_a_build_rests_for_as_long_as_it_worked_and_not_for_as_long_as_it_gave_way(monkeypatch):
     clock = SimpleNamespace(wall=0.0, worked=0.0)
-    monkeypatch.setattr(view, "time", SimpleNamespace(monotonic=lambda: clock.wall, thread_time=lambda: clock.worked))
+    monkeypatch.setattr(
+        graph_cache, "time", SimpleNamespace(monotonic=lambda: clock.wall, thread_time=lambda: clock.worked)
+    )
 
     def build_while_giving_way(*_):
         clock.wall += 10
         clock.worked += 2
         return "a graph"
 
-    monkeypatch.setattr(view, "Lineage", build_while_giving_way)
+    monkeypatch.setattr(graph_cache, "Lineage", build_while_giving_way)
     store = MemoryStore()
-    watched = view.View(store, Config(), Tuning(), live=False)
+    watched = graph_cache.GraphCache(store, Config(), GraphSettings(), live=False)
     asyncio.run(watched.lineage())
-    store.facts.add_all(sightings([read("newcomer", "orders")]))
+    store.facts.add_all(deltas([read("newcomer", "orders")]))
     clock.wall += 1.5
     assert not watched._rebuild_is_due()
     clock.wall += 1

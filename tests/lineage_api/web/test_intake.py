@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.openlineage import EVENT_LIMIT
 from kafka_lineage.stores.base import StoreUnavailable
-from kafka_lineage.stores.directory import FolderStore
+from kafka_lineage.stores.directory import DirectoryStore
 from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.intake import Intake
@@ -121,8 +121,8 @@ def test_requests_that_come_together_share_one_write(store):
 
 
 def test_with_no_broker_the_reply_waits_for_the_disk(tmp_path):
-    with serving(FolderStore(tmp_path / "live")) as client:
+    with serving(DirectoryStore(tmp_path / "live")) as client:
         assert client.post(PATH, content=BODY).status_code == 200
         shutil.copytree(tmp_path / "live", tmp_path / "as-if-killed")
-    with serving(FolderStore(tmp_path / "as-if-killed")) as client:
+    with serving(DirectoryStore(tmp_path / "as-if-killed")) as client:
         assert edges(client) == {("a", "etl"), ("etl", "b")}

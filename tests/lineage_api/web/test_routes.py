@@ -3,14 +3,14 @@ import re
 import pytest
 
 from demo.local.process import wait_for
-from kafka_lineage.facts import FactSet, Reading, ReadingKey
+from kafka_lineage.facts import FactSet, Gauge, GaugeKey
 from kafka_lineage.facts.codec import decode_fact
 from kafka_lineage.stores.base import StoreStatus, StoreUnavailable
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY, HOUR, MINUTE
-from lineage_api.web import graph_cache as view
+from lineage_api.web import graph_cache as graph_cache
 from lineage_api.web.routes import pages
-from tests.support.traffic import START, facts_of, flows, read, shop, sightings, write
+from tests.support.traffic import START, deltas, facts_of, flows, read, shop, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
 
@@ -122,7 +122,7 @@ def test_until_replay_has_caught_up_nothing_passes_for_complete(api):
     problem(client.get("/api/v1/export"), 503)
     assert "not-ready" in [warning["code"] for warning in client.get("/api/v1/graph").json()["warnings"]]
 
-    store.facts.add_all(sightings([read("late", "invoices")]))
+    store.facts.add_all(deltas([read("late", "invoices")]))
     store.state = StoreStatus()
     graph = client.get("/api/v1/graph").json()
     assert ("invoices", "late") in flows(graph)
@@ -134,11 +134,11 @@ def test_until_replay_has_caught_up_nothing_passes_for_complete(api):
 
 
 def test_the_gate_waits_for_a_graph_that_holds_every_fact(api, monkeypatch):
-    monkeypatch.setattr(view, "QUICK_BUILD", 0)
-    monkeypatch.setattr(view, "GLANCE", 3600)
+    monkeypatch.setattr(graph_cache, "QUICK_BUILD", 0)
+    monkeypatch.setattr(graph_cache, "GLANCE", 3600)
     store = MemoryStore(facts_of(shop()))
     client = api(store=store)
-    store.facts.add_all(sightings([read("late", "invoices")]))
+    store.facts.add_all(deltas([read("late", "invoices")]))
     gate = client.get("/api/v1/impact?node=invoices&fail_if_used=true&ignore=billing").json()["gate"]
     assert [user["name"] for user in gate["users"]] == ["late"]
 
@@ -154,7 +154,7 @@ def test_status_and_metrics_show_a_silent_feed(api):
 
 @pytest.mark.parametrize("value", [None, [1], {}, {"error": 7}])
 def test_a_collector_whose_stored_health_is_damaged_is_not_called_ok(api, value):
-    client = api(store=MemoryStore(FactSet([Reading(ReadingKey("connect:main", "", "health"), START, value)])))
+    client = api(store=MemoryStore(FactSet([Gauge(GaugeKey("connect:main", "", "health"), START, value)])))
     (source,) = client.get("/api/v1/status").json()["sources"]
     assert (source["state"], source["error"]) == ("failing", "Its stored health cannot be understood.")
 
@@ -162,8 +162,8 @@ def test_a_collector_whose_stored_health_is_damaged_is_not_called_ok(api, value)
 def test_a_graph_that_can_no_longer_be_built_does_not_look_healthy(api, monkeypatch):
     store = MemoryStore(facts_of(shop()))
     client = api(store=store)
-    monkeypatch.setattr(view, "Lineage", lambda *_: 1 / 0)
-    store.facts.add_all(sightings([read("late", "invoices")]))
+    monkeypatch.setattr(graph_cache, "Lineage", lambda *_: 1 / 0)
+    store.facts.add_all(deltas([read("late", "invoices")]))
     wait_for(lambda: client.get("/healthz").status_code == 503, "the failure")
     assert [warning["code"] for warning in client.get("/api/v1/status").json()["warnings"]] == ["server-fault"]
     problem(client.get("/api/v1/impact?node=invoices&fail_if_used=true"), 500)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from kafka_lineage.definitions import Anchor
+from kafka_lineage.definitions import Claim
 from kafka_lineage.identity.datasets import Database, jdbc_database
-from kafka_lineage.prefix_index import Shortlist
+from kafka_lineage.prefix_index import PrefixIndex
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, Source, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
@@ -39,9 +39,11 @@ class _Filter:
         return any(java.pattern(pattern, True).matches(name) for pattern in candidates) == bool(self.include)
 
     @functools.cached_property
-    def _by_end(self) -> Shortlist[str]:
+    def _by_end(self) -> PrefixIndex[str]:
         """Read backwards, as the entries of a long list start alike."""
-        return Shortlist((pattern, [java.plain_end(pattern).lower()[::-1]]) for pattern in self.include or self.exclude)
+        return PrefixIndex(
+            (pattern, [java.plain_end(pattern).lower()[::-1]]) for pattern in self.include or self.exclude
+        )
 
 
 class _Capture:
@@ -164,7 +166,7 @@ def source(connector: Connector, kind: str) -> Source:
         is_complete=bool(is_listed),
         prefix=capture.prefix,
         plumbing=capture.plumbing(),
-        claims=[Anchor(by, name) for name in history for by in _HISTORY_ANCHORS],
+        claims=[Claim(by, name) for name in history for by in _HISTORY_ANCHORS],
     )
 
 

@@ -1,6 +1,6 @@
 """Apache Iceberg's sink, which sends every topic to every table unless a field of each record chooses."""
 
-from kafka_lineage.definitions import Anchor, Ref
+from kafka_lineage.definitions import Claim, Ref
 from kafka_lineage.sources.connect.family import Connector, Family, Sink
 
 
@@ -24,7 +24,7 @@ def sink(connector: Connector) -> Sink:
     return Sink(
         lambda _: [Ref("dataset", space, table) for table in tables],
         plumbing=[connector.get("iceberg.control.topic", default="control-iceberg")],
-        claims=[Anchor("group", control_group), Anchor("group", f"connect-{connector.name}-coord")],
+        claims=[Claim("group", control_group), Claim("group", f"connect-{connector.name}-coord")],
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from kafka_lineage.definitions import Anchor, Ref
+from kafka_lineage.definitions import Claim, Ref
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, Source, Stream
 
@@ -99,7 +99,7 @@ def _possible_originals(link: _Link, is_copied: Callable[[str], bool]) -> list[R
     """An audit log does not name its brokers, so the cluster in view may be the source and not the target."""
     connector, world = link.connector, link.connector.world
     home = world.cluster("")
-    has_written = connector.active_topics or world.observed(home, Anchor("connector", connector.name))[1]
+    has_written = connector.active_topics or world.observed(home, Claim("connector", connector.name))[1]
     if connector.cluster or has_written or link.is_known(link.source):
         return []
     if link.target and link.is_known(link.target):

@@ -2,7 +2,7 @@ import pytest
 from rocksdict import Options, Rdict
 
 from kafka_lineage.errors import NewerFormat
-from kafka_lineage.facts import Action, ActivityKey, History, Sighting, Statement
+from kafka_lineage.facts import Action, ActivityDelta, ActivityKey, History, Statement
 from kafka_lineage.facts.codec import decode_fact, encode_key
 from kafka_lineage.facts.factset import RETENTION
 from kafka_lineage.kafka.state.shard import Shard
@@ -19,7 +19,7 @@ def db(tmp_path):
 
 
 def seen(*offsets, key=KEY, time=NOW):
-    return Sighting(key, History.of([time]), offsets={"audit/0": list(offsets)})
+    return ActivityDelta(key, History.of([time]), offsets={"audit/0": list(offsets)})
 
 
 def counts(rows):

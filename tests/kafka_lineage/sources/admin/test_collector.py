@@ -43,8 +43,8 @@ class Watch:
     def says(self, aspect):
         return {each.key.subject: each.value for each in self.facts.statements(aspect) if each.value}
 
-    def reading(self, subject, measure):
-        return self.facts.reading(self.collector.source, subject, measure).value
+    def gauge(self, subject, measure):
+        return self.facts.gauge(self.collector.source, subject, measure).value
 
     def advanced(self):
         return {(each.key.group, each.key.resource) for each in self.facts.activities(Action.ADVANCE)}
@@ -89,7 +89,7 @@ def test_a_member_shows_before_it_has_committed(cluster, protocol):
         wait_for(lambda: consumer.poll(0.1) or consumer.assignment(), "an assignment")
         watch = Watch(cluster).look()
     assert watch.says("group")[f"live-{protocol}"] == {"topics": ["orders"], "client_ids": ["shop"], "type": protocol}
-    members = watch.reading(f"live-{protocol}", "members")["members"]
+    members = watch.gauge(f"live-{protocol}", "members")["members"]
     assert members == [{"client_id": "shop", "host": "127.0.0.1", "topics": ["orders"]}]
     assert watch.advanced() == {(f"live-{protocol}", "orders")}
 
@@ -99,8 +99,8 @@ def test_growth_and_commits_show_between_looks(cluster):
     write(cluster, "payments", 10)
     commit(cluster, "nightly", "payments", 4)
     watch.look()
-    assert watch.reading("nightly", "lag")["payments"]["lag"] == 6
-    assert watch.reading("payments", "rate") > watch.reading("orders", "rate") == 0
+    assert watch.gauge("nightly", "lag")["payments"]["lag"] == 6
+    assert watch.gauge("payments", "rate") > watch.gauge("orders", "rate") == 0
     assert watch.advanced() == {("nightly", "payments")}
     assert "payments" in {each.key.resource for each in watch.facts.activities(Action.GROW)}
 

@@ -1,12 +1,12 @@
 from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.facts.polls import differences
 from kafka_lineage.sources.admin.facts import to_poll
-from kafka_lineage.sources.admin.listing import Group, Member, Snapshot, Topic
+from kafka_lineage.sources.admin.listing import Group, Listing, Member, Topic
 
 SOURCE = "kafka:c1"
 
 
-def snapshot(second, end=None, committed=None, topic_id="a", members=(), state="Stable", **more):
+def listing(second, end=None, committed=None, topic_id="a", members=(), state="Stable", **more):
     offsets = {} if committed is None else {"orders": {0: committed}}
     group = Group(type="classic", state=state, members=members, offsets=offsets, time=second * 1000)
     fields = {
@@ -15,7 +15,7 @@ def snapshot(second, end=None, committed=None, topic_id="a", members=(), state="
         "groups": {"billing": group},
         "complete": {"topic", "group"},
     }
-    return Snapshot(cluster="c1", time=second * 1000, brokers=["b:1"], **fields | more)
+    return Listing(cluster="c1", time=second * 1000, brokers=["b:1"], **fields | more)
 
 
 def watch(*snapshots):
@@ -30,9 +30,9 @@ def member(*topics):
 
 
 def test_rates_and_lag_come_from_two_looks():
-    facts = watch(snapshot(0, end=100, committed=90), snapshot(10, end=150, committed=110))
-    assert facts.reading(SOURCE, "orders", "rate").value == 5
-    assert facts.reading(SOURCE, "billing", "lag").value == {"orders": {"lag": 40, "rate": 2}}
+    facts = watch(listing(0, end=100, committed=90), listing(10, end=150, committed=110))
+    assert facts.gauge(SOURCE, "orders", "rate").value == 5
+    assert facts.gauge(SOURCE, "billing", "lag").value == {"orders": {"lag": 40, "rate": 2}}
     assert [(each.key.action, each.key.group) for each in facts.activities(Action.GROW, Action.ADVANCE)] == [
         (Action.GROW, ""),
         (Action.ADVANCE, "billing"),
@@ -40,51 +40,51 @@ def test_rates_and_lag_come_from_two_looks():
 
 
 def test_offsets_at_rest_or_wound_back_are_no_traffic():
-    facts = watch(snapshot(0, end=100, committed=90), snapshot(10, end=100, committed=90), snapshot(20, 100, 0))
+    facts = watch(listing(0, end=100, committed=90), listing(10, end=100, committed=90), listing(20, 100, 0))
     assert facts.activities(Action.GROW, Action.ADVANCE) == []
     assert facts.statement(SOURCE, "billing", "group").value["topics"] == ["orders"]
 
 
 def test_a_topic_made_anew_grew_but_has_no_rate_yet():
-    facts = watch(snapshot(0, end=100), snapshot(10, end=3, topic_id="b"))
-    assert facts.reading(SOURCE, "orders", "rate") is None
+    facts = watch(listing(0, end=100), listing(10, end=3, topic_id="b"))
+    assert facts.gauge(SOURCE, "orders", "rate") is None
     assert len(facts.activities(Action.GROW)) == 1
 
 
 def test_lag_is_not_guessed_when_an_end_offset_is_missing():
-    assert watch(snapshot(0, committed=90)).reading(SOURCE, "billing", "lag").value == {}
+    assert watch(listing(0, committed=90)).gauge(SOURCE, "billing", "lag").value == {}
 
 
 def test_a_rebalance_or_a_stop_does_not_change_a_group():
     facts = watch(
-        snapshot(0, members=member("orders")),
-        snapshot(10, members=member(), state="PreparingRebalance"),
-        snapshot(20, committed=5, state="Empty"),
+        listing(0, members=member("orders")),
+        listing(10, members=member(), state="PreparingRebalance"),
+        listing(20, committed=5, state="Empty"),
     )
     assert len(facts.statement(SOURCE, "billing", "group").versions) == 1
 
 
 def test_what_could_not_be_read_is_not_gone():
     unread = {("orders", "topic"), ("billing", "group")}
-    facts = watch(snapshot(0, committed=1), snapshot(10, topics={}, groups={}, unread=unread))
+    facts = watch(listing(0, committed=1), listing(10, topics={}, groups={}, unread=unread))
     assert [len(each.versions) for each in facts.statements("topic", "group")] == [1, 1]
-    facts = watch(snapshot(0, committed=1), snapshot(10, topics={}, groups={}))
+    facts = watch(listing(0, committed=1), listing(10, topics={}, groups={}))
     assert [each.value for each in facts.statements("topic", "group")] == [None, None]
 
 
 def test_an_unchanged_reading_is_sent_once_a_minute():
-    looks = [snapshot(second, end=1, committed=1) for second in (0, 30, 60)]
-    assert [watch(*looks[:count]).reading(SOURCE, "billing", "members").time for count in (2, 3)] == [0, 60_000]
+    looks = [listing(second, end=1, committed=1) for second in (0, 30, 60)]
+    assert [watch(*looks[:count]).gauge(SOURCE, "billing", "members").time for count in (2, 3)] == [0, 60_000]
 
 
 def test_groups_with_random_ids_are_stored_as_one():
     def look(number):
         groups = {
-            f"console-consumer-{number}": snapshot(number, committed=9, members=member("orders")).groups["billing"],
-            "console-consumer-99999": snapshot(number, committed=1, state="Empty").groups["billing"],
+            f"console-consumer-{number}": listing(number, committed=9, members=member("orders")).groups["billing"],
+            "console-consumer-99999": listing(number, committed=1, state="Empty").groups["billing"],
         }
-        return snapshot(number, end=10, groups=groups)
+        return listing(number, end=10, groups=groups)
 
     few, many = (watch(*map(look, range(1, count))) for count in (4, 100))
     assert len(few) == len(many)
-    assert many.reading(SOURCE, "console-consumer-#", "lag").value["orders"]["lag"] == 1
+    assert many.gauge(SOURCE, "console-consumer-#", "lag").value["orders"]["lag"] == 1

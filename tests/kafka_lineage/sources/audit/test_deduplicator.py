@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.sources.audit import Folder, name_limit
+from kafka_lineage.sources.audit import AuditDeduplicator, name_limit
 from kafka_lineage.times import DAY, MINUTE, SECOND
 from tests.support.log import NOW, START, Log, event, scope
 
@@ -44,11 +44,11 @@ def answers(facts, at):
 @given(st.lists(steps, min_size=1, max_size=25), st.integers(), st.sampled_from([None, 10 * MINUTE, 20 * DAY]))
 def test_order_repeats_and_splits_change_no_node_edge_or_time(listed, seed, at):
     lines, shuffler = log_from(listed).lines, random.Random(seed)
-    whole = Folder()
+    whole = AuditDeduplicator()
     whole.add("log", range(len(lines)), lines, NOW)
     mixed = lines + shuffler.choices(lines, k=5)
     shuffler.shuffle(mixed)
-    folders, facts = [Folder(), Folder()], FactSet()
+    folders, facts = [AuditDeduplicator(), AuditDeduplicator()], FactSet()
     for offset, line in enumerate(mixed):
         number = shuffler.randrange(2)
         folders[number].add(f"p{number}", [offset], [line], NOW)
@@ -58,16 +58,16 @@ def test_order_repeats_and_splits_change_no_node_edge_or_time(listed, seed, at):
 
 
 def test_a_first_sighting_goes_at_once_and_repeats_wait():
-    log, folder = Log(), Folder()
+    log, deduplicator = Log(), AuditDeduplicator()
     log.client("a").reads("t", range(3))
-    folder.add("log", [0], log.lines[:1], NOW)
-    assert [s.offsets for s in folder.take_new() if s.key.action is Action.READ] == [{"log": [0]}]
-    folder.add("log", [1, 2], log.lines[1:], NOW)
-    assert folder.take_new() == []
-    assert [s.offsets for s in folder.take_all() if s.key.action is Action.READ] == [{"log": [1, 2]}]
+    deduplicator.add("log", [0], log.lines[:1], NOW)
+    assert [s.offsets for s in deduplicator.take_new() if s.key.action is Action.READ] == [{"log": [0]}]
+    deduplicator.add("log", [1, 2], log.lines[1:], NOW)
+    assert deduplicator.take_new() == []
+    assert [s.offsets for s in deduplicator.take_all() if s.key.action is Action.READ] == [{"log": [1, 2]}]
 
 
-def churn(folder, facts, seconds, client_id):
+def churn(deduplicator, facts, seconds, client_id):
     lines = [
         json.dumps(
             event(
@@ -83,16 +83,16 @@ def churn(folder, facts, seconds, client_id):
         ).encode()
         for second in seconds
     ]
-    folder.add("log", seconds, lines, NOW)
-    facts.add_all(folder.take_all())
+    deduplicator.add("log", seconds, lines, NOW)
+    facts.add_all(deduplicator.take_all())
     return sum(len(encode_fact(fact)) for fact in facts)
 
 
 def test_churning_ids_and_addresses_give_one_node_and_state_that_stops_growing():
-    folder, facts, ids = Folder(), FactSet(), random.Random(1)
+    deduplicator, facts, ids = AuditDeduplicator(), FactSet(), random.Random(1)
     sizes = [
         churn(
-            folder,
+            deduplicator,
             facts,
             range(day * 86400, (day + 1) * 86400, 200),
             lambda _: f"job-{uuid.UUID(int=ids.getrandbits(128))}",
@@ -105,9 +105,9 @@ def test_churning_ids_and_addresses_give_one_node_and_state_that_stops_growing()
 
 
 def test_names_that_masking_misses_are_capped_with_a_warning(monkeypatch):
-    monkeypatch.setattr(name_limit, "STEMS_PER_PRINCIPAL", 10)
-    folder, facts = Folder(), FactSet()
-    churn(folder, facts, range(200), lambda second: f"x{second}y")
+    monkeypatch.setattr(name_limit, "NAMES_PER_PRINCIPAL", 10)
+    deduplicator, facts = AuditDeduplicator(), FactSet()
+    churn(deduplicator, facts, range(200), lambda second: f"x{second}y")
     graph = Lineage(facts).graph(scope())
     assert len(facts.activities(Action.WRITE)) == 11
     assert sum(edge["requests"] for edge in graph["edges"]) == 200

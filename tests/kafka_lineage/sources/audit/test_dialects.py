@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kafka_lineage.sources.audit import Folder, unwrap_binary
+from kafka_lineage.sources.audit import AuditDeduplicator, unwrap_binary
 from kafka_lineage.times import DAY, HOUR, MINUTE, format_time
 from tests.support.log import NOW, START, Log, event
 
@@ -20,7 +20,7 @@ def test_no_outside_sample_is_rejected(samples):
     assert files
     for file in files:
         lines = file.read_bytes().splitlines()
-        assert Folder().add(file.name, range(len(lines)), lines, NOW) == []
+        assert AuditDeduplicator().add(file.name, range(len(lines)), lines, NOW) == []
 
 
 def test_binary_mode_gives_what_structured_mode_does():
@@ -172,8 +172,8 @@ def without(part):
     ids=lambda case: case if isinstance(case, str) else "",
 )
 def test_bad_input_is_rejected_with_its_cause_and_stops_nothing(value, reason):
-    folder, good = Folder(), json.dumps(PRODUCE).encode()
-    [rejected] = folder.add("log", range(3), [good, value, good], NOW)
+    deduplicator, good = AuditDeduplicator(), json.dumps(PRODUCE).encode()
+    [rejected] = deduplicator.add("log", range(3), [good, value, good], NOW)
     assert (rejected.offset, rejected.value) == (1, value)
     assert reason in rejected.reason
-    assert [sighting.offsets for sighting in folder.take_all() if sighting.offsets] == [{"log": [0, 2]}]
+    assert [delta.offsets for delta in deduplicator.take_all() if delta.offsets] == [{"log": [0, 2]}]

@@ -11,7 +11,7 @@ from demo.local import java
 from demo.local.process import LOOPBACK, wait_for
 from kafka_lineage.config import Cluster, Config
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.sources.audit import Folder
+from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.sources.connect.collector import ConnectCollector
 from tests.support.audit import AuditFeed, scope
 from tests.support.definitions import transforms
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.broker
 CREATES_TOPICS = {"topic.creation.default.partitions": 1, "topic.creation.default.replication.factor": 1}
 
 
-class Estate:
+class LineageGraph:
     """The worker runs on `west`."""
 
     def __init__(self, east, west, worker, stack):
@@ -39,7 +39,7 @@ class Estate:
     def look(self):
         self.polling.now = int(time.time() * 1000) - 1000
         self.polling.poll()
-        folder = Folder()
+        folder = AuditDeduplicator()
         for origin, feed in self.feeds.items():
             lines = feed.lines()
             assert folder.add(origin, range(len(lines)), lines, scope().now) == []
@@ -70,7 +70,7 @@ def estate(start_module_broker, start_module_connect):
     connectors = java.build("test-connectors") / "libs" / "*"
     east, west = (start_module_broker(plugin=True, properties={"allow.everyone.if.no.acl.found": True}) for _ in "ew")
     with contextlib.ExitStack() as stack:
-        yield Estate(east, west, start_module_connect(west, classpath=[connectors]), stack)
+        yield LineageGraph(east, west, start_module_connect(west, classpath=[connectors]), stack)
 
 
 def affected(lineage, node, **options):

@@ -6,7 +6,7 @@ import pytest
 
 from kafka_lineage.config import Cluster, Config
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History
-from kafka_lineage.facts.client_ids import stem_of
+from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink.collector import FlinkCollector
@@ -61,8 +61,10 @@ def polling(flink):
         yield started
 
 
-def seen(user, stem, action, name=""):
-    return Activity(ActivityKey("c1", f"User:{user}", stem_of(stem), action, name), History(NOON, NOON))
+def seen(user, normalised_id, action, name=""):
+    return Activity(
+        ActivityKey("c1", f"User:{user}", normalise_client_id(normalised_id), action, name), History(NOON, NOON)
+    )
 
 
 def source_clients(user, prefix, name):
@@ -167,6 +169,6 @@ def test_recorded_replies_served_over_http(samples):
 
     with RestServer(replay) as server, Polling(FlinkCollector(server.url, "", 1)) as polling:
         polling.poll()
-    [reading] = polling.facts.readings("flink-plan")
-    records = [edge["records"] for edge in operator_graph(msgspec.convert(reading.value, Plan))[1]]
+    [gauge] = polling.facts.gauges("flink-plan")
+    records = [edge["records"] for edge in operator_graph(msgspec.convert(gauge.value, Plan))[1]]
     assert (polling.warnings, None in records, {950, 50, 849, 441} <= set(records)) == ({}, False, True)

@@ -97,7 +97,7 @@ def test_state_does_not_grow_with_the_number_of_runs():
 
 def test_a_schema_that_changes_with_every_run_takes_bounded_room():
     events = [event(outputs=[dataset("b", schema=schema(f"c{run}"))], run=run, second=run) for run in range(600)]
-    assert len(facts_from(events).readings("ol-content")) <= 256
+    assert len(facts_from(events).gauges("ol-content")) <= 256
 
 
 def test_every_fact_fits_a_kafka_message():

@@ -8,9 +8,9 @@ from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from aiokafka.record.memory_records import MemoryRecords
 
 from benchmarks.audit_load import Load, event
-from forwarder import folding
+from forwarder import routing
 from kafka_lineage.facts import FactSet
-from kafka_lineage.kafka.faust import Batch
+from kafka_lineage.kafka.faust.batch import Batch
 from kafka_lineage.kafka.faust.driver import _BatchedRecords
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.settings import Settings
@@ -33,7 +33,7 @@ def forwarding(monkeypatch):
     def facts():
         return FactSet(publisher.codec.decode(each[2], 1) for each in sent if each[0] != SETTINGS.dlq_topic)
 
-    return SimpleNamespace(handler=folding.Forwarder(publisher, {"audit": "c1"}), sent=sent, facts=facts)
+    return SimpleNamespace(handler=routing.Forwarder(publisher, {"audit": "c1"}), sent=sent, facts=facts)
 
 
 def batch(values, start=0):
@@ -51,7 +51,7 @@ def test_a_first_sighting_goes_at_once_and_its_repeats_at_the_flush(forwarding):
 
 
 def test_no_more_than_the_limit_is_held(forwarding, monkeypatch):
-    monkeypatch.setattr(folding, "HELD_LIMIT", 1500)
+    monkeypatch.setattr(routing, "HELD_LIMIT", 1500)
     load = Load(2)
     for start in (0, 1000):
         forwarding.handler.handle(batch(load.events(1000), start))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from operator import attrgetter
 
 from kafka_lineage.clock import now
-from kafka_lineage.kafka.faust import Batch, Handler, Record
+from kafka_lineage.kafka.faust.batch import Batch, Handler, Record
 from kafka_lineage.kafka.publisher import Publisher
-from kafka_lineage.sources.audit import Folder, unwrap_binary
+from kafka_lineage.sources.audit import AuditDeduplicator, unwrap_binary
 
 HELD_LIMIT = 500_000
 NEW_LIMIT = 20_000
@@ -20,20 +20,20 @@ class Forwarder(Handler):
         """`clusters` gives, for each audit topic, the cluster of events that name none."""
         self._publisher = publisher
         self._clusters = clusters
-        self._folder = Folder()
+        self._deduplicator = AuditDeduplicator()
         self._new = 0
 
     def handle(self, batch: Batch) -> None:
         cluster = self._clusters[batch.topic]
         values = list(map(_structured, batch.records)) if any(map(_headers, batch.records)) else batch.values
-        if rejected := self._folder.add(batch.origin, batch.offsets, values, now(), cluster):
+        if rejected := self._deduplicator.add(batch.origin, batch.offsets, values, now(), cluster):
             for each in rejected:
                 self._publisher.dead_letter(batch, each.offset, each.reason, cluster=cluster)
             self._publisher.report_skipped(batch.topic, cluster=cluster)
-        if self._folder.held > HELD_LIMIT or self._new > NEW_LIMIT:
+        if self._deduplicator.held > HELD_LIMIT or self._new > NEW_LIMIT:
             self._send_all()
         else:
-            self._publisher.publish(new := self._folder.take_new())
+            self._publisher.publish(new := self._deduplicator.take_new())
             self._new += len(new)
 
     def flush(self) -> None:
@@ -44,7 +44,7 @@ class Forwarder(Handler):
         self._publisher.report_skipped(topic, cluster=self._clusters[topic], lost=True)
 
     def _send_all(self) -> None:
-        self._publisher.publish(self._folder.take_all())
+        self._publisher.publish(self._deduplicator.take_all())
         self._new = 0
 
 

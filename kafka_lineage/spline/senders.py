@@ -17,23 +17,23 @@ RETRY_PAUSES = (0.5, 1, 2, 4, 8, 15)
 _log = logging.getLogger(__name__)
 
 
-class Outlet(Protocol):
+class SplineSender(Protocol):
     def send(self, execution: Execution) -> None: ...
 
     def flush(self) -> None:
         """Returns once Spline's side has everything that was sent."""
 
 
-def outlet_for(settings: Settings) -> Outlet:
+def sender_for(settings: Settings) -> SplineSender:
     if settings.spline_url:
-        return RestOutlet(settings.spline_url, settings.spline_api_version)
+        return RestSender(settings.spline_url, settings.spline_api_version)
     connection = settings.connection()
     create_topics(connection, {settings.spline_topic: PLAIN_CONFIG}, settings.partitions, settings.replication_factor)
     sender = Sender(connection, settings.spline_application_id)
-    return KafkaOutlet(sender, settings.spline_topic, settings.spline_api_version)
+    return KafkaSender(sender, settings.spline_topic, settings.spline_api_version)
 
 
-class KafkaOutlet:
+class KafkaSender:
     def __init__(self, sender: Sender, topic: str, version: ApiVersion) -> None:
         self._sender, self._topic, self._version = sender, topic, version
 
@@ -53,7 +53,7 @@ class KafkaOutlet:
         self._sender.flush()
 
 
-class RestOutlet:
+class RestSender:
     def __init__(self, url: str, version: ApiVersion) -> None:
         self._poster = Poster(url)
         self._prefix = "" if self._poster.path.endswith("/producer") else "/producer"
