@@ -12,6 +12,8 @@ _WILDCARD = re.compile(r"[*?[]")
 
 
 class PrefixIndex(Generic[Item]):
+    """Finds the items whose patterns could match a name, by the literal text that the patterns start with."""
+
     def __init__(self, entries: Iterable[tuple[Item, Iterable[str]]]) -> None:
         """Each item comes with some texts, and can only match a name that starts with one of them."""
         self._items: list[Item] = []

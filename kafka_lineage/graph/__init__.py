@@ -1,1 +1,1 @@
-"""The graph: one structure for all of history, which a view reads as of a moment."""
+"""The graph: one structure for all of history, which a snapshot reads as of a moment."""

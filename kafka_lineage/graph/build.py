@@ -43,7 +43,7 @@ def build_graph(
     }
     declarations = Declarations(graph, applications, groups)
 
-    flows.add_stores(graph, declarations)
+    flows.add_data_nodes(graph, declarations)
     add_processes(graph, applications, declarations)
     processes = [(node, node.application) for node in graph.nodes if node.application]
     for node, application in paced(processes):
@@ -79,6 +79,6 @@ def _apply_labels(graph: LineageGraph) -> None:
         if labelled := graph.by_id.get(statement.key.subject):
             labelled.label_statements.append(statement)
     for node in graph.nodes if any(label.internal is not None for label in graph.config.labels) else ():
-        if marks := [label.internal for label in labels.matching_labels(graph, node) if label.internal is not None]:
-            node.internal = marks[0]
+        if chosen := [label.internal for label in labels.matching_labels(graph, node) if label.internal is not None]:
+            node.internal = chosen[0]
             node.infrastructure &= node.internal

@@ -24,6 +24,8 @@ def brokers_in(namespace: str) -> list[str]:
 
 
 class Clusters:
+    """Resolves any name of a Kafka cluster to the one that its topics are filed under."""
+
     def __init__(self, facts: FactSet, config: Config) -> None:
         feeds = facts.activities(Action.FEED)
         audited = {feed.key.cluster for feed in feeds if feed.key.resource != ADMIN_DIALECT}

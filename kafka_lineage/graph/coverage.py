@@ -15,6 +15,8 @@ from kafka_lineage.times import format_time
 
 @dataclass(slots=True)
 class ClusterCoverage:
+    """When one cluster was watched, up to the moment `at`, and what its audit log could show."""
+
     cluster: str
     at: int
     window: int

@@ -8,20 +8,20 @@ from kafka_lineage.facts.client_ids import normalise_group, proves_nothing
 from kafka_lineage.graph.groups import ListedGroup
 from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.identity.application import Application, EvidenceRank
-from kafka_lineage.identity.clients import Kind, without_counters, without_role
+from kafka_lineage.identity.clients import ClientKind, without_counters, without_role
 from kafka_lineage.sources.registry import INTERPRETERS
 from kafka_lineage.times import NEVER
 
 
 def claims_on(application: Application) -> set[Claim]:
     """The names by which a definition may claim it."""
-    if application.kinds == {Kind.CONSOLE}:
+    if application.kinds == {ClientKind.CONSOLE}:
         return set()
     claims = {Claim("group", group) for group in application.groups}
     for identity_key in application.identity_keys:
         if identity_key.rank in (EvidenceRank.CONNECTOR, EvidenceRank.MIRROR):
             claims.add(Claim("connector", identity_key.name.rpartition("|")[2]))
-    if Kind.ANONYMOUS not in application.kinds or not application.is_unattributed:
+    if ClientKind.ANONYMOUS not in application.kinds or not application.is_unattributed:
         names = {normalised_id for normalised_id in application.normalised_ids if not proves_nothing(normalised_id)}
         names |= {fact.key.resource for fact in application.activities if fact.key.action is Action.TRANSACT}
         names |= {
@@ -33,7 +33,7 @@ def claims_on(application: Application) -> set[Claim]:
 
 
 class Declarations:
-    """Is the interpreters' `GraphContext`."""
+    """What the interpreters have found so far. It is also their `GraphContext`."""
 
     def __init__(
         self, graph: LineageGraph, applications: dict[str, list[Application]], groups: dict[str, dict[str, ListedGroup]]

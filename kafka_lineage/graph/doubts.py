@@ -5,12 +5,12 @@ from kafka_lineage.graph.clusters import DEFAULT, SCHEME
 from kafka_lineage.graph.flows import UNATTRIBUTED_READS
 from kafka_lineage.graph.model import Doubt, LineageGraph, Node, PossibleFlows
 from kafka_lineage.identity.application import Application, EvidenceRank
-from kafka_lineage.identity.clients import Kind
+from kafka_lineage.identity.clients import ClientKind
 from kafka_lineage.identity.joining import may_be_partial
 from kafka_lineage.identity.principals import account_of
 from kafka_lineage.pacing import paced
 
-_SELF_CONTAINED = {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS}
+_SELF_CONTAINED = {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS}
 
 
 def add_shared_principals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
@@ -26,7 +26,7 @@ def add_shared_principals(graph: LineageGraph, processes: list[tuple[Node, Appli
         if len(members) < 2:
             continue
         reason = f"They share {account}, and nothing shows whether they are one application."
-        readers = [(n, p) for n, p in members if p.reads and not p.kinds & {Kind.CONNECTOR, Kind.MIRROR}]
+        readers = [(n, p) for n, p in members if p.reads and not p.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}]
         writers = [(n, p) for n, p in members if p.writes and not p.kinds & _SELF_CONTAINED]
         _add_possible(
             PossibleFlows(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)})
@@ -37,7 +37,7 @@ def add_shared_principals(graph: LineageGraph, processes: list[tuple[Node, Appli
 
 
 def add_unattributed_reads(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
-    """Any of a crowd's groups may read any of the topics that its commits do not settle."""
+    """Any group of unattributed clients may read any of their topics that commits do not settle."""
     possible_flows: dict[int, PossibleFlows] = {}
     for node, application in paced(processes):
         for fetches in application.may_read_any:
@@ -65,7 +65,9 @@ def _add_possible(possible: PossibleFlows) -> None:
 def add_mirror_doubts(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
     """With no definition to go by, MirrorMaker's reader on one cluster may feed its namesake on another."""
     reason = "MirrorMaker 2 runs under this name on both clusters. Pass --connect to see which topic feeds which."
-    readers = [(n, p) for n, p in processes if Kind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)]
+    readers = [
+        (n, p) for n, p in processes if ClientKind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)
+    ]
     for reader, application in readers:
         names = {
             identity_key.name.rpartition("|")[2]

@@ -18,7 +18,7 @@ _COPIED_OFFSETS = "The group has never had a member here, so its offsets may be 
 _UNSURE = "Its definition does not settle whether it uses this."
 
 
-def add_stores(graph: LineageGraph, declarations: Declarations) -> None:
+def add_data_nodes(graph: LineageGraph, declarations: Declarations) -> None:
     refs = [flow.ref for d in declarations.all_definitions for flow in (*d.reads, *d.writes)]
     refs += [description.ref for description in declarations.descriptions]
     graph.clusters.learn({ref.namespace for ref in refs if ref.type == "topic"})
@@ -94,8 +94,8 @@ def _add_refusal(graph: LineageGraph, node: Node, fact: Activity) -> None:
             "consumer" in key.normalised_id or bool(node.application and node.application.groups)
         )
         reads &= not (key.action is Action.DESCRIBE and "producer" in key.normalised_id)
-        store = graph.data_node(Ref("topic", graph.clusters.of_audit(key.cluster), topic))
-        graph.flow(node, store, not reads).refusals += (fact,)
+        data_node = graph.data_node(Ref("topic", graph.clusters.of_audit(key.cluster), topic))
+        graph.flow(node, data_node, not reads).refusals += (fact,)
 
 
 def add_declared(graph: LineageGraph, node: Node) -> None:
@@ -106,12 +106,12 @@ def add_declared(graph: LineageGraph, node: Node) -> None:
             feeders.setdefault(target, []).append(source)
         for flows, writes in ((definition.reads, False), (definition.writes, True)):
             for flow in flows:
-                store = graph.data_node(flow.ref)
-                store.internal |= flow.internal
+                data_node = graph.data_node(flow.ref)
+                data_node.internal |= flow.internal
                 sources = feeders.get(flow.ref, []) if writes else []
                 given = [flow.ref] if flow.by_pattern else sources if matched.issuperset(sources) else []
                 period = Declared(definition.since, definition.until, tuple(map(graph.data_node, given)))
-                _declare(graph.flow(node, store, writes), flow, period)
+                _declare(graph.flow(node, data_node, writes), flow, period)
 
 
 def _declare(edge: Edge, flow: Flow, period: Declared) -> None:

@@ -1,4 +1,4 @@
-"""The consumer groups that the admin API lists, as parties that join those of the audit log."""
+"""The consumer groups that the admin API lists, as applications that join those of the audit log."""
 
 from dataclasses import dataclass, field
 
@@ -6,12 +6,14 @@ from kafka_lineage.facts import Action, Activity, FactSet
 from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.graph.model import Declared
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
-from kafka_lineage.identity.clients import Kind, recognise
+from kafka_lineage.identity.clients import ClientKind, recognise
 from kafka_lineage.sources.admin.statements import cluster_of
 
 
 @dataclass(slots=True)
 class ListedGroup:
+    """A consumer group as the admin API lists it."""
+
     ids: set[str] = field(default_factory=set)
     normalised_ids: set[str] = field(default_factory=set)
     streams: bool = False
@@ -20,13 +22,17 @@ class ListedGroup:
 
     def application(self, name: str) -> Application:
         clients = [recognise(normalised_id) for normalised_id in sorted(self.normalised_ids)]
-        kinds: set[Kind] = {client.kind for client in clients if client.kind is not Kind.CONSOLE} or {Kind.ANONYMOUS}
+        kinds: set[ClientKind] = {client.kind for client in clients if client.kind is not ClientKind.CONSOLE} or {
+            ClientKind.ANONYMOUS
+        }
         identity_keys = {IdentityKey(EvidenceRank.GROUP, name)}
         identity_keys |= {
-            IdentityKey(EvidenceRank.CONNECTOR, client.name) for client in clients if client.kind is Kind.CONNECTOR
+            IdentityKey(EvidenceRank.CONNECTOR, client.name)
+            for client in clients
+            if client.kind is ClientKind.CONNECTOR
         }
         return Application(
-            kinds | {Kind.STREAMS} if self.streams else kinds,
+            kinds | {ClientKind.STREAMS} if self.streams else kinds,
             identity_keys,
             groups={name},
             normalised_ids=set(self.normalised_ids),
@@ -34,7 +40,7 @@ class ListedGroup:
 
 
 def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
-    """By cluster, and by the stem of the group's id."""
+    """By cluster, and by normalised group id."""
     found: dict[str, dict[str, ListedGroup]] = {}
 
     def entry(cluster: str, group_id: str) -> ListedGroup:

@@ -5,7 +5,7 @@ import re
 from kafka_lineage.facts import Action
 from kafka_lineage.graph.model import Edge, LineageGraph, Node
 from kafka_lineage.identity.application import Application
-from kafka_lineage.identity.clients import Kind
+from kafka_lineage.identity.clients import ClientKind
 from kafka_lineage.pacing import paced
 
 _INFRASTRUCTURE = re.compile(
@@ -39,20 +39,22 @@ def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]
                 "ksql_processing_log"
             )
     for node, application in paced(processes):
-        if Kind.STREAMS in application.kinds:
+        if ClientKind.STREAMS in application.kinds:
             _fold_streams_topics(graph, node, application)
-        elif Kind.INFRASTRUCTURE in application.kinds and any(
+        elif ClientKind.INFRASTRUCTURE in application.kinds and any(
             normalised_id.endswith(_WORKER_STORES) for normalised_id in application.normalised_ids
         ):
             _mark_worker_topics(graph, node)
     for node, application in paced(processes):
         if node.definitions or node.possible_flows:
             continue
-        stores = [e.other(node) for e in node.edges]
-        serves = Kind.INFRASTRUCTURE in application.kinds or all(_is_ksqldb_server(edge, node) for edge in node.edges)
-        if serves and all(store.internal for store in stores):
+        topics = [e.other(node) for e in node.edges]
+        serves = ClientKind.INFRASTRUCTURE in application.kinds or all(
+            _is_ksqldb_server(edge, node) for edge in node.edges
+        )
+        if serves and all(topic.internal for topic in topics):
             node.internal = True
-            if not stores and not application.groups:
+            if not topics and not application.groups:
                 node.notes.append("It only describes or administers, so it is in no flow.")
 
 

@@ -12,7 +12,9 @@ SOURCE = ASPECT = "labels"
 
 
 @dataclass(slots=True)
-class Labels:
+class NodeLabels:
+    """A node's owner, description and tags, from every source of them."""
+
     owner: str | None = None
     description: str | None = None
     tags: set[str] = field(default_factory=set)
@@ -30,14 +32,14 @@ def matching_labels(graph: LineageGraph, node: Node) -> list[Label]:
 
 
 def label_versions(node: Node) -> list[Version]:
-    """Oldest first, those of every anchor that the node now holds."""
+    """Oldest first, those of every identity key that the node now holds."""
     versions = [version for statement in node.label_statements for version in statement.versions if version.value]
     return sorted(versions, key=lambda version: (version.time, version.by))
 
 
-def labels_of(graph: LineageGraph, node: Node) -> Labels:
+def labels_of(graph: LineageGraph, node: Node) -> NodeLabels:
     """The API's word beats the config's, which beats what the node's own system says."""
-    found = Labels(tool=bool(node.application and node.application.rule and node.application.rule.tool))
+    found = NodeLabels(tool=bool(node.application and node.application.rule and node.application.rule.tool))
     if versions := label_versions(node):
         value = versions[-1].value
         found.owner, found.description, found.tags = value["owner"], value["description"], set(value["tags"])

@@ -1,4 +1,4 @@
-"""Nodes and edges hold the facts that show them. What they were at a moment is for a view to say."""
+"""Nodes and edges hold the facts that show them. What they were at a moment is for a snapshot to say."""
 
 import hashlib
 from collections.abc import Collection
@@ -22,6 +22,8 @@ def make_id(*parts: str) -> str:
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A topic or dataset, or a process that reads or writes them, over all of its history."""
+
     id: str
     type: NodeType
     name: str
@@ -36,7 +38,7 @@ class Node:
     definitions: list[Definition] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
     other_activity: list[Activity] = field(default_factory=list)
-    """Signs of life beside its edges: run events, or a topic's growth."""
+    """Activity that belongs to no edge: run events, or a topic's growth."""
     creations: list[Activity] = field(default_factory=list)
     deletions: list[Activity] = field(default_factory=list)
     leaves: list[Activity] = field(default_factory=list)
@@ -65,6 +67,8 @@ class Node:
 
 
 class Declared(NamedTuple):
+    """A period in which a definition, group listing or ACL says that a flow exists."""
+
     since: int
     until: int
     given: tuple[Node, ...] = ()
@@ -74,6 +78,8 @@ class Declared(NamedTuple):
 
 
 class Doubt(NamedTuple):
+    """A reason to think that data may move along an edge that is not drawn."""
+
     reason: str
     activity: Activity | None = None
     """Dates the doubt, if anything does."""
@@ -82,7 +88,7 @@ class Doubt(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Edge:
-    """Tuples, so that the many empty ones cost nothing."""
+    """A flow of data from one node to another, with its evidence. Fields are tuples, so empty ones cost nothing."""
 
     source: Node
     target: Node
@@ -112,7 +118,7 @@ class Edge:
 class PossibleFlows:
     """Data may move from any of `readers` to any of `writers`. Saves an edge for each pair.
 
-    They are clients that may be one application; or, with `fetches`, a crowd's topics and its groups.
+    They are clients that may be one application; or, with `fetches`, the topics and groups of unattributed clients.
     """
 
     reason: str
@@ -124,6 +130,8 @@ class PossibleFlows:
 
 
 class LineageGraph:
+    """Every node and edge that the facts show, over all of history."""
+
     def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
         self.facts = facts
         self.config = config
@@ -132,7 +140,7 @@ class LineageGraph:
         self.clusters = Clusters(facts, config)
         self.nodes: list[Node] = []
         self.by_id: dict[str, Node] = {}
-        """Also by the ids of weaker anchors, so that links and labels survive a join."""
+        """Also by the ids of weaker identity keys, so that links and labels survive a join."""
         self.by_ref: dict[Ref, Node] = {}
         self.notices: list[Notice] = []
         self.listed_groups: list[tuple[str, Node]] = []
@@ -184,8 +192,8 @@ class LineageGraph:
             edge = source.targets[target] = target.sources[source] = Edge(source, target)
         return edge
 
-    def flow(self, process: Node, store: Node, writes: bool) -> Edge:
-        return self.edge(process, store) if writes else self.edge(store, process)
+    def flow(self, process: Node, data_node: Node, writes: bool) -> Edge:
+        return self.edge(process, data_node) if writes else self.edge(data_node, process)
 
     def edges(self) -> list[Edge]:
         return [edge for node in self.nodes for edge in node.outputs]

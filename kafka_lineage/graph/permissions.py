@@ -19,6 +19,8 @@ _name = attrgetter("name")
 
 
 class StoredAcl(NamedTuple):
+    """An ACL, and the period in which it was listed."""
+
     cluster: str
     acl: Acl
     since: int

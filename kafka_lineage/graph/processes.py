@@ -1,4 +1,4 @@
-"""Makes the nodes that move data: each definition with the clients that it claims, and each other party."""
+"""Makes the nodes that move data: each definition with the clients that it claims, and each other application."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from kafka_lineage.definitions import Definition, NodeType
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.model import Doubt, LineageGraph, Node, make_id
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
-from kafka_lineage.identity.clients import Kind, ksql_query_in, without_counters
+from kafka_lineage.identity.clients import ClientKind, ksql_query_in, without_counters
 from kafka_lineage.identity.principals import short_name
 from kafka_lineage.pacing import paced
 
@@ -53,10 +53,12 @@ def _claims(graph: LineageGraph, definition: Definition, declarations: Declarati
     for claim in definition.claims:
         # MirrorMaker 2 reads on one cluster and writes on another, and its twin in the other direction has its name.
         claims |= {
-            p: home for p in declarations.claimed(home, claim) if not (away and Kind.MIRROR in p.kinds and p.reads)
+            p: home
+            for p in declarations.claimed(home, claim)
+            if not (away and ClientKind.MIRROR in p.kinds and p.reads)
         }
         for cluster in sorted(away):
-            claims |= {p: cluster for p in declarations.claimed(cluster, claim) if Kind.MIRROR in p.kinds}
+            claims |= {p: cluster for p in declarations.claimed(cluster, claim) if ClientKind.MIRROR in p.kinds}
     return {
         application: cluster
         for application, cluster in claims.items()
@@ -92,7 +94,7 @@ def _add_declared(graph: LineageGraph, entry: _Declared, applications: dict[Appl
 
 def _add_application(graph: LineageGraph, cluster: str, application: Application) -> Node:
     ids = [identity_id(cluster, identity_key) for identity_key in sorted(application.identity_keys)]
-    # Rules can part clients that share a handle, and a contested connector shares one with its definitions.
+    # Rules can part clients that share an identity key, and a contested connector shares one with its definitions.
     free = (candidate for candidate in ids if candidate not in graph.by_id)
     node_id = next(free, None) or make_id(*ids, *sorted(application.normalised_ids))
     node_type, name = _identify(application)
@@ -111,13 +113,13 @@ def _identify(application: Application) -> tuple[NodeType, str]:
         name = without_counters(name) if len(siblings) > 1 or name[-1] in "*#" else name
     elif best.rank is EvidenceRank.UNATTRIBUTED:
         name = f"{short_name(best.account)}: {name}"
-    if application.kinds & {Kind.CONNECTOR, Kind.MIRROR}:
+    if application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}:
         return "connector", name
     if best.rank is EvidenceRank.QUERY or ksql_query_in(best.name):
         return "ksql-query", ksql_query_in(name) or name
-    if Kind.STREAMS in application.kinds:
+    if ClientKind.STREAMS in application.kinds:
         return "streams-app", name
-    return "flink-job" if Kind.FLINK in application.kinds else "application", name
+    return "flink-job" if ClientKind.FLINK in application.kinds else "application", name
 
 
 def _contest(graph: LineageGraph, node: Node, rivals: list[Node]) -> None:

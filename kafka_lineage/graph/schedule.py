@@ -15,6 +15,8 @@ _LATENESS = 0.5
 
 
 class Schedule(NamedTuple):
+    """How often a job runs."""
+
     period: int
     longest_wait: int
     """Between the starts of runs. A weekday job's is three periods."""

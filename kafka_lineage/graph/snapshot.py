@@ -17,7 +17,9 @@ _LEAVE_SLACK = 2 * SECOND
 _INSTANCE_TIMEOUT = 45 * SECOND
 
 
-class Status(NamedTuple):
+class Presence(NamedTuple):
+    """The state of a node or edge at one moment, and when it was first and last seen."""
+
     state: State
     first: int | None
     last: int | None
@@ -25,6 +27,8 @@ class Status(NamedTuple):
 
 
 class Snapshot:
+    """The graph as it stood at the moment `at`, less what was last seen before `since`."""
+
     def __init__(
         self, graph: LineageGraph, at: int, since: int | None = None, include: frozenset[str] = frozenset()
     ) -> None:
@@ -39,8 +43,8 @@ class Snapshot:
             for cluster, coverage in self.coverages.items()
             if coverage.history
         }
-        self._edges: dict[Edge, Status | None] = {}
-        self._nodes: dict[Node, Status | None] = {}
+        self._edges: dict[Edge, Presence | None] = {}
+        self._nodes: dict[Node, Presence | None] = {}
         self._existence: dict[Node, bool] = {}
         self._wirings: dict[Node, Wiring] = {}
         self._removals: dict[Node, int | None] = {}
@@ -58,8 +62,8 @@ class Snapshot:
     def admits(self, node: Node) -> bool:
         return "removed" in self.include or self.removed_at(node) is None
 
-    def drawn(self, edge: Edge) -> Status | None:
-        """Its status, if it belongs in the picture."""
+    def drawn(self, edge: Edge) -> Presence | None:
+        """Its status, if it belongs in the drawn graph."""
         return self.edge(edge) if self.shows(edge.source) and self.shows(edge.target) else None
 
     def flows(self, edge: Edge) -> bool:
@@ -84,14 +88,14 @@ class Snapshot:
             self._wirings[node] = wiring_of(self.graph, definitions)
         return self._wirings[node]
 
-    def edge(self, edge: Edge) -> Status | None:
+    def edge(self, edge: Edge) -> Presence | None:
         """None if there was no such flow by then, or `since` or `include` leaves it out."""
         if edge in self._edges:
             return self._edges[edge]
         status = self._edges[edge] = self._edge(edge)
         return status
 
-    def _edge(self, edge: Edge) -> Status | None:
+    def _edge(self, edge: Edge) -> Presence | None:
         first, last = self.span(edge.seen)
         evidence: list[Evidence] = ["seen"] if last else []
         state: State = "active" if last and self._is_moving(edge, last) else "idle"
@@ -119,7 +123,7 @@ class Snapshot:
             return None
         if self.removed_at(edge.source) or self.removed_at(edge.target):
             state = "removed"
-        return Status(state, first, last, tuple(evidence))
+        return Presence(state, first, last, tuple(evidence))
 
     def _declared(self, edge: Edge) -> tuple[bool, int | None]:
         """Whether a declaration holds, and if none does, when the last one ended."""
@@ -178,20 +182,20 @@ class Snapshot:
         return None
 
     def may_read(self, possible: PossibleFlows, topic: Node, group: Node) -> bool:
-        """Whether a crowd's fetches from the topic may be this group's, which has no edge from it to go by."""
+        """Whether unattributed fetches from the topic may be this group's, which has no edge from it to go by."""
         if not self.is_recent(self.span(possible.fetches[topic])[1]) or not (self.admits(topic) and self.admits(group)):
             return False
         known = topic.targets.get(group)
         return not (known and known.seen) and self.node(group) is not None
 
-    def node(self, node: Node) -> Status | None:
+    def node(self, node: Node) -> Presence | None:
         """None if nothing had shown it by then."""
         if node in self._nodes:
             return self._nodes[node]
         status = self._nodes[node] = self._node(node)
         return status
 
-    def _node(self, node: Node) -> Status | None:
+    def _node(self, node: Node) -> Presence | None:
         edges = node.edges
         first, last = self.span(
             [*node.other_activity, *(fact for edge in edges for fact in edge.traffic + edge.other_activity)]
@@ -205,7 +209,7 @@ class Snapshot:
             if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in edges)):
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
-        return Status(state, first, last)
+        return Presence(state, first, last)
 
     def is_active(self, node: Node) -> bool:
         for edge in node.edges:
@@ -228,7 +232,7 @@ class Snapshot:
         )
 
     def stands_alone(self, node: Node) -> bool:
-        """Whether it belongs in the whole picture even with no edge there."""
+        """Whether it belongs in the whole graph even with no edge there."""
         status = self.node(node)
         if status is None or not self.shows(node):
             return False

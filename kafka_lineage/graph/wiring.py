@@ -8,6 +8,8 @@ from kafka_lineage.graph.model import Edge, LineageGraph, Node
 
 @dataclass(slots=True)
 class Wiring:
+    """Which of a process's inputs feed which outputs, and which columns feed which."""
+
     routes: set[tuple[Node, Node]] | None = None
     accounted: set[Node] = field(default_factory=set)
     """The inputs and outputs that `routes` speaks for."""

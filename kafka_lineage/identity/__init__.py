@@ -1,1 +1,1 @@
-"""Which clients make one application. Stems are made on the way in; all else is decided with the graph."""
+"""Which clients make one application, and which names mean one dataset."""

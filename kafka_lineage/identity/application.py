@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from kafka_lineage.config import ApplicationRule
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.identity.clients import Kind
+from kafka_lineage.identity.clients import ClientKind
 
 Key = TypeVar("Key", bound=Hashable)
 
 
 class EvidenceRank(IntEnum):
-    """What an anchor rests on, strongest first. The first five mean the same under any principal."""
+    """The evidence that an identity key rests on, strongest first. The first five mean the same under any principal."""
 
     RULE = 0
     CONNECTOR = 1
@@ -26,7 +26,7 @@ class EvidenceRank(IntEnum):
 
 
 class IdentityKey(NamedTuple):
-    """An anchor of a party. Its strongest gives the node's id and name, and the ids of the others lead there too."""
+    """A name that identifies an application. The strongest gives the node its id; the others' ids resolve to it."""
 
     rank: EvidenceRank
     name: str
@@ -35,17 +35,19 @@ class IdentityKey(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Application:
-    kinds: set[Kind]
+    """Kafka clients that are known to belong to one program, with their activity and the reasons for joining them."""
+
+    kinds: set[ClientKind]
     identity_keys: set[IdentityKey]
     activities: list[Activity] = field(default_factory=list)
     groups: set[str] = field(default_factory=set)
     normalised_ids: set[str] = field(default_factory=set)
     commits: list[Activity] = field(default_factory=list)
-    """Its group's commits to topics that it reads, where a crowd keeps the fetches."""
+    """Its group's commits to topics that it reads, where the fetches are unattributed."""
     may_read: list[Activity] = field(default_factory=list)
-    """A crowd's fetches that may be its own."""
+    """Unattributed fetches that may be its own."""
     may_read_any: list[list[Activity]] = field(default_factory=list)
-    """More of those, in lists that the crowd's groups share, as there may be thousands of both."""
+    """More of those, in lists that groups share, as there may be thousands of both."""
     rule: ApplicationRule | None = None
     why: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
@@ -82,7 +84,7 @@ class Application:
 def join_on(
     applications: list[Application], keys: Callable[[Application], Iterable[Key]], why: Callable[[Key], str]
 ) -> list[Application]:
-    """Join the parties that share a key, except those that different rules or connectors have named."""
+    """Join the applications that share a key, except those that different rules or connectors have named."""
     holders: dict[Key, Application] = {}
     absorbed: dict[Application, Application] = {}
 
@@ -108,7 +110,7 @@ def _named_apart(one: Application, other: Application) -> bool:
     if (rule := one.rule or other.rule) and rule.tool:
         unnamed = other if one.rule else one
         return bool(unnamed.activities) and (unnamed.reads or unnamed.writes)
-    if Kind.CONNECTOR not in one.kinds or Kind.CONNECTOR not in other.kinds:
+    if ClientKind.CONNECTOR not in one.kinds or ClientKind.CONNECTOR not in other.kinds:
         return False
     first, second = min(one.identity_keys), min(other.identity_keys)
     return first.rank is second.rank is EvidenceRank.CONNECTOR and first != second

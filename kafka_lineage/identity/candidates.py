@@ -1,4 +1,4 @@
-"""Cuts each actor into the pieces that surely belong to one application: itself whole, unless it is a crowd."""
+"""Makes candidate applications: one for each client, or several where strangers may share its client id."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,14 @@ from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
-from kafka_lineage.identity.clients import Client, Kind, is_stock_name, recognise_together, without_role
+from kafka_lineage.identity.clients import Client, ClientKind, is_stock_name, recognise_together, without_role
 from kafka_lineage.identity.observed import GROUP_ACTIONS, ObservedClient
 from kafka_lineage.identity.pairing import pair
 from kafka_lineage.times import MINUTE
 
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
 _SPARK_ROLE = re.compile(r"(.+\*--?\d+)-(?:executor|driver-#)$")
-_RANKS = {Kind.CONNECTOR: EvidenceRank.CONNECTOR, Kind.MIRROR: EvidenceRank.MIRROR}
+_RANKS = {ClientKind.CONNECTOR: EvidenceRank.CONNECTOR, ClientKind.MIRROR: EvidenceRank.MIRROR}
 
 
 def candidates_of(
@@ -27,18 +27,20 @@ def candidates_of(
     copied = {
         client
         for normalised_id, client in clients.items()
-        if client.kind is Kind.STREAMS and len(groups[normalised_id]) > 1
+        if client.kind is ClientKind.STREAMS and len(groups[normalised_id]) > 1
     }
     candidates: list[Application] = []
     for normalised_id, client in clients.items():
         observed = observed_clients[normalised_id]
-        if client.kind is Kind.JAVA_CONSUMER and groups[normalised_id] - {client.name}:
-            client = Client(Kind.CHOSEN if len(groups[normalised_id]) == 1 else Kind.ANONYMOUS, normalised_id)
-        elif client.kind is Kind.CHOSEN and len(groups[normalised_id]) > 1 and is_stock_name(normalised_id):
-            client = Client(Kind.ANONYMOUS, normalised_id)
+        if client.kind is ClientKind.JAVA_CONSUMER and groups[normalised_id] - {client.name}:
+            client = Client(
+                ClientKind.CHOSEN if len(groups[normalised_id]) == 1 else ClientKind.ANONYMOUS, normalised_id
+            )
+        elif client.kind is ClientKind.CHOSEN and len(groups[normalised_id]) > 1 and is_stock_name(normalised_id):
+            client = Client(ClientKind.ANONYMOUS, normalised_id)
         if connector := _by_convention(graph_settings.connect_naming, observed):
-            client = Client(Kind.CONNECTOR, connector)
-        if client.kind is Kind.ANONYMOUS or client in copied:
+            client = Client(ClientKind.CONNECTOR, connector)
+        if client.kind is ClientKind.ANONYMOUS or client in copied:
             candidates += _split_unattributed(account, observed, groups[normalised_id])
             continue
         candidate = _whole(account, observed, client, groups[normalised_id])
@@ -59,32 +61,32 @@ def group_identity(group: str, account: str) -> IdentityKey:
 
 def _whole(account: str, observed: ObservedClient, client: Client, groups: set[str]) -> Application:
     kind, name = client
-    if kind is Kind.JAVA_CONSUMER:
+    if kind is ClientKind.JAVA_CONSUMER:
         groups = {name}
-    elif kind is Kind.STREAMS and name.endswith("-*"):
+    elif kind is ClientKind.STREAMS and name.endswith("-*"):
         groups = groups or {name.removesuffix("-*")}
     identity_keys = set()
     # Someone who looks into a group with a console tool does not become part of its application.
-    if kind is not Kind.CONSOLE:
+    if kind is not ClientKind.CONSOLE:
         identity_keys = {group_identity(group, account) for group in groups if not group_proves_nothing(group)}
     if kind in _RANKS:
         identity_keys.add(IdentityKey(_RANKS[kind], name))
-    elif kind is Kind.CHOSEN and not any(name.startswith(f"consumer-{group}-") for group in groups):
+    elif kind is ClientKind.CHOSEN and not any(name.startswith(f"consumer-{group}-") for group in groups):
         identity_keys.add(IdentityKey(EvidenceRank.CLIENT, without_role(name), account))
-    elif kind is Kind.JAVA_CONSUMER:
+    elif kind is ClientKind.JAVA_CONSUMER:
         identity_keys.add(group_identity(name, account))
-    elif kind is not Kind.CHOSEN or not identity_keys:
+    elif kind is not ClientKind.CHOSEN or not identity_keys:
         identity_keys.add(IdentityKey(EvidenceRank.CLIENT, name, account))
     return Application({kind}, identity_keys, list(observed.activities), set(groups), {observed.normalised_id})
 
 
 def _split_unattributed(account: str, observed: ObservedClient, groups: set[str]) -> Iterator[Application]:
-    """A piece for each group, one for the other reads, and one for the writes."""
+    """A candidate for each group, one for the other reads, and one for the writes."""
     groups = {group for group in groups if not group_proves_nothing(group)}
     label = observed.normalised_id.replace("-#", "").replace("*", "random id") or "no client id"
 
     def candidate(identity_key: IdentityKey) -> Application:
-        return Application({Kind.ANONYMOUS}, {identity_key}, normalised_ids={observed.normalised_id})
+        return Application({ClientKind.ANONYMOUS}, {identity_key}, normalised_ids={observed.normalised_id})
 
     members = {group: candidate(group_identity(group, account)) for group in sorted(groups)}
     readers = candidate(IdentityKey(EvidenceRank.UNATTRIBUTED, f"{label} (readers)", account))

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from kafka_lineage.facts.client_ids import proves_nothing
 
 
-class Kind(Enum):
+class ClientKind(Enum):
+    """The sort of program that a client id points to."""
+
     CONNECTOR = auto()  # name: the connector
     MIRROR = auto()  # name: `source->target|connector`, for the clients that MirrorMaker 2 opens itself
     STREAMS = auto()  # name: what all its client ids start with
@@ -21,24 +23,29 @@ class Kind(Enum):
 
 
 class Client(NamedTuple):
-    kind: Kind
+    """A recognised client id: its kind, and the name that it carries."""
+
+    kind: ClientKind
     name: str
 
 
 _PATTERNS = [
     (kind, re.compile(pattern))
     for kind, pattern in (
-        (Kind.CONNECTOR, r"connector-(?:dlq-|worker-|offset-)?(?:consumer|producer|adminclient)-(.+?)(?:-#)?"),
-        (Kind.MIRROR, r"(?:[^|]*\|)?([^|]+->[^|]+\|[^|]+?)(?:-#)?\|[a-z-]+"),
-        (Kind.STREAMS, r"(.+?)-(?:StreamThread|StateUpdater)-#-(?:restore-consumer|consumer|producer)"),
-        (Kind.STREAMS, r"(.+-\*)-global-consumer"),
-        (Kind.FLINK, r"(.+)-enumerator-admin-client"),
-        (Kind.CONSOLE, r"(?:consumer-)?(console-(?:share-)?(?:consumer|producer))(?:-#)*"),
-        (Kind.CONSOLE, r"(perf-(?:producer|consumer)-client|kcat|kafkacat|rpk)"),
-        (Kind.INFRASTRUCTURE, r"(data-lineage|spline-open-lineage-aggregator)\b.*"),
-        (Kind.INFRASTRUCTURE, r"(KafkaStore)-reader-.*|(sr)-#|(broker)-\d+-.*|(connect)-(?:\*|\S+:\d+)"),
-        (Kind.INFRASTRUCTURE, r"(_confluent|confluent\.monitoring|confluent-(?:audit|metrics|telemetry))(?!-ksql)\b.*"),
-        (Kind.JAVA_CONSUMER, r"consumer-(.+)-#"),
+        (ClientKind.CONNECTOR, r"connector-(?:dlq-|worker-|offset-)?(?:consumer|producer|adminclient)-(.+?)(?:-#)?"),
+        (ClientKind.MIRROR, r"(?:[^|]*\|)?([^|]+->[^|]+\|[^|]+?)(?:-#)?\|[a-z-]+"),
+        (ClientKind.STREAMS, r"(.+?)-(?:StreamThread|StateUpdater)-#-(?:restore-consumer|consumer|producer)"),
+        (ClientKind.STREAMS, r"(.+-\*)-global-consumer"),
+        (ClientKind.FLINK, r"(.+)-enumerator-admin-client"),
+        (ClientKind.CONSOLE, r"(?:consumer-)?(console-(?:share-)?(?:consumer|producer))(?:-#)*"),
+        (ClientKind.CONSOLE, r"(perf-(?:producer|consumer)-client|kcat|kafkacat|rpk)"),
+        (ClientKind.INFRASTRUCTURE, r"(data-lineage|spline-open-lineage-aggregator)\b.*"),
+        (ClientKind.INFRASTRUCTURE, r"(KafkaStore)-reader-.*|(sr)-#|(broker)-\d+-.*|(connect)-(?:\*|\S+:\d+)"),
+        (
+            ClientKind.INFRASTRUCTURE,
+            r"(_confluent|confluent\.monitoring|confluent-(?:audit|metrics|telemetry))(?!-ksql)\b.*",
+        ),
+        (ClientKind.JAVA_CONSUMER, r"consumer-(.+)-#"),
     )
 ]
 _ROLE = re.compile(r"[-_.](?:consumer|producer|admin)$|^(?:consumer|producer)[-_.]", re.IGNORECASE)
@@ -65,11 +72,11 @@ _WORKER_STORE = re.compile(r"(.+)-(configs|configs-leader|offsets|statuses|share
 @lru_cache(maxsize=32768)
 def recognise(normalised_id: str) -> Client:
     if proves_nothing(normalised_id):
-        return Client(Kind.ANONYMOUS, normalised_id)
+        return Client(ClientKind.ANONYMOUS, normalised_id)
     for kind, pattern in _PATTERNS:
         if found := pattern.fullmatch(normalised_id):
             return Client(kind, found[found.lastindex or 0])
-    return Client(Kind.CHOSEN, normalised_id)
+    return Client(ClientKind.CHOSEN, normalised_id)
 
 
 def recognise_together(normalised_ids: list[str]) -> dict[str, Client]:
@@ -78,17 +85,17 @@ def recognise_together(normalised_ids: list[str]) -> dict[str, Client]:
     named = set(clients.values())
     stores: dict[str, list[str]] = {}
     for normalised_id, client in clients.items():
-        if client.kind is not Kind.CHOSEN:
+        if client.kind is not ClientKind.CHOSEN:
             continue
-        streams = Client(Kind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", normalised_id))
-        flink = Client(Kind.FLINK, re.sub(r"-\d+$", "", normalised_id))
+        streams = Client(ClientKind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", normalised_id))
+        flink = Client(ClientKind.FLINK, re.sub(r"-\d+$", "", normalised_id))
         if streams in named or flink in named:
             clients[normalised_id] = streams if streams in named else flink
         elif store := _WORKER_STORE.fullmatch(normalised_id):
             stores.setdefault(store[1], []).append(normalised_id)
     for worker, siblings in stores.items():
         if len(siblings) > 1 and any(normalised_id.endswith("-statuses") for normalised_id in siblings):
-            clients |= dict.fromkeys(siblings, Client(Kind.INFRASTRUCTURE, worker))
+            clients |= dict.fromkeys(siblings, Client(ClientKind.INFRASTRUCTURE, worker))
     return clients
 
 

@@ -6,7 +6,7 @@ from kafka_lineage.config import ApplicationRule, Config, GraphSettings, matches
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, join_on
 from kafka_lineage.identity.candidates import candidates_of
-from kafka_lineage.identity.clients import Kind, without_counters
+from kafka_lineage.identity.clients import ClientKind, without_counters
 from kafka_lineage.identity.non_members import set_apart, set_non_members_apart
 from kafka_lineage.identity.observed import clients_by_account
 from kafka_lineage.identity.principals import is_anonymous, short_name
@@ -36,7 +36,7 @@ def name_clients(
     graph_settings: GraphSettings,
     known: list[Application],
 ) -> list[Application]:
-    """`known` are parties from other evidence, such as the groups that the admin API lists."""
+    """`known` are applications from other evidence, such as the groups that the admin API lists."""
     rules = PrefixIndex((rule, _starts(rule)) for rule in config.applications if matches(rule.cluster, *cluster_names))
     applications = []
     by_account = sorted(clients_by_account(paced(activities)).items())
@@ -96,7 +96,11 @@ def _own(account: str, applications: list[Application]) -> list[Application]:
 
 
 def _stands_aside(application: Application) -> bool:
-    return application.rule.tool if application.rule else application.kinds <= {Kind.CONSOLE, Kind.INFRASTRUCTURE}
+    return (
+        application.rule.tool
+        if application.rule
+        else application.kinds <= {ClientKind.CONSOLE, ClientKind.INFRASTRUCTURE}
+    )
 
 
 def _join_within(account: str, applications: list[Application], config: Config) -> list[Application]:
@@ -116,7 +120,7 @@ def _join_within(account: str, applications: list[Application], config: Config) 
     ]
     declared_shared = is_anonymous(account) or matches(config.shared_principals, account, short_name(account))
     hosts_connect = (
-        any(Kind.INFRASTRUCTURE in application.kinds and application.groups for application in aside)
+        any(ClientKind.INFRASTRUCTURE in application.kinds and application.groups for application in aside)
         and len(working) > 1
     )
     reason = None if declared_shared or hosts_connect else sole_use(account, working)
@@ -143,7 +147,7 @@ def _join_within(account: str, applications: list[Application], config: Config) 
 
 def _as_instance(application: Application) -> Iterator[tuple[str, frozenset[str], frozenset[str], frozenset[str]]]:
     """Joining `shop-1` and `shop-2` invents no path when they read and write the same, in the same groups."""
-    if application.kinds == {Kind.CHOSEN}:
+    if application.kinds == {ClientKind.CHOSEN}:
         for identity_key in sorted(application.identity_keys):
             if (
                 identity_key.rank is EvidenceRank.CLIENT
@@ -159,6 +163,8 @@ def _as_instance(application: Application) -> Iterator[tuple[str, frozenset[str]
 
 def may_be_partial(application: Application) -> bool:
     """Whether it may be one half of an application whose other half has another name, or none."""
-    if application.kinds & {Kind.CONNECTOR, Kind.MIRROR, Kind.STREAMS} or application.kinds == {Kind.INFRASTRUCTURE}:
+    if application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS} or application.kinds == {
+        ClientKind.INFRASTRUCTURE
+    }:
         return False
     return application.reads != application.writes

@@ -2,7 +2,7 @@
 
 from kafka_lineage.facts import Action
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
-from kafka_lineage.identity.clients import Kind
+from kafka_lineage.identity.clients import ClientKind
 
 _TAKING_PART = (Action.READ, Action.MEMBER, Action.LEAVE, Action.TXN_COMMIT)
 
@@ -21,10 +21,10 @@ def set_non_members_apart(accounts: dict[str, list[Application]]) -> None:
 
 
 def set_apart(candidate: Application, account: str) -> None:
-    """Leaves alone any piece but a Java consumer that takes no part in its group."""
-    if candidate.kinds == {Kind.JAVA_CONSUMER} and not _takes_part(candidate):
+    """Leaves alone any candidate but a Java consumer that takes no part in its group."""
+    if candidate.kinds == {ClientKind.JAVA_CONSUMER} and not _takes_part(candidate):
         group = min(candidate.groups)
-        candidate.kinds, candidate.groups = {Kind.CONSOLE}, set()
+        candidate.kinds, candidate.groups = {ClientKind.CONSOLE}, set()
         candidate.identity_keys = {IdentityKey(EvidenceRank.UNATTRIBUTED, f"consumer-{group}", account)}
         candidate.notes.add(f"Kept apart from the group {group}: it has not been seen to join it, or to fetch.")
 

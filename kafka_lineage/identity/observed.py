@@ -1,4 +1,4 @@
-"""Gathers what each principal and stem did."""
+"""What each principal did under each normalised client id."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ _account_of = lru_cache(maxsize=32768)(account_of)
 
 @dataclass(slots=True)
 class ObservedClient:
+    """All the activity of one normalised client id under one principal."""
+
     normalised_id: str
     activities: list[Activity] = field(default_factory=list)
 

@@ -1,5 +1,6 @@
-"""Ties a crowd's groups to its topics, by the address and correlation id that the halves of a commit share.
+"""Ties the groups of unattributed clients to their topics.
 
+An offset commit logs two audit events, one for the group and one for the topic, with one address and correlation id.
 Correlation ids collide, as librdkafka clients that start together stay in step. So a topic's half is paired only when
 a single group can be the other one.
 """
@@ -21,6 +22,8 @@ _RIVALS_NAMED = 20
 
 @dataclass(slots=True)
 class Pairs:
+    """Which groups read which topics, as far as their commits show."""
+
     certain: dict[str, dict[str, list[Activity]]] = field(default_factory=dict)
     """By topic and group, the commits that show it."""
     possible: dict[str, set[str]] = field(default_factory=dict)

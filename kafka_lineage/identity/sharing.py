@@ -4,7 +4,7 @@ import re
 
 from kafka_lineage.facts import Action
 from kafka_lineage.identity.application import Application, EvidenceRank
-from kafka_lineage.identity.clients import Kind, is_stock_name, ksql_query_in, runtime_of, without_counters
+from kafka_lineage.identity.clients import ClientKind, is_stock_name, ksql_query_in, runtime_of, without_counters
 from kafka_lineage.identity.principals import named_after, words
 
 
@@ -23,7 +23,10 @@ def sole_use(account: str, applications: list[Application]) -> str | None:
         return None
     if len(named) <= 1:
         return f"No other application has been seen to use {account}."
-    if any(application.kinds & {Kind.STREAMS, Kind.FLINK} for application in named) and sum(p.reads for p in named) > 1:
+    if (
+        any(application.kinds & {ClientKind.STREAMS, ClientKind.FLINK} for application in named)
+        and sum(p.reads for p in named) > 1
+    ):
         return None
     if _named_after_account(account, named) or _one_name(named):
         return f"Every client of {account} carries one application's name."
@@ -43,7 +46,7 @@ def _is_stock_producer(application: Application) -> bool:
 
 def _is_hosted(account: str, application: Application) -> bool:
     """A connector or query runs under its server's principal, as do the server's other clients."""
-    if application.kinds & {Kind.CONNECTOR, Kind.MIRROR}:
+    if application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}:
         return True
     own = named_after(account)[0]
     return application.rule is None and any(
@@ -140,7 +143,7 @@ def _one_process(named: list[Application]) -> bool:
     for application in named:
         instances = {i for fact in application.activities if fact.key.action is Action.READ for i in fact.instances}
         own = [re.fullmatch(r"consumer-.+-(\d{1,6})", client_id) for client_id, _ in instances]
-        if Kind.JAVA_CONSUMER not in application.kinds or not own or not all(own):
+        if ClientKind.JAVA_CONSUMER not in application.kinds or not own or not all(own):
             return False
         numbers += {int(found[1]) for found in own if found}
         addresses.append({address for _, address in instances})

@@ -18,7 +18,9 @@ from kafka_lineage.times import MINUTE, format_time
 _ACL_POLL_LAG = 5 * MINUTE
 
 
-class Event(NamedTuple):
+class DatedChange(NamedTuple):
+    """One change, with its time as a number so that changes sort."""
+
     time: int
     name: str
     id: str
@@ -35,7 +37,7 @@ class Event(NamedTuple):
 
 
 class Changes:
-    """Those after `start`, up to the view's moment."""
+    """The changes after `start`, up to the snapshot's moment."""
 
     def __init__(self, snapshot: Snapshot, start: int) -> None:
         self.snapshot = snapshot
@@ -43,7 +45,7 @@ class Changes:
         self.window = snapshot.graph.graph_settings.window
         self._gaps = {cluster: coverage.gaps() for cluster, coverage in snapshot.coverages.items()}
 
-    def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[Event]:
+    def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[DatedChange]:
         events = [*self._feed_gaps(), *self._acls(nodes, everywhere)]
         for node in nodes:
             events += self._states(node)
@@ -58,14 +60,16 @@ class Changes:
     def _within(self, time: int) -> bool:
         return self.start < time <= self.snapshot.at
 
-    def _feed_gaps(self) -> Iterator[Event]:
+    def _feed_gaps(self) -> Iterator[DatedChange]:
         for cluster, gaps in self._gaps.items():
             name = self.snapshot.graph.clusters.names(cluster)[-1]
             for start, end in gaps:
                 if end > self.start:
-                    yield Event(max(start, self.start), name, cluster, "gap", format_time(start), format_time(end))
+                    yield DatedChange(
+                        max(start, self.start), name, cluster, "gap", format_time(start), format_time(end)
+                    )
 
-    def _pauses(self, node: Node, edges: set[Edge]) -> Iterator[Event]:
+    def _pauses(self, node: Node, edges: set[Edge]) -> Iterator[DatedChange]:
         """Of the node as a whole, and of each edge that stopped or resumed without it."""
         status = self.snapshot.node(node)
         whole = list(
@@ -109,17 +113,17 @@ class Changes:
         start, end = span
         return end - start - sum(max(0, min(end, to) - max(start, since)) for since, to in self._gaps.get(cluster, ()))
 
-    def _states(self, node: Node) -> Iterator[Event]:
+    def _states(self, node: Node) -> Iterator[DatedChange]:
         """That a job runs is routine, so only its outcomes are compared."""
         before = None
         for time in sorted({d.since for d in node.definitions if d.since <= self.snapshot.at}):
             status = next((d.status for d in node.definitions if d.status and d.since <= time < d.until), None)
             if status and not (node.type == "job" and status == "RUNNING"):
                 if before and status != before and self._within(time):
-                    yield Event(time, node.name, node.id, "state", before, status)
+                    yield DatedChange(time, node.name, node.id, "state", before, status)
                 before = status
 
-    def _settings(self, node: Node) -> Iterator[Event]:
+    def _settings(self, node: Node) -> Iterator[DatedChange]:
         for time in sorted({d.since for d in node.definitions if self._within(d.since)}):
             before, after = (
                 [d for d in node.definitions if d.since <= moment < d.until] for moment in (time - 1, time)
@@ -131,9 +135,9 @@ class Changes:
             )
             if changed := sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
                 was, became = ({key: side.get(key) for key in changed} for side in (old, new))
-                yield Event(time, node.name, node.id, "settings", was, became)
+                yield DatedChange(time, node.name, node.id, "settings", was, became)
 
-    def _schemas(self, node: Node) -> Iterator[Event]:
+    def _schemas(self, node: Node) -> Iterator[DatedChange]:
         """Each side gives its version, and the fields that the other lacks."""
         versioned = [description for description in node.descriptions if description.schema_version]
         for time in sorted({d.since for d in versioned if self._within(d.since)}):
@@ -142,25 +146,27 @@ class Changes:
             had, has = ({field.name for d in side for field in d.fields} for side in sides)
             if old and (old, had) != (new, has):
                 was = {"version": old, "fields": sorted(had - has)}
-                yield Event(time, node.name, node.id, "schema", was, {"version": new, "fields": sorted(has - had)})
+                yield DatedChange(
+                    time, node.name, node.id, "schema", was, {"version": new, "fields": sorted(has - had)}
+                )
 
-    def _labels(self, node: Node) -> Iterator[Event]:
+    def _labels(self, node: Node) -> Iterator[DatedChange]:
         before = None
         for version in label_versions(node):
             if self._within(version.time):
-                yield Event(version.time, node.name, node.id, "labels", before, version.value, version.by or None)
+                yield DatedChange(version.time, node.name, node.id, "labels", before, version.value, version.by or None)
             before = version.value
 
-    def _refusals(self, node: Node) -> Iterator[Event]:
+    def _refusals(self, node: Node) -> Iterator[DatedChange]:
         firsts: dict[str, Activity] = {}
         refusals = [fact for fact in (node.application.activities if node.application else ()) if not fact.key.granted]
         for fact in sorted(refusals, key=lambda fact: (fact.history.first, fact.key)):
             firsts.setdefault(" on ".join(fact.key.right()), fact)
         for right, fact in firsts.items():
             if self._within(fact.history.first):
-                yield Event(fact.history.first, node.name, node.id, "refused", None, right, fact.key.principal)
+                yield DatedChange(fact.history.first, node.name, node.id, "refused", None, right, fact.key.principal)
 
-    def _acls(self, nodes: set[Node], everywhere: bool) -> Iterator[Event]:
+    def _acls(self, nodes: set[Node], everywhere: bool) -> Iterator[DatedChange]:
         principals = {fact.key.principal for node in nodes if node.application for fact in node.application.activities}
         topics = {(node.namespace, node.name): node for node in nodes if node.type == "topic"}
         for cluster, acl, since, until, _ in stored_acls(self.snapshot.graph.facts):
@@ -173,9 +179,13 @@ class Changes:
                 # The first poll finds every ACL, and changes none.
                 coverage = self.snapshot.coverages.get(cluster)
                 if self._within(since) and not (coverage and since == coverage.first_poll):
-                    yield Event(since, acl.resource, subject, "acl", None, str(acl), self._altered_by(cluster, since))
+                    yield DatedChange(
+                        since, acl.resource, subject, "acl", None, str(acl), self._altered_by(cluster, since)
+                    )
                 if self._within(until):
-                    yield Event(until, acl.resource, subject, "acl", str(acl), None, self._altered_by(cluster, until))
+                    yield DatedChange(
+                        until, acl.resource, subject, "acl", str(acl), None, self._altered_by(cluster, until)
+                    )
 
     def _altered_by(self, cluster: str, noticed: int) -> str | None:
         """The one principal that the audit log saw changing ACLs shortly before."""
@@ -189,6 +199,6 @@ class Changes:
         return principals.pop() if len(principals) == 1 else None
 
 
-def _pause(time: int, name: str, subject: str, what: ChangeKind) -> Event:
+def _pause(time: int, name: str, subject: str, what: ChangeKind) -> DatedChange:
     before, after = ("active", "idle") if what == "stopped" else ("idle", "active")
-    return Event(time, name, subject, what, before, after)
+    return DatedChange(time, name, subject, what, before, after)

@@ -1,4 +1,4 @@
-"""One question's view of the graph, and the JSON of what it finds there."""
+"""One question's snapshot of the graph, and the JSON of what it finds there."""
 
 from functools import cached_property
 
@@ -7,7 +7,7 @@ from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Action, Json
 from kafka_lineage.graph.coverage import coverage_of
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import Snapshot, Status
+from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.graph.wiring import definitions_at
 from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
@@ -16,7 +16,7 @@ from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
 
-_UNSEEN = Status("idle", None, None)
+_UNSEEN = Presence("idle", None, None)
 _UNKNOWN_WRITER = "It grows, but no writer is known. Turn on an audit log to see its producers."
 
 
@@ -34,6 +34,8 @@ def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 class QueryContext:
+    """The snapshot that one question is asked of. It turns nodes and edges into their JSON."""
+
     def __init__(self, node_index: NodeIndex, snapshot: Snapshot, scope: Scope) -> None:
         self.node_index = node_index
         self.graph = snapshot.graph
@@ -93,7 +95,7 @@ class QueryContext:
             found["fields"] = [field.name for field in fields_of(self.snapshot, node)]
         return found
 
-    def edge(self, edge: Edge, status: Status) -> answers.Edge:
+    def edge(self, edge: Edge, status: Presence) -> answers.Edge:
         rate, lag = self._volume(edge) if self._measured and status.state != "removed" else (None, None)
         return {
             "id": edge.id,
@@ -122,7 +124,7 @@ class QueryContext:
 
     @cached_property
     def _measured(self) -> set[str]:
-        """The clusters whose readings tell of this moment. Only the newest are kept, so the past has none."""
+        """The clusters whose gauges tell of this moment. Only the newest are kept, so the past has none."""
         window = self.graph.graph_settings.window
         return {
             cluster

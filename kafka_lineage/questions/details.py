@@ -9,7 +9,7 @@ from kafka_lineage.facts.history import Span, merged
 from kafka_lineage.graph.labels import label_versions
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.schedule import runs_of, schedule_of
-from kafka_lineage.graph.snapshot import Snapshot, Status
+from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import columns_matching, fields_of
 from kafka_lineage.times import format_time
@@ -90,7 +90,7 @@ def _schema(context: QueryContext, node: Node) -> list[FieldDetail]:
     return [{"name": f.name, "type": f.type, "tags": sorted(tags.get(f.name.casefold(), ()))} for f in fields]
 
 
-def _link(context: QueryContext, edge: Edge, status: Status, other: Node) -> Link:
+def _link(context: QueryContext, edge: Edge, status: Presence, other: Node) -> Link:
     own_runs = runs(context.snapshot, edge.seen or edge.refusals)
     return {
         "edge": context.edge(edge, status),

@@ -19,7 +19,7 @@ def find_node(context: QueryContext, text: str) -> Node:
     snapshot = context.snapshot.including("removed", "denied")
     if (node := context.graph.by_id.get(text)) and snapshot.node(node):
         return node
-    found = {node for reading in _readings(text) for node in _named(context, *reading) if snapshot.node(node)}
+    found = {node for parsed in _parses(text) for node in _named(context, *parsed) if snapshot.node(node)}
     found = found or {node for node in _also_known_as(context, text) if snapshot.node(node)}
     # A deleted topic's namesake, or a monitor's, should not make the usual name ambiguous.
     likely = (len(found) > 1 and _in_graph(context, found)) or found
@@ -40,7 +40,7 @@ def _in_graph(context: QueryContext, nodes: set[Node]) -> set[Node]:
     return {node for node in nodes if snapshot.stands_alone(node) or any(map(snapshot.drawn, node.edges))}
 
 
-def _readings(text: str) -> Iterator[tuple[str | None, str, str | None]]:
+def _parses(text: str) -> Iterator[tuple[str | None, str, str | None]]:
     """Every way to read it as type, name and cluster, since names may hold colons and at signs."""
     kind, colon, rest = text.partition(":")
     for node_type, name in [(None, text), *([(kind, rest)] if colon and kind in _TYPES else [])]:
@@ -57,7 +57,7 @@ def _named(context: QueryContext, node_type: str | None, name: str, cluster: str
 
 def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
     """By a group, a client id, a principal or a dataset's other name."""
-    for node_type, name, cluster in _readings(text):
+    for node_type, name, cluster in _parses(text):
         if cluster is not None:
             continue
         for node, identity in context.node_index.identities.items():

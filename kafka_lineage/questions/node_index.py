@@ -5,7 +5,7 @@ from functools import cached_property
 
 from kafka_lineage.answers import InheritedTag
 from kafka_lineage.facts import Action
-from kafka_lineage.graph.labels import Labels, labels_of
+from kafka_lineage.graph.labels import NodeLabels, labels_of
 from kafka_lineage.graph.model import LineageGraph, Node
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.identity.application import EvidenceRank
@@ -18,6 +18,8 @@ CLIENT_IDS_SHOWN = 20
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """The principals, client ids and groups that answers show for a node."""
+
     principals: list[str]
     client_ids: list[str]
     groups: list[str]
@@ -26,9 +28,11 @@ class Identity:
 
 
 class NodeIndex:
+    """Each node's labels, identity and inherited tags, and the nodes by name."""
+
     def __init__(self, graph: LineageGraph) -> None:
         self.graph = graph
-        self.labels: dict[Node, Labels] = {node: labels_of(graph, node) for node in paced(graph.nodes)}
+        self.labels: dict[Node, NodeLabels] = {node: labels_of(graph, node) for node in paced(graph.nodes)}
         self.identities: dict[Node, Identity] = {node: _identity(node) for node in paced(graph.nodes)}
         self.inherited: dict[Node, list[InheritedTag]] = flow_tags(Snapshot(graph, NEVER - 1), self.labels)
         self.by_name: dict[str, list[Node]] = {}

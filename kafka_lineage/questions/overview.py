@@ -1,4 +1,4 @@
-"""A summary to choose from, for an estate too large to draw; and the active clients of each topic."""
+"""A summary to choose from, for a graph too large to draw; and the active clients of each topic."""
 
 import re
 from collections import Counter

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from kafka_lineage.answers import Beyond, Column, Direction, Graph
 from kafka_lineage.definitions import ColumnLink
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import Snapshot, Status
+from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.questions.context import QueryContext, edge_order, order
 from kafka_lineage.questions.fields import EVERY, carry, fields_of
 from kafka_lineage.questions.scope import Filter
@@ -77,7 +77,7 @@ def subgraph(
     return graph
 
 
-def _has_evidence(status: Status, only: Filter) -> bool:
+def _has_evidence(status: Presence, only: Filter) -> bool:
     return not only.evidence or any(evidence in only.evidence for evidence in status.evidence)
 
 
@@ -103,7 +103,7 @@ def _filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: F
 
 
 def _grown(nodes: set[Node], edges: set[Edge]) -> list[Node]:
-    """Best connected first, each next to one already listed, so that any first part is a picture and not dust."""
+    """Best connected first, each next to one already listed, so that any first part is connected."""
     neighbours: dict[Node, list[Node]] = {node: [] for node in nodes}
     for edge in edges:
         if edge.source in nodes and edge.target in nodes:

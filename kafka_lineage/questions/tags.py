@@ -1,14 +1,16 @@
 """Tags flow downstream: a node's along every path, and a column's along the column."""
 
 from kafka_lineage.answers import InheritedTag
-from kafka_lineage.graph.labels import Labels
+from kafka_lineage.graph.labels import NodeLabels
 from kafka_lineage.graph.model import Node
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.fields import EVERY, columns_matching, places_for
 from kafka_lineage.questions.walk import Step, Walk
 
 
-def tagged_starts(snapshot: Snapshot, labels: dict[Node, Labels], whole: str | None = None) -> dict[str, list[Step]]:
+def tagged_starts(
+    snapshot: Snapshot, labels: dict[Node, NodeLabels], whole: str | None = None
+) -> dict[str, list[Step]]:
     """By tag, the topics, datasets and columns that bear it. `whole` is the column that stands for a tagged node."""
     starts: dict[str, list[Step]] = {}
     for node in sorted(
@@ -24,7 +26,7 @@ def tagged_starts(snapshot: Snapshot, labels: dict[Node, Labels], whole: str | N
     return starts
 
 
-def flow_tags(snapshot: Snapshot, labels: dict[Node, Labels]) -> dict[Node, list[InheritedTag]]:
+def flow_tags(snapshot: Snapshot, labels: dict[Node, NodeLabels]) -> dict[Node, list[InheritedTag]]:
     inherited: dict[Node, list[InheritedTag]] = {}
     for tag, starts in sorted(tagged_starts(snapshot, labels).items()):
         reach = Walk(snapshot=snapshot, values_only=True).reach(starts)

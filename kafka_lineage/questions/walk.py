@@ -17,6 +17,8 @@ _NESTING_LIMIT = 12
 
 
 class Step(msgspec.Struct, eq=False, gc=False):
+    """A node that a walk came to, and the way that it came."""
+
     node: Node
     before: "Step | None" = None
     edge: Edge | None = None
@@ -37,6 +39,8 @@ class Step(msgspec.Struct, eq=False, gc=False):
 
 @dataclass(slots=True)
 class Reach:
+    """Everything that a walk came to."""
+
     steps: dict[Node, Step] = field(default_factory=dict)
     """The shortest certain way to each node, or else the shortest."""
     columns: dict[Node, set[str]] = field(default_factory=dict)
@@ -45,6 +49,8 @@ class Reach:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Walk:
+    """A breadth-first walk of a snapshot, upstream or downstream."""
+
     snapshot: Snapshot
     upstream: bool = False
     depth: int | None = None

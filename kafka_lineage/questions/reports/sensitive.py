@@ -20,14 +20,14 @@ _NAMES_LISTED = 20
 def sensitive(context: QueryContext, column: str | None, tag: str | None) -> Table:
     context = context.including("removed", "internal")
     snapshot = context.snapshot
-    stores = sorted((node for node in context.graph.nodes if node.holds_data and snapshot.node(node)), key=order)
+    data_nodes = sorted((node for node in context.graph.nodes if node.holds_data and snapshot.node(node)), key=order)
     subjects = {}
     if tag or not column:
         tagged = tagged_starts(snapshot, context.node_index.labels, whole=EVERY)
         subjects = {name: starts for name, starts in tagged.items() if not tag or fnmatchcase(name, tag)}
     if column:
         subjects[column] = [
-            Step(node, column=name) for node in stores for name in columns_matching(snapshot, node, column)
+            Step(node, column=name) for node in data_nodes for name in columns_matching(snapshot, node, column)
         ]
     rows = []
     reached: set[Node] = set()
@@ -40,7 +40,7 @@ def sensitive(context: QueryContext, column: str | None, tag: str | None) -> Tab
         rows += [
             _row(context, subject, step, reach) for step in steps if not (step.node.infrastructure and step.before)
         ]
-    unexamined = list(_unexamined(context, stores, reached, column, bool(rows)))
+    unexamined = list(_unexamined(context, data_nodes, reached, column, bool(rows)))
     return Table(
         ["data", "name", "type", "finding", "columns", "state", "principals", "owner", "path"], rows, unexamined
     )
@@ -63,14 +63,14 @@ def _row(context: QueryContext, subject: str, step: Step, reach: Reach) -> Row:
 
 
 def _unexamined(
-    context: QueryContext, stores: list[Node], reached: set[Node], column: str | None, found: bool
+    context: QueryContext, data_nodes: list[Node], reached: set[Node], column: str | None, found: bool
 ) -> Iterator[Caveat]:
     if not found and not column:
         yield caveat("nothing-tagged", "Nothing bears such a tag. Tag topics in lineage.toml, or ask for a --column.")
     snapshot = context.snapshot
     unknown = [
         n
-        for n in stores
+        for n in data_nodes
         if not (n in reached or n.internal or described_fields(snapshot, n)) and snapshot.stands_alone(n)
     ]
     if column and unknown:

@@ -10,6 +10,8 @@ Row = dict[str, Any]
 
 @dataclass(slots=True)
 class Table:
+    """A report's rows, and what it could not examine."""
+
     headings: list[str]
     rows: list[Row]
     unexamined: list[Caveat] = field(default_factory=list)

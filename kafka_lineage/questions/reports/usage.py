@@ -21,7 +21,7 @@ def stale(context: QueryContext) -> Table:
         if not status or status.state != "idle" or "seen" not in status.evidence:
             continue
         reads = edge.source.holds_data
-        store, process = (edge.source, edge.target) if reads else (edge.target, edge.source)
+        data_node, process = (edge.source, edge.target) if reads else (edge.target, edge.source)
         spans = runs(snapshot, edge.seen)
         schedule = schedule_of(spans)
         coverage = snapshot.coverages.get(process.namespace)
@@ -30,7 +30,7 @@ def stale(context: QueryContext) -> Table:
         if not (schedule and schedule.allows(now - began - unwatched)):
             rows.append(
                 about(context, process)
-                | {"role": "reader" if reads else "writer", "topic": store.name, "topic_node": store.id}
+                | {"role": "reader" if reads else "writer", "topic": data_node.name, "topic_node": data_node.id}
                 | {"last_seen": format_known(status.last), "schedule": str(schedule) if schedule else None}
             )
     rows.sort(key=lambda row: row["last_seen"])

@@ -121,28 +121,28 @@ def test_one_group_under_two_principals_is_one_application(log):
     assert log.ask().nodes()["billing"]["principals"] == ["User:new", "User:old"]
 
 
-def test_a_crowds_commits_tie_each_group_to_its_topics(log):
-    crowd = log.client("all")
+def test_a_unattributed_clientss_commits_tie_each_group_to_its_topics(log):
+    shared = log.client("all")
     for correlation, (group, topic) in enumerate([("fraud", "payments"), ("mailer", "shipments")]):
-        crowd.joins(group).reads(topic).commits(group, topic, correlation=correlation)
+        shared.joins(group).reads(topic).commits(group, topic, correlation=correlation)
     ask = log.ask()
     assert ask.flows() == {("payments", "fraud"), ("shipments", "mailer")}
     assert ask.affected("payments") == {"fraud": True}
 
 
 def test_colliding_commits_pair_neither_group_and_miss_neither(log):
-    crowd = log.client("all")
+    shared = log.client("all")
     for beat in range(3):
         for delay, (group, topic) in enumerate([("fraud", "payments"), ("mailer", "shipments")]):
-            crowd.joins(group).reads(topic).commits(group, topic, at=beat * 5 * SECOND + delay * 2, correlation=beat)
+            shared.joins(group).reads(topic).commits(group, topic, at=beat * 5 * SECOND + delay * 2, correlation=beat)
     affected = log.ask().affected("payments")
     assert (affected["fraud"], affected["mailer"]) == (False, False)
 
 
 def test_the_plugins_pairing_needs_no_correlation_id(log):
-    crowd = log.client("all")
+    shared = log.client("all")
     for group, topic in [("fraud", "payments"), ("mailer", "shipments")]:
-        crowd.joins(group).reads(topic).does("OffsetCommit", "Read", "Topic", topic, group_id=group)
+        shared.joins(group).reads(topic).does("OffsetCommit", "Read", "Topic", topic, group_id=group)
     assert log.ask().flows() == {("payments", "fraud"), ("shipments", "mailer")}
 
 

@@ -101,7 +101,7 @@ def test_a_topic_is_not_a_workers_for_its_name_alone(log):
     assert "eu-connect-status" not in log.ask().nodes()
 
 
-def test_a_large_crowd_costs_no_edge_for_each_topic_and_group(log):
+def test_many_unattributed_clients_cost_no_edge_for_each_topic_and_group(log):
     for i in range(60):
         log.client("shop", address=f"192.0.2.{i}").reads(f"t{i}").joins(f"g{i}")
     asker = log.ask()
@@ -112,7 +112,7 @@ def test_a_large_crowd_costs_no_edge_for_each_topic_and_group(log):
     assert len(asker.lineage._node_index.graph.edges()) == 60
 
 
-def test_a_crowds_doubt_keeps_to_the_time_asked(log):
+def test_a_unattributed_clientss_doubt_keeps_to_the_time_asked(log):
     log.client("shop").reads("old").reads("new", [0, 3 * HOUR]).joins("a").joins("b", 2 * HOUR)
     assert set(log.ask().affected("new", at=SECOND)) == {"shop: rdkafka (readers)", "a"}
     assert log.ask().affected("old", since="10m") == {}
