@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.brokers import new_broker
-from tests.support.faults import FaultSuite
-from tests.support.pipeline import Pipeline
+from testbed.brokers import new_broker
+from testbed.faults import FaultSuite
+from testbed.pipeline import Pipeline
 
 CHECK_EVERY = 20
 

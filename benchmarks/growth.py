@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
-from benchmarks.shapes import NOW, SHAPES, feeds
 from kafka_lineage.answers import ReportName
 from kafka_lineage.config import Config, Label
 from kafka_lineage.facts import FactSet
@@ -22,6 +21,7 @@ from kafka_lineage.render.diagrams import dot, mermaid
 from kafka_lineage.render.markdown import impact_markdown
 from kafka_lineage.render.page import html_page
 from kafka_lineage.render.sheets import graph_csv, impact_csv
+from testbed.shapes import NOW, SHAPES, feeds
 
 CONFIG = Config(labels=(Label(match="topic:t0", tags=("pii",)), Label(match="topic:t0", column="email", tags=("id",))))
 GROWTH = 10

@@ -21,9 +21,9 @@ from fastapi import FastAPI, Request, Response
 
 from demo.local.process import LOOPBACK, free_port
 from kafka_lineage.times import format_time
-from tests.support.brokers import new_broker
-from tests.support.openlineage import dataset, event, schema, topic
-from tests.support.pipeline import cpu_seconds
+from testbed.brokers import new_broker
+from testbed.openlineage import dataset, event, schema, topic
+from testbed.pipeline import cpu_seconds
 
 CONNECTIONS = 64
 JOBS = 50

@@ -10,9 +10,9 @@ import time
 from itertools import count
 from pathlib import Path
 
-from benchmarks.audit_load import Load, event, send_all
-from tests.support.brokers import new_broker
-from tests.support.pipeline import Pipeline, Service, flows
+from testbed.audit_load import Load, event, send_all
+from testbed.brokers import new_broker
+from testbed.pipeline import Pipeline, Service, flows
 
 DELTAS = 7
 _newcomers = count()

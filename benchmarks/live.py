@@ -13,8 +13,8 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from demo import scenario
-from tests.support.browser import launch
-from tests.support.local_demo import LocalDemo
+from testbed.browser import launch
+from testbed.local_demo import LocalDemo
 
 GOAL_SECONDS = 2
 SHOWN = """([name, wanted]) =>

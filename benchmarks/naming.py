@@ -5,7 +5,7 @@ It asks about each topic, and counts pairs of that topic and a topic or applicat
 
 import argparse
 
-from tests.estate.scoring import AUDITED, dependants, recorded, truth
+from testbed.estate_scoring import AUDITED, dependants, recorded, truth
 
 TITLES = {"own": "A user each", "shared": "One shared user", "anonymous": "No authentication"}
 

@@ -16,11 +16,11 @@ import httpx
 from playwright.sync_api import Page, sync_playwright
 
 from demo.local.install import build_page
-from tests.browser.estates import crowd, now
-from tests.browser.screen import card
-from tests.browser.served import served
-from tests.support.browser import launch
-from tests.support.traffic import json_lines
+from testbed.browser import launch
+from testbed.estates import crowd, now
+from testbed.screen import card
+from testbed.served import served
+from testbed.traffic import json_lines
 
 WATCH = """
 addEventListener("keydown", event => window.lastKey = event.timeStamp, true);

@@ -29,7 +29,7 @@ from demo.local.broker import Broker
 from demo.local.process import LOOPBACK, wait_for
 from demo.rights import create_acls
 from demo.scenario import Grant
-from tests.support.audit import AuditFeed
+from testbed.audit import AuditFeed
 
 AUTHORIZER = Path(__file__).with_name("plugin_broker") / "SwitchingAuthorizer.java"
 # The client ids that it knows. They are of one length, so that requests are too.

@@ -31,7 +31,7 @@ from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY
 from lineage_api.web.server import run_server
 from lineage_api.web.service import Service
-from tests.support.pipeline import memory
+from testbed.pipeline import memory
 
 CLUSTER = "bench"
 READS, WRITES = 7, 3

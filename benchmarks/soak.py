@@ -13,11 +13,11 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.audit_load import Load, send_all
 from kafka_lineage.clock import now
 from kafka_lineage.times import format_time
-from tests.support.brokers import new_broker
-from tests.support.pipeline import Pipeline, flows
+from testbed.audit_load import Load, send_all
+from testbed.brokers import new_broker
+from testbed.pipeline import Pipeline, flows
 
 ROLES = ("forwarder", "aggregator", "api", "spline")
 CHUNK = 20_000

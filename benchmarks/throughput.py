@@ -15,13 +15,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.audit_load import Load, send_all
 from demo.local import java
 from demo.local.broker import Broker
 from kafka_lineage.kafka.backlog import Backlog
 from kafka_lineage.kafka.topics import changelog_topic, client_name, fact_topics
-from tests.support.brokers import new_broker
-from tests.support.pipeline import Pipeline, cpu_seconds, flows, memory
+from testbed.audit_load import Load, send_all
+from testbed.brokers import new_broker
+from testbed.pipeline import Pipeline, cpu_seconds, flows, memory
 
 BASELINE = "Kafka Streams forwarder"
 WARM_UP = 20_000

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
-    "tests.support.browser",
+    "testbed.browser",
     "tests.support.kafka",
 ]
 

@@ -2,9 +2,9 @@ import httpx
 import pytest
 
 from kafka_lineage.times import HOUR
+from testbed.traffic import deltas
 from tests.browser import estates
 from tests.browser.site import Site
-from tests.support.traffic import deltas
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.screen import card, drawn, edge, expect_cards, open_graph, panel, point_at, search
+from testbed.screen import card, drawn, edge, expect_cards, open_graph, panel, point_at, search
 
 pytestmark = pytest.mark.browser
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.screen import card, drawn, edge, expect_cards, panel, search, serious_faults
-from tests.browser.served import served
+from testbed.screen import card, drawn, edge, expect_cards, panel, search, serious_faults
+from testbed.served import served
 
 pytestmark = pytest.mark.browser
 

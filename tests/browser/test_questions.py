@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from testbed.screen import card, edge, open_graph, panel
+from testbed.traffic import flows
 from tests.browser import estates
-from tests.browser.screen import card, edge, open_graph, panel
-from tests.support.traffic import flows
 
 pytestmark = pytest.mark.browser
 

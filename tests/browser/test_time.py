@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.screen import card, edge, expect_cards, open_graph, panel, places
+from testbed.screen import card, edge, expect_cards, open_graph, panel, places
 
 pytestmark = pytest.mark.browser
 

@@ -9,7 +9,7 @@ import pytest
 from demo.local import checks
 from demo.local.ledger import Entry, Ledger
 from demo.local.process import LOOPBACK, LaunchError, Process
-from tests.support.local_demo import LocalDemo
+from testbed.local_demo import LocalDemo
 
 
 @pytest.fixture

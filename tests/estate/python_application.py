@@ -9,7 +9,7 @@ import time
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
-from tests.estate.design import APPLICATIONS, FORBIDDEN_TOPIC
+from testbed.estate_design import APPLICATIONS, FORBIDDEN_TOPIC
 
 
 def copy(application, config):

@@ -24,11 +24,11 @@ from demo.local.connect import ConnectWorker
 from demo.local.process import Process, last_lines, wait_for
 from demo.rights import create_acls
 from demo.scenario import Grant
+from testbed.audit import AuditFeed
+from testbed.brokers import new_broker
+from testbed.estate_design import APPLICATIONS
+from testbed.estate_scoring import AUDITED, FIXTURES
 from tests.estate import design
-from tests.estate.design import APPLICATIONS
-from tests.estate.scoring import AUDITED, FIXTURES
-from tests.support.audit import AuditFeed
-from tests.support.brokers import new_broker
 
 MODES = (*AUDITED, "admin")
 PARTITIONS = 2

@@ -4,9 +4,9 @@ import functools
 
 import pytest
 
+from testbed.audit import scope
+from testbed.estate_scoring import AUDITED, dependants, recorded, stands_for, steps, true_flows, truth
 from tests.estate import design
-from tests.estate.scoring import AUDITED, dependants, recorded, stands_for, steps, true_flows, truth
-from tests.support.audit import scope
 
 TRUTH = truth()
 lineage = functools.cache(recorded)

@@ -7,14 +7,14 @@ import pytest
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from aiokafka.record.memory_records import MemoryRecords
 
-from benchmarks.audit_load import Load, event
 from forwarder import routing
 from kafka_lineage.facts import FactSet
 from kafka_lineage.kafka.faust.batch import Batch
 from kafka_lineage.kafka.faust.driver import _BatchedRecords
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.settings import Settings
-from tests.support.pipeline import flows
+from testbed.audit_load import Load, event
+from testbed.pipeline import flows
 
 SETTINGS = Settings(bootstrap_server="127.0.0.1:1")
 LOG_LINE = (

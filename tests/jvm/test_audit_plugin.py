@@ -18,7 +18,7 @@ from confluent_kafka.admin import (
 from demo.local.process import free_port, wait_for
 from demo.rights import create_acls
 from demo.scenario import AUDIT_TOPIC, Grant
-from tests.support.audit import AuditFeed, lineage_of, scope
+from testbed.audit import AuditFeed, lineage_of, scope
 
 pytestmark = pytest.mark.broker
 

@@ -6,9 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import scaling
-from benchmarks.scaling_inputs import CASES
-from benchmarks.shapes import NOW, SHAPES, feeds
 from kafka_lineage.config import matches
 from kafka_lineage.facts import FactSet
 from kafka_lineage.graph.model import Node
@@ -16,6 +13,9 @@ from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.connect import java
+from testbed import scaling_runs
+from testbed.scaling_inputs import CASES
+from testbed.shapes import NOW, SHAPES, feeds
 
 
 @given(st.lists(st.text("ab*?[]!", max_size=4), max_size=8), st.lists(st.text("ab[]", max_size=3), max_size=3))
@@ -34,8 +34,8 @@ def test_only_a_plain_pattern_tells_its_end(pattern, end):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.reader}: {case.grows}")
 def test_each_reader_gives_the_graph_that_its_generated_input_describes(case, tmp_path):
-    scaling.write(case.make(12), tmp_path)
-    _, is_right = scaling.run(case, 12, tmp_path, check=True)
+    scaling_runs.write(case.make(12), tmp_path)
+    _, is_right = scaling_runs.run(case, 12, tmp_path, check=True)
     assert is_right
 
 

@@ -4,14 +4,14 @@ import random
 
 import pytest
 
-from benchmarks.scaling import write
-from benchmarks.scaling_inputs import CASES, NOW, Sample
-from benchmarks.shapes import SHAPES, feeds
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Statement
 from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import GateOptions, Scope
+from testbed.scaling_inputs import CASES, NOW, Sample
+from testbed.scaling_runs import write
+from testbed.shapes import SHAPES, feeds
 from tests.support.mutations import mutated, read_and_ask
 
 

@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from benchmarks.audit_load import event
-from benchmarks.scaling_inputs.connect import sink
-from benchmarks.scaling_inputs.ksqldb import stream
-from benchmarks.scaling_inputs.openlineage import run_event, table
-from benchmarks.scaling_inputs.sample import START, fetch, lines, numbered
-from benchmarks.scaling_inputs.schemas import record, subject
 from kafka_lineage.clock import now
 from kafka_lineage.times import DAY
+from testbed.audit_load import event
+from testbed.scaling_inputs.connect import sink
+from testbed.scaling_inputs.ksqldb import stream
+from testbed.scaling_inputs.openlineage import run_event, table
+from testbed.scaling_inputs.sample import START, fetch, lines, numbered
+from testbed.scaling_inputs.schemas import record, subject
 from tests.support import capped
 
 MB = 2**20

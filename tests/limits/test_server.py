@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from benchmarks.scaling_inputs.openlineage import run_event, table
 from demo.local.process import wait_for
+from testbed.scaling_inputs.openlineage import run_event, table
 from tests.support import capped
 
 MB = 2**20

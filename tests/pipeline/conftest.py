@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pipeline import Pipeline
+from testbed.pipeline import Pipeline
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from confluent_kafka.admin import NewPartitions
 
-from benchmarks.audit_load import Load
-from tests.support.pipeline import Pipeline
+from testbed.audit_load import Load
+from testbed.pipeline import Pipeline
 
 pytestmark = pytest.mark.broker
 

@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.audit_load import event, new_producer
-from tests.support.pipeline import flows
+from testbed.audit_load import event, new_producer
+from testbed.pipeline import flows
 
 pytestmark = pytest.mark.broker
 

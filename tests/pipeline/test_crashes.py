@@ -9,9 +9,9 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.audit_load import Load, send_all
 from kafka_lineage.facts import Action
-from tests.support.pipeline import flows
+from testbed.audit_load import Load, send_all
+from testbed.pipeline import flows
 
 pytestmark = pytest.mark.broker
 

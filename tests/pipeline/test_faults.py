@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.faults import FaultSuite
-from tests.support.pipeline import Pipeline
+from testbed.faults import FaultSuite
+from testbed.pipeline import Pipeline
 
 pytestmark = pytest.mark.broker
 

@@ -7,7 +7,6 @@ import fastavro
 import pytest
 from confluent_kafka import Producer, TopicPartition
 
-from benchmarks.audit_load import CLUSTER, event
 from kafka_lineage.clock import now
 from kafka_lineage.facts import Action, Activity, ActivityKey, History, Statement
 from kafka_lineage.facts.codec import encode_fact, encode_key
@@ -17,7 +16,8 @@ from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.kafka.records.schemas import FETCH
 from kafka_lineage.kafka.topics import changelog_topic
 from kafka_lineage.times import DAY, FUTURE_LIMIT, format_time
-from tests.support.pipeline import Pipeline, flows
+from testbed.audit_load import CLUSTER, event
+from testbed.pipeline import Pipeline, flows
 
 pytestmark = pytest.mark.broker
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.audit_load import event
 from demo.local.process import free_port
+from testbed.audit_load import event
 
 pytestmark = pytest.mark.broker
 

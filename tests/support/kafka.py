@@ -9,7 +9,7 @@ import contextlib
 import pytest
 
 from demo.local.connect import ConnectWorker
-from tests.support.brokers import new_broker
+from testbed.brokers import new_broker
 
 _shared = pytest.StashKey()
 _shared_is_wanted = pytest.StashKey()

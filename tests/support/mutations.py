@@ -4,7 +4,6 @@ import copy
 import json
 import re
 
-from benchmarks.scaling_inputs import NOW
 from kafka_lineage.config import Config, GraphSettings, load_config
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts.codec import decode_fact, encode_fact
@@ -13,6 +12,7 @@ from kafka_lineage.graph.build import build_graph
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.render.diagrams import dot, mermaid
+from testbed.scaling_inputs import NOW
 
 ODD_VALUES = (
     *(None, True, 0, -1, 1.5, 2**63, -(2**70), 1e308, [], {}, [None], [[]], [{}], {"": None}),

@@ -7,9 +7,9 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from demo.local.install import build_page
-from tests.browser.screen import card, drawn, panel
-from tests.browser.served import served
-from tests.support.browser import launch
+from testbed.browser import launch
+from testbed.screen import card, drawn, panel
+from testbed.served import served
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from kafka_lineage.cli.main import main
-from tests.support.traffic import json_lines, shop
+from testbed.traffic import json_lines, shop
 
 
 @dataclass

@@ -1,8 +1,8 @@
 import pytest
 
 from kafka_lineage.graph_settings import wall_clock
-from tests.support.pipeline import Pipeline
-from tests.support.traffic import flows, json_lines, shop
+from testbed.pipeline import Pipeline
+from testbed.traffic import flows, json_lines, shop
 
 pytestmark = pytest.mark.broker
 

@@ -9,8 +9,8 @@ import pytest
 from kafka_lineage.cli.output import print_table
 from kafka_lineage.graph_settings import wall_clock
 from kafka_lineage.times import DAY, MINUTE
+from testbed.traffic import flows, json_lines, read, shop, write
 from tests.support.rest import RestServer
-from tests.support.traffic import flows, json_lines, read, shop, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
 

@@ -4,7 +4,7 @@ import signal
 import httpx
 import pytest
 
-from tests.support.traffic import flows
+from testbed.traffic import flows
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from kafka_lineage.files import documents, parts, streams
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.times import DAY, SECOND
-from tests.support.traffic import START, facts_of, json_lines, read, shop, write
+from testbed.traffic import START, facts_of, json_lines, read, shop, write
 
 NOW = START + DAY
 EVENTS = [*shop(), write("zoë {x} [y", "orders", START + 9 * SECOND)]

@@ -6,7 +6,7 @@ from referencing import Registry, Resource
 from kafka_lineage.config import Cluster, Config, Label
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History
 from kafka_lineage.render.openlineage import events_of, render
-from tests.support.openlineage import NOON, Asked, ask, sample_events
+from testbed.openlineage import NOON, Asked, ask, sample_events
 
 CONFIG = Config(
     clusters=(Cluster(id="c1", brokers=("b1:9092",)),), labels=(Label(match="*", owner="shop", tags=("pii", "a=b")),)

@@ -15,7 +15,7 @@ from kafka_lineage.render.markdown import impact_markdown
 from kafka_lineage.render.page import html_page
 from kafka_lineage.render.sheets import graph_csv, impact_csv, report_csv
 from kafka_lineage.render.text import ago, printable
-from tests.support.traffic import START, facts_of, read, shop, write
+from testbed.traffic import START, facts_of, read, shop, write
 
 HOSTILE = [
     '"]; n9 --> n0 %% "quoted" \\',

@@ -12,7 +12,7 @@ from kafka_lineage.spline.plans import Execution
 from kafka_lineage.spline.runs import gathered
 from kafka_lineage.spline.service import RunAggregator
 from kafka_lineage.times import DAY
-from tests.support.openlineage import NOON, ask, event, parsed, topic
+from testbed.openlineage import NOON, ask, event, parsed, topic
 from tests.support.rest import RestServer
 from tests.support.spline import check_as_the_server_does, flow_of
 

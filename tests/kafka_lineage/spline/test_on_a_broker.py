@@ -12,8 +12,8 @@ from openlineage.client.transport.http import HttpCompression, HttpConfig, HttpT
 from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 
 from kafka_lineage.kafka.backlog import Backlog
-from tests.support.openlineage import POSTGRES, named_edges
-from tests.support.pipeline import Pipeline
+from testbed.openlineage import POSTGRES, named_edges
+from testbed.pipeline import Pipeline
 from tests.support.spline import check_as_the_server_does, flow_of
 from tests.support.traces import checkout_trace
 

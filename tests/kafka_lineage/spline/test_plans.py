@@ -7,7 +7,7 @@ from jsonschema import Draft4Validator
 from kafka_lineage.errors import NewerFormat
 from kafka_lineage.spline.plans import executions, news
 from kafka_lineage.spline.runs import Run, gathered
-from tests.support.openlineage import NOON, dataset, event, made_from, parsed, run_id, sample_events, schema, topic
+from testbed.openlineage import NOON, dataset, event, made_from, parsed, run_id, sample_events, schema, topic
 from tests.support.spline import check_as_the_server_does, flow_of
 
 STREAMING = {"processingType": "STREAMING"}

@@ -10,7 +10,7 @@ from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.stores.base import RawRecord, StoreUnavailable
 from kafka_lineage.stores.directory import FILE_NAME, DirectoryStore
 from kafka_lineage.times import DAY
-from tests.support.traffic import START, deltas, facts_of, shop
+from testbed.traffic import START, deltas, facts_of, shop
 
 # A folder as the first release wrote it, which every later one must open.
 VERSION_1 = """

@@ -13,7 +13,7 @@ from kafka_lineage.times import MINUTE
 from lineage_api.web.app import create_app
 from lineage_api.web.connection import Connection
 from lineage_api.web.service import Service
-from tests.support.traffic import START, facts_of, shop
+from testbed.traffic import START, facts_of, shop
 
 
 def service_of(store=None, collectors=(), clock=lambda: START + MINUTE, **settings):

@@ -8,7 +8,7 @@ from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import MINUTE
 from lineage_api.web import graph_cache as graph_cache
 from lineage_api.web.routes import changes
-from tests.support.traffic import START, deltas, facts_of, flows, read, shop
+from testbed.traffic import START, deltas, facts_of, flows, read, shop
 
 
 def events(response):

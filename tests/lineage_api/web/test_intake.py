@@ -14,7 +14,7 @@ from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.intake import Intake
 from lineage_api.web.service import Service
-from tests.support.openlineage import NOON, dataset, event, named_edges, parsed, run_id
+from testbed.openlineage import NOON, dataset, event, named_edges, parsed, run_id
 
 PATH = "/api/v1/lineage"
 GZIP = {"Content-Encoding": "gzip"}

@@ -13,7 +13,7 @@ from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.openlineage_publisher import REFRESH, Publisher
 from lineage_api.web.service import Service
-from tests.support.openlineage import NOON, Asked, event, facts_from, schema, topic
+from testbed.openlineage import NOON, Asked, event, facts_from, schema, topic
 from tests.support.rest import RestServer
 
 

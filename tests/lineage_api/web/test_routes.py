@@ -10,7 +10,7 @@ from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY, HOUR, MINUTE
 from lineage_api.web import graph_cache as graph_cache
 from lineage_api.web.routes import pages
-from tests.support.traffic import START, deltas, facts_of, flows, read, shop, write
+from testbed.traffic import START, deltas, facts_of, flows, read, shop, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
 

@@ -11,9 +11,9 @@ from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.connect.statements import describe
 from kafka_lineage.times import DAY, MINUTE, format_time
+from testbed.traffic import START, facts_of, flows, read, write
 from tests.support.definitions import transforms
 from tests.support.saved import Saved
-from tests.support.traffic import START, facts_of, flows, read, write
 
 JDBC = {"connector.class": "io.confluent.connect.jdbc.JdbcSinkConnector", "connection.url": "jdbc:mysql://db/dw"}
 CONSOLE = {"connector.class": "FileStreamSink"}

@@ -13,11 +13,11 @@ from kafka_lineage.config import Cluster, Config
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.sources.connect.collector import ConnectCollector
-from tests.support.audit import AuditFeed, scope
+from testbed.audit import AuditFeed, scope
+from testbed.traffic import flows
 from tests.support.definitions import transforms
 from tests.support.postgres import postgres
 from tests.support.rest import Polling
-from tests.support.traffic import flows
 
 pytestmark = pytest.mark.broker
 

@@ -12,7 +12,7 @@ from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink.collector import FlinkCollector
 from kafka_lineage.sources.flink.replies import Plan
 from kafka_lineage.traces.operators import operator_graph
-from tests.support.openlineage import NOON, Asked, event, facts_from, topic
+from testbed.openlineage import NOON, Asked, event, facts_from, topic
 from tests.support.rest import Polling, RestServer
 
 

@@ -9,9 +9,9 @@ from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.ksqldb.collector import KsqldbCollector
+from testbed.traffic import flows
 from tests.support.rest import Polling, RestServer
 from tests.support.saved import Saved
-from tests.support.traffic import flows
 
 INFO = {"KsqlServerInfo": {"version": "7.9.0", "kafkaClusterId": "prod", "ksqlServiceId": "default_"}}
 SQL = """CREATE STREAM BIG WITH (KAFKA_TOPIC='big') AS SELECT ORDERS.ID ID, ORDERS.A->CITY CITY

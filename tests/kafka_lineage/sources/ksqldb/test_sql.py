@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.sources.ksqldb.catalog import Catalog
+from testbed.traffic import read, write
 from tests.support.saved import Saved
-from tests.support.traffic import read, write
 
 STREAMS = """
 -- Both are kept; neither is 'dropped.

@@ -8,7 +8,7 @@ from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.sources.openlineage import EVENT_LIMIT, parse_event
 from kafka_lineage.sources.openlineage.facts import JOB_ACTIONS
 from kafka_lineage.times import HOUR
-from tests.support.openlineage import NOON, dataset, event, facts_from, made_from, run_id, schema
+from testbed.openlineage import NOON, dataset, event, facts_from, made_from, run_id, schema
 
 
 def stored(events):

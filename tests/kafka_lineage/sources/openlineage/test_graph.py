@@ -9,7 +9,7 @@ from kafka_lineage.facts import Action, Activity, ActivityKey, History
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.times import format_time
-from tests.support.openlineage import NOON, Asked, ask, dataset, event, made_from, sample_events, schema, topic
+from testbed.openlineage import NOON, Asked, ask, dataset, event, made_from, sample_events, schema, topic
 
 PROD = Config(clusters=(Cluster(alias="prod", id="c1", brokers=("b1:9092", "b2:9092", "b1:9093")),))
 DEBEZIUM = {"debezium_config": {"configs": ["name=cdc", "topic.prefix=shop", "database.dbname=shop"]}}

@@ -11,8 +11,8 @@ from kafka_lineage.questions.scope import Scope
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.schema_registry.collector import SchemaRegistryCollector
 from kafka_lineage.times import format_time
+from testbed.traffic import START, facts_of, write
 from tests.support.rest import Polling, RestServer
-from tests.support.traffic import START, facts_of, write
 
 
 class Registry:

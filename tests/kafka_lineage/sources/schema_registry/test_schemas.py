@@ -3,8 +3,8 @@ import json
 import pytest
 
 from kafka_lineage.errors import BadInput
+from testbed.traffic import write
 from tests.support.saved import Saved
-from tests.support.traffic import write
 
 
 def version(subject, schema, kind=None, number=1, **references):

@@ -2,8 +2,8 @@
 
 import json
 
-from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through
 from kafka_lineage.facts import Json
+from testbed.scaling_inputs.sample import Sample, case, each, lines, numbered, through
 
 
 def stream(name: str, columns: str = "id INT KEY") -> str:

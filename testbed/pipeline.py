@@ -10,7 +10,6 @@ from collections import Counter
 
 import httpx
 
-from benchmarks.audit_load import CLUSTER, new_producer, send_all
 from demo.local.process import ROOT, free_port
 from kafka_lineage.clock import now
 from kafka_lineage.facts import Action, FactSet
@@ -19,6 +18,7 @@ from kafka_lineage.kafka.topics import ensure_topics
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.stores.follower import Follower
+from testbed.audit_load import CLUSTER, new_producer, send_all
 
 
 class Service:

@@ -1,10 +1,10 @@
 """Our own formats: exports and lineage.toml."""
 
-from benchmarks.audit_load import CLUSTER
-from benchmarks.scaling_inputs.sample import NOW, Sample, case, each, fetch, numbered, traffic
 from kafka_lineage.facts import FactSet
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.sources.audit import AuditDeduplicator
+from testbed.audit_load import CLUSTER
+from testbed.scaling_inputs.sample import NOW, Sample, case, each, fetch, numbered, traffic
 
 
 @case("Export", "facts", 300)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
-from benchmarks.scaling_inputs.sample import START, Sample, case, each, fetch, lines
 from kafka_lineage.times import format_time
+from testbed.scaling_inputs.sample import START, Sample, case, each, fetch, lines
 
 
 def repeats(count: int, written: Callable[[int, int, int], str] = fetch) -> list[str]:

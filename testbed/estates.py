@@ -5,7 +5,7 @@ import time
 from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History, Statement
 from kafka_lineage.sources.connect.statements import describe
 from kafka_lineage.times import HOUR, MINUTE, format_time
-from tests.support.traffic import deltas, read, write
+from testbed.traffic import deltas, read, write
 
 MARKUP = "<img src=x onerror=alert(1)>"
 FORMULA = "=1+1"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from benchmarks.scaling_inputs.sample import START, Sample, case, each, lines, numbered, through
 from kafka_lineage.facts import Json
 from kafka_lineage.times import format_time
+from testbed.scaling_inputs.sample import START, Sample, case, each, lines, numbered, through
 
 
 def table(name: str, **facets: Json) -> Json:

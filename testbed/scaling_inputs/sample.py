@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from benchmarks.audit_load import event
 from kafka_lineage.facts import Json
 from kafka_lineage.files.loader import Loaded
 from kafka_lineage.times import HOUR
+from testbed.audit_load import event
 
 START = 1_767_600_000_000
 

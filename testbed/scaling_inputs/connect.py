@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
 from kafka_lineage.facts import Json
+from testbed.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
 
 
 def connector(name: str, kind: str, settings: Mapping[str, str]) -> Json:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from benchmarks.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
 from kafka_lineage.facts import Json
+from testbed.scaling_inputs.sample import Sample, case, each, lines, numbered, through, traffic
 
 
 def subject(topic: int, kind: str, schema: str) -> Json:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.audit_load import event
-from benchmarks.scaling_inputs.sample import START, Sample, case, each, lines
 from kafka_lineage.facts import Json
 from kafka_lineage.files.loader import Loaded
 from kafka_lineage.sources.flink.files import TRACE_FILES, with_saved_metrics
@@ -16,6 +14,8 @@ from kafka_lineage.traces.database import snapshot
 from kafka_lineage.traces.lines import parse_line
 from kafka_lineage.traces.operators import operator_graph
 from kafka_lineage.traces.store import TraceStore
+from testbed.audit_load import event
+from testbed.scaling_inputs.sample import START, Sample, case, each, lines
 
 
 def flink_job(number: int, inputs: list[list[int]]) -> Json:

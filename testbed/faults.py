@@ -10,12 +10,12 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 
-from benchmarks.audit_load import CLUSTER, Load, event
 from kafka_lineage.clock import now
 from kafka_lineage.kafka.topics import fact_topics
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.times import DAY
+from testbed.audit_load import CLUSTER, Load, event
 
 FAULTS = {
     "kill_forwarder": 4,

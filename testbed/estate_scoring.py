@@ -8,10 +8,10 @@ import networkx
 
 from kafka_lineage.cli.sources import read_files
 from kafka_lineage.questions.lineage import Lineage
-from tests.estate.design import Application
-from tests.support.audit import scope
+from testbed.audit import scope
+from testbed.estate_design import Application
 
-FIXTURES = Path(__file__).parents[1] / "fixtures/estate"
+FIXTURES = Path(__file__).parents[1] / "tests/fixtures/estate"
 AUDITED = ("own", "shared", "anonymous")
 
 
