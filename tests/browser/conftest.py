@@ -2,8 +2,8 @@ import httpx
 import pytest
 
 from kafka_lineage.times import HOUR
+from testbed import estates
 from testbed.traffic import deltas
-from tests.browser import estates
 from tests.browser.site import Site
 
 

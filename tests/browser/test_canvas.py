@@ -6,9 +6,8 @@ from playwright.sync_api import expect
 
 from demo.local.process import wait_for
 from kafka_lineage.sources.connect.collector import ConnectCollector
+from testbed import estates, traffic
 from testbed.screen import card, edge, open_graph, panel, places
-from tests.browser import estates
-from tests.support import traffic
 from tests.support.rest import RestServer
 
 pytestmark = pytest.mark.browser

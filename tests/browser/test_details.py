@@ -1,9 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from testbed import estates, traffic
 from testbed.screen import card, edge, expect_cards, open_graph, panel, point_at
-from tests.browser import estates
-from tests.support import traffic
 
 pytestmark = pytest.mark.browser
 

@@ -5,9 +5,8 @@ from playwright.sync_api import expect
 
 from demo.local.process import wait_for
 from kafka_lineage.times import HOUR
+from testbed import estates, traffic
 from testbed.screen import card, drawn, expect_cards, open_graph, panel, places, serious_faults
-from tests.browser import estates
-from tests.support import traffic
 
 pytestmark = pytest.mark.browser
 

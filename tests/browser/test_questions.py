@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from testbed import estates
 from testbed.screen import card, edge, open_graph, panel
 from testbed.traffic import flows
-from tests.browser import estates
 
 pytestmark = pytest.mark.browser
 

@@ -24,11 +24,11 @@ from demo.local.connect import ConnectWorker
 from demo.local.process import Process, last_lines, wait_for
 from demo.rights import create_acls
 from demo.scenario import Grant
+from testbed import estate_design
 from testbed.audit import AuditFeed
 from testbed.brokers import new_broker
 from testbed.estate_design import APPLICATIONS
 from testbed.estate_scoring import AUDITED, FIXTURES
-from tests.estate import design
 
 MODES = (*AUDITED, "admin")
 PARTITIONS = 2
@@ -37,7 +37,7 @@ STEADY_SECONDS = 15
 
 
 def user_of(application, mode):
-    return {"shared": design.SHARED_USER, "anonymous": None}.get(mode, application.user)
+    return {"shared": estate_design.SHARED_USER, "anonymous": None}.get(mode, application.user)
 
 
 def command(application, broker, user, folder):
@@ -60,9 +60,9 @@ def connector_config(application):
 
 def is_flowing(admin):
     """Whether every topic has records, and every consumer group has committed in each of its topics."""
-    places = [TopicPartition(topic, number) for topic in design.TOPICS for number in range(PARTITIONS)]
+    places = [TopicPartition(topic, number) for topic in estate_design.TOPICS for number in range(PARTITIONS)]
     ends = admin.list_offsets(dict.fromkeys(places, OffsetSpec.latest()))
-    if {place.topic for place, end in ends.items() if end.result().offset} < set(design.TOPICS):
+    if {place.topic for place, end in ends.items() if end.result().offset} < set(estate_design.TOPICS):
         return False
     for application in APPLICATIONS:
         for group, topics in application.reads.items():
@@ -83,12 +83,16 @@ def running_estate(mode, folder):
     broker = new_broker(folder / "kafka", users=users, authorizer=True, plugin=mode != "admin", properties=properties)
     with broker, contextlib.ExitStack() as started:
         admin = broker.admin()
-        broker.create_topics(*design.TOPICS, design.FORBIDDEN_TOPIC, partitions=PARTITIONS)
-        create_acls(admin, [Grant("*", "ALL", "TOPIC", design.FORBIDDEN_TOPIC)], AclPermissionType.DENY)
+        broker.create_topics(*estate_design.TOPICS, estate_design.FORBIDDEN_TOPIC, partitions=PARTITIONS)
+        create_acls(admin, [Grant("*", "ALL", "TOPIC", estate_design.FORBIDDEN_TOPIC)], AclPermissionType.DENY)
         connectors = [application for application in APPLICATIONS if application.runtime == "connect"]
         user = user_of(connectors[0], mode)
         worker = ConnectWorker(
-            broker=broker, folder=folder / "connect", user=user, group=design.WORKER_GROUP, classpath=[java.jar("demo")]
+            broker=broker,
+            folder=folder / "connect",
+            user=user,
+            group=estate_design.WORKER_GROUP,
+            classpath=[java.jar("demo")],
         )
         started.enter_context(worker)
         for connector in connectors:

@@ -4,9 +4,9 @@ import functools
 
 import pytest
 
+from testbed import estate_design
 from testbed.audit import scope
 from testbed.estate_scoring import AUDITED, dependants, recorded, stands_for, steps, true_flows, truth
-from tests.estate import design
 
 TRUTH = truth()
 lineage = functools.cache(recorded)
@@ -23,7 +23,7 @@ def named_edges(graph, name):
 
 
 def test_the_recordings_are_of_the_estate_as_it_is_designed():
-    assert TRUTH == design.APPLICATIONS
+    assert TRUTH == estate_design.APPLICATIONS
 
 
 @pytest.mark.parametrize("mode", AUDITED)
@@ -45,13 +45,15 @@ def test_what_names_itself_is_certain(mode):
 @pytest.mark.parametrize("mode", AUDITED)
 def test_the_topics_are_those_in_use_and_no_others(mode):
     nodes = lineage(mode).graph(scope())["nodes"]
-    assert {node["name"] for node in nodes if node["type"] == "topic"} - {design.FORBIDDEN_TOPIC} == set(design.TOPICS)
+    assert {node["name"] for node in nodes if node["type"] == "topic"} - {estate_design.FORBIDDEN_TOPIC} == set(
+        estate_design.TOPICS
+    )
 
 
 @pytest.mark.parametrize("mode", AUDITED)
 def test_a_refusal_is_no_flow_but_is_shown_on_request(mode):
     def touching(graph):
-        topics = {node["id"] for node in graph["nodes"] if node["name"] == design.FORBIDDEN_TOPIC}
+        topics = {node["id"] for node in graph["nodes"] if node["name"] == estate_design.FORBIDDEN_TOPIC}
         return [edge["evidence"] for edge in graph["edges"] if {edge["source"], edge["target"]} & topics]
 
     assert touching(lineage(mode).graph(scope())) == []
@@ -66,7 +68,9 @@ def test_with_a_user_each_nodes_and_edges_equal_the_truth():
         return only
 
     graph, flows = lineage("own").graph(scope()), true_flows(TRUTH)
-    assert sorted(name(node) for node in graph["nodes"] if node["name"] != design.FORBIDDEN_TOPIC) == sorted(flows)
+    assert sorted(name(node) for node in graph["nodes"] if node["name"] != estate_design.FORBIDDEN_TOPIC) == sorted(
+        flows
+    )
     assert named_edges(graph, name) == sorted(flows.edges)
     assert found("own").certain == found("own").true
 

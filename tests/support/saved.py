@@ -7,7 +7,7 @@ from kafka_lineage.files.loader import load_files
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.times import DAY
-from tests.support import traffic
+from testbed import traffic
 
 NOW = traffic.START + DAY
 
