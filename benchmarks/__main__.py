@@ -6,6 +6,7 @@ import time
 
 SUBJECTS = (
     "throughput",
+    "avro",
     "files",
     "plugin",
     "live",

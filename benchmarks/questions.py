@@ -20,10 +20,10 @@ import httpx
 import msgspec
 
 from demo.local.process import free_port
+from kafka_lineage import clock
 from kafka_lineage.facts import Action, Activity, ActivityDelta, ActivityKey, FactSet, History
 from kafka_lineage.facts.history import HOURS_KEPT, MINUTES_KEPT
 from kafka_lineage.garbage import collect_seldom
-from kafka_lineage.graph_settings import wall_clock
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.settings import Settings
@@ -82,7 +82,7 @@ class BusyStore(MemoryStore):
         ticks_a_second = 50
         started = time.monotonic()
         for tick in itertools.count(1):
-            now = wall_clock()
+            now = clock.now()
             for fact in (*feeds, *itertools.islice(repeats, len(flows) // FOLD_SECONDS // ticks_a_second)):
                 instances = dict.fromkeys(fact.instances, now)
                 self.facts.add(ActivityDelta(fact.key, History(now, now), instances, {"audit-0": [tick]}))
@@ -113,11 +113,11 @@ def timed(work: Callable[..., object], *arguments: object, clock: Callable[[], f
 
 def serve(topics: int, port: int, count: int) -> None:
     collect_seldom()
-    facts = estate(topics, wall_clock())
+    facts = estate(topics, clock.now())
     started = time.process_time()
     lineage = Lineage(facts)
     found = {"build": time.process_time() - started}
-    scope = Scope(now=wall_clock(), live=True)
+    scope = Scope(now=clock.now(), live=True)
     questions = (
         lambda text, _: msgspec.json.encode(lineage.search(scope, text)),
         lambda _, node: msgspec.json.encode(lineage.graph(scope, [node], depth=2, limit=HITS)),

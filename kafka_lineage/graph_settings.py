@@ -1,14 +1,9 @@
 """From settings to what the core takes."""
 
-import time
 from datetime import timedelta
 
 from kafka_lineage.config import Config, Convention, GraphSettings, load_config
 from kafka_lineage.settings import Settings
-
-
-def wall_clock() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def config_of(settings: Settings) -> Config:

@@ -10,8 +10,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
+from kafka_lineage.errors import BadQuestion
 from kafka_lineage.kafka.security import Connection, SetupError
 from kafka_lineage.kafka.security.properties import CLIENT_PROPERTIES, read_properties
+from kafka_lineage.times import parse_duration
 
 _PREFIX = "LINEAGE_"
 # The variables of kafka-data-lineage, each with the field that it fills where the LINEAGE_ one is unset.
@@ -32,7 +34,6 @@ _INHERITED_ADDRESSES = {
     "connect": ("KAFKA_CONNECT_HOST", "KAFKA_CONNECT_PORT", "8083"),
     "ksqldb": ("KSQLDB_HOST", "KSQLDB_PORT", "8088"),
 }
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def _split(value: object) -> object:
@@ -44,13 +45,10 @@ def _split(value: object) -> object:
 
 
 def _duration(value: object) -> object:
-    # pydantic reads ISO 8601 (P2D, PT30S) itself.
-    if not isinstance(value, str) or value.startswith("P"):
-        return value
-    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)\s*(ms|s|m|h|d)?", value.strip())
-    if not match:
-        raise ValueError("expected a duration such as 30s, 10m or 1h")
-    return timedelta(seconds=float(match[1]) * _SECONDS[match[2] or "s"])
+    try:
+        return parse_duration(value) if isinstance(value, str) else value
+    except BadQuestion:
+        raise ValueError("expected a duration such as 30s, 10m or 1h") from None
 
 
 def _url(value: str) -> str:

@@ -1,6 +1,7 @@
 """Times are whole milliseconds since 1970, in UTC."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -19,8 +20,9 @@ FUTURE_LIMIT = HOUR
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
-_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s?([smhdw])"
+_UNITS = {"ms": 1, "s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_NUMBER = r"\d{1,9}(?:\.\d+)?"
+_PART = rf"({_NUMBER})\s*(ms|[smhdw])"
 
 
 def to_millis(moment: datetime) -> int:
@@ -46,20 +48,31 @@ def format_known(time: int | None) -> str | None:
     return format_time(time) if time else None
 
 
-def parse_duration(text: str) -> int:
-    """`90m`, `7d` or `1h30m`."""
-    if not re.fullmatch(f"(?:{_PART}){{1,5}}", text.strip()):
-        raise BadQuestion(f"{text!r} is not a duration; write one like 90m or 7d (units: s, m, h, d, w)")
-    return round(sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_PART, text)))
+def parse_duration(text: str) -> timedelta:
+    """`250ms`, `90m`, `1h30m`, a number of seconds, or ISO 8601 (`P2D`). Every flag and setting is read here."""
+    plain = text.strip()
+    with suppress(ValueError, OverflowError):
+        if plain.startswith("P"):
+            from pydantic import TypeAdapter  # Slow to import, and seldom needed.
+
+            return TypeAdapter(timedelta).validate_python(plain)
+        if re.fullmatch(_NUMBER, plain):
+            return timedelta(seconds=float(plain))
+        if re.fullmatch(f"(?:{_PART}){{1,5}}", plain):
+            return _MILLISECOND * sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_PART, plain))
+    raise BadQuestion(f"{text!r} is not a duration; write one like 90m or 7d (units: s, m, h, d, w)")
 
 
 def parse_moment(text: str, reference: int) -> int:
-    """An ISO 8601 time, `now`, or a duration, which counts back from `reference`."""
+    """An ISO 8601 time, `now`, or a duration, which counts back from `reference`.
+
+    The duration needs its unit. `2026` may be a year, and `30` taken for seconds could make a topic look unused.
+    """
     text = text.strip()
     if text == "now":
         return reference
-    if text[-1:] in _UNITS:
-        return max(0, reference - parse_duration(text))
+    if text[-1:] in _UNITS or text.startswith("P"):
+        return max(0, reference - round(parse_duration(text) / _MILLISECOND))
     # A query string turns the plus of a zone into a space.
     iso = re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", text.upper())
     try:

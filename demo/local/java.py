@@ -9,6 +9,8 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import javaproperties
+
 from demo.local.process import ROOT, LaunchError, last_lines
 
 JVM = ROOT / "jvm"
@@ -93,11 +95,8 @@ def java_command(
 
 
 def write_properties(path: Path, properties: Mapping[str, object]) -> Path:
-    def escaped(value: object) -> str:
-        text = str(value).lower() if isinstance(value, bool) else str(value)
-        return text.encode("unicode_escape").decode().replace("\\x", "\\u00")
-
+    texts = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in properties.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(mode=0o600)
-    path.write_text("".join(f"{key}={escaped(value)}\n" for key, value in properties.items()))
+    path.write_text(javaproperties.dumps(texts, timestamp=False))
     return path

@@ -1,13 +1,13 @@
 """`kafka-lineage doctor`."""
 
 import json
-import time
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kafka_lineage import clock
 from kafka_lineage.cli import options
 from kafka_lineage.cli.checks import Finding
 from kafka_lineage.errors import BadInput, LineageError
@@ -71,7 +71,7 @@ def _examine(settings: "Settings", *, describe_only: bool) -> Iterator[Finding]:
     from kafka_lineage.config import Config, load_config
     from kafka_lineage.polling.registry import configured_collectors
 
-    now = time.time_ns() // 1_000_000
+    now = clock.now()
     collectors = configured_collectors(settings, load_config(settings.config) if settings.config else Config())
     names_a_cluster = settings.bootstrap_server or settings.command_config
     if not (names_a_cluster or collectors):

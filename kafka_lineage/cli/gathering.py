@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
+from kafka_lineage import clock
 from kafka_lineage.answers import Answer, Caveat
 from kafka_lineage.cli.remote import Parameters, Server
 from kafka_lineage.cli.sources import Sources, demo_config, read_files
@@ -14,7 +15,7 @@ from kafka_lineage.config import Config
 from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.facts.polls import Poll, differences, health
 from kafka_lineage.files.loader import Loaded
-from kafka_lineage.graph_settings import config_of, graph_settings_of, wall_clock
+from kafka_lineage.graph_settings import config_of, graph_settings_of
 from kafka_lineage.polling.registry import FACTORIES, configured_collectors
 from kafka_lineage.polling.runner import look, name_of
 from kafka_lineage.questions.lineage import Lineage
@@ -52,7 +53,7 @@ class Gathering:
         config = config_of(self.settings)
         loaded = self.load(config)
         live = self.polls or bool(self.sources.servers)
-        scope = Scope(now=wall_clock(), live=live, at=at, since=since, include=included, warnings=(*loaded.warnings,))
+        scope = Scope(now=clock.now(), live=live, at=at, since=since, include=included, warnings=(*loaded.warnings,))
         return question(Lineage(loaded.facts, config, graph_settings_of(self.settings)), scope)
 
     def load(self, config: Config) -> Loaded:
@@ -109,7 +110,7 @@ def collectors_for(addresses: Sequence[str], settings: Settings, config: Config)
 
 async def _look_once(collectors: Sequence[Collector], needed: int, loaded: Loaded) -> None:
     """The first `needed` are the sources themselves, so there is no answer without them. The rest only add to it."""
-    now = wall_clock()
+    now = clock.now()
     try:
         polls = await asyncio.gather(*(look(each, loaded.facts, now) for each in collectors), return_exceptions=True)
     finally:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from kafka_lineage import clock
 from kafka_lineage.cli.output import note
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.files.loader import Loaded, list_files, load_files
 from kafka_lineage.files.streams import STANDARD_INPUT
-from kafka_lineage.graph_settings import wall_clock
 from kafka_lineage.sources.http import public_url
 
 _BAR_FROM = 8 * 2**20
@@ -64,7 +64,7 @@ def read_files(files: Sequence[Path]) -> Loaded:
     """Each bad line is reported on standard error."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with _progress(files) as advance:
-        loaded = load_files(files, wall_clock(), advance, min(cores, _MOST_WORKERS))
+        loaded = load_files(files, clock.now(), advance, min(cores, _MOST_WORKERS))
     for line in loaded.skipped:
         note(f"skipped {line}")
     return loaded

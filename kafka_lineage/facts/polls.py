@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from kafka_lineage.facts.activity import Activity
 from kafka_lineage.facts.factset import Fact, FactSet
 from kafka_lineage.facts.statement import Gauge, GaugeKey, Json, Statement
+from kafka_lineage.times import MINUTE
 
 HEALTH = "health"
 """A reading of each collector, with an empty subject: `{"error": text or null, "warnings": [{"code", "message"}]}`."""
+COLLECTOR_SILENCE = 5 * MINUTE
+"""A collector that has not reported its health for this long is taken as down."""
 
 
 @dataclass(slots=True)

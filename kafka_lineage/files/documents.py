@@ -11,7 +11,8 @@ import msgspec
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
-from kafka_lineage.files.streams import Truncated, as_text, open_source, raw_blocks, text_blocks
+from kafka_lineage.files.streams import as_text, open_source, raw_blocks, text_blocks
+from kafka_lineage.gunzip import Truncated
 
 SIZE_LIMIT = 32 * 2**20
 """Of one JSON object, or one line that is not JSON. An array may be of any size, on one line or many."""

@@ -2,7 +2,6 @@
 
 import codecs
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kafka_lineage.errors import BadInput
+from kafka_lineage.gunzip import gunzip_blocks
 
 STANDARD_INPUT = Path("-")
 BLOCK = 2**20
@@ -22,10 +22,6 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _PACKED = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2"}
-
-
-class Truncated(BadInput):
-    """The rest of the file cannot be read. What came before it stands."""
 
 
 def open_source(path: Path) -> AbstractContextManager[BinaryIO]:
@@ -44,7 +40,7 @@ def text_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
     head, blocks = _peek(blocks)
     for _ in range(_GZIP_LAYERS):
         if head.startswith(_GZIP):
-            head, blocks = _peek(_gunzip(blocks))
+            head, blocks = _peek(gunzip_blocks(blocks))
     if encoding := _wide_encoding(head):
         head, blocks = _peek(text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
     for magic, kind in _PACKED.items():
@@ -91,22 +87,3 @@ def _wide_encoding(head: bytes) -> str | None:
     if all(odd) and odd and not any(even):
         return "utf-16-be"
     return None
-
-
-def _gunzip(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Unlike the gzip module, this gives all that it can of a file that was cut short."""
-    inflater = zlib.decompressobj(zlib.MAX_WBITS + 16)
-    try:
-        for data in blocks:
-            while data:
-                if inflater.eof:
-                    if not (data := data.lstrip(b"\0")):
-                        break
-                    inflater = zlib.decompressobj(zlib.MAX_WBITS + 16)
-                yield inflater.decompress(data, BLOCK)
-                data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-        yield inflater.flush()
-    except zlib.error:
-        raise Truncated("the gzip data is damaged from here on") from None
-    if not inflater.eof:
-        raise Truncated("the gzip data ends early")

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from kafka_lineage.answers import Caveat
 from kafka_lineage.facts import Action
 from kafka_lineage.facts.client_ids import NAMES_PER_PRINCIPAL
-from kafka_lineage.facts.polls import HEALTH
+from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTH
 from kafka_lineage.graph.coverage import ClusterCoverage
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.times import DAY, MINUTE, describe_duration, format_time
+from kafka_lineage.times import DAY, describe_duration, format_time
 
 _REMEMBERED = 35 * DAY
 """How long a loss is warned of, where the question has no `since`."""
-_COLLECTOR_SILENCE = 5 * MINUTE
 
 
 def caveat(code: str, message: str) -> Caveat:
@@ -107,7 +106,7 @@ def _of_collectors(snapshot: Snapshot, live: bool) -> Iterator[Caveat]:
         source = gauge.key.source
         if error := gauge.value.get("error"):
             yield caveat("collector-down", f"{error} What {source} last said still stands.")
-        elif live and _COLLECTOR_SILENCE < snapshot.at - gauge.time < _REMEMBERED:
+        elif live and COLLECTOR_SILENCE < snapshot.at - gauge.time < _REMEMBERED:
             yield caveat("collector-down", f"{source} has not been polled since {format_time(gauge.time)}.")
         for warning in gauge.value.get("warnings", ()):
             yield caveat(warning["code"], warning["message"])

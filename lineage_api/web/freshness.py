@@ -5,11 +5,9 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from kafka_lineage.facts import Action, FactSet, Gauge
-from kafka_lineage.facts.polls import HEALTH
+from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTH
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
-from kafka_lineage.times import MINUTE, SECOND, format_time
-
-COLLECTOR_SILENCE = 2 * MINUTE
+from kafka_lineage.times import SECOND, format_time
 
 
 class SourceStatus(TypedDict):

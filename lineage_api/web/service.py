@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
+from kafka_lineage import clock
 from kafka_lineage.answers import Caveat
 from kafka_lineage.config import Config
-from kafka_lineage.graph_settings import config_of, graph_settings_of, wall_clock
+from kafka_lineage.graph_settings import config_of, graph_settings_of
 from kafka_lineage.polling.runner import Runner
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
@@ -30,7 +31,7 @@ class Service:
         collectors: Sequence[Collector] = (),
         warnings: Sequence[Caveat] = (),
         set_aside: Mapping[str, list[Path]] | None = None,
-        clock: Callable[[], int] = wall_clock,
+        clock: Callable[[], int] = clock.now,
     ) -> None:
         """`live` is false where saved files are served: then `at` defaults to their newest event, and none expire."""
         self.store = store

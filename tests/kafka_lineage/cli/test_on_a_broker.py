@@ -1,6 +1,6 @@
 import pytest
 
-from kafka_lineage.graph_settings import wall_clock
+from kafka_lineage import clock
 from testbed.pipeline import Pipeline
 from testbed.traffic import flows, json_lines, shop
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.broker
 def test_export_then_import_into_an_empty_cluster_then_export_gives_the_same_facts(cli, broker, tmp_path, monkeypatch):
     # A crash inside librdkafka would otherwise say nothing.
     monkeypatch.setenv("PYTHONFAULTHANDLER", "1")
-    (tmp_path / "audit.jsonl").write_text(json_lines(shop(wall_clock())))
+    (tmp_path / "audit.jsonl").write_text(json_lines(shop(clock.now())))
     backup = tmp_path / "backup.jsonl"
     backup.write_text(cli("export", tmp_path / "audit.jsonl", "--demo").out)
     _, *facts = backup.read_text().splitlines()

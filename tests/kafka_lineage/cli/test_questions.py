@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from kafka_lineage import clock
 from kafka_lineage.cli.output import print_table
-from kafka_lineage.graph_settings import wall_clock
 from kafka_lineage.times import DAY, MINUTE
 from testbed.traffic import flows, json_lines, read, shop, write
 from tests.support.rest import RestServer
@@ -68,7 +68,7 @@ def test_a_server_that_is_down_or_not_ours_is_no_answer(cli):
 
 
 def test_the_gate_passes_only_on_full_coverage_up_to_now(cli, tmp_path):
-    now = wall_clock()
+    now = clock.now()
     steady = [
         event("other", topic, now - minutes * MINUTE)
         for minutes in range(0, 130, 2)
