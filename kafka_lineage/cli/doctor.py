@@ -69,7 +69,7 @@ def doctor(
 def _examine(settings: "Settings", *, describe_only: bool) -> Iterator[Finding]:
     from kafka_lineage.cli.checks.cluster import check_collector
     from kafka_lineage.config import Config, load_config
-    from kafka_lineage.polling.registry import configured_collectors
+    from kafka_lineage.polling.collectors import configured_collectors
 
     now = clock.now()
     collectors = configured_collectors(settings, load_config(settings.config) if settings.config else Config())

@@ -16,12 +16,13 @@ from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.facts.polls import Poll, differences, health
 from kafka_lineage.files.loader import Loaded
 from kafka_lineage.graph_settings import config_of, graph_settings_of
-from kafka_lineage.polling.registry import FACTORIES, configured_collectors
+from kafka_lineage.polling.collectors import configured_collectors
 from kafka_lineage.polling.runner import look, name_of
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector, PollFailed
+from kafka_lineage.sources.registry import COLLECTORS
 
 AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 
@@ -70,7 +71,7 @@ def gather(given: Sequence[str] | None, demo: bool, **flags: Any) -> Gathering:
     sources = Sources.parse(given or (), demo)
     settings = load_settings(demo, **flags)
     # Variables and lineage.toml describe the running services. Alone, they do not turn a question about files live.
-    polls = bool(sources.clusters) or any(flags.get(name) for name in FACTORIES)
+    polls = bool(sources.clusters) or any(flags.get(name) for name in COLLECTORS)
     if sources.files or polls or len(sources.servers) > 1:
         return Gathering(sources, settings, None, polls)
     if own := next((name for name in ("config", "window") if flags.get(name)), None):
@@ -103,7 +104,7 @@ def collectors_for(addresses: Sequence[str], settings: Settings, config: Config)
     # Imported here, as loading librdkafka would slow every question about files.
     from kafka_lineage.sources.admin.clusters import cluster_collectors, cluster_id
 
-    flagged = any(getattr(settings, name) for name in FACTORIES)
+    flagged = any(getattr(settings, name) for name in COLLECTORS)
     namespace = cluster_id(addresses[0], settings, config) if flagged else ""
     return [*cluster_collectors(addresses, settings, config), *configured_collectors(settings, config, namespace)]
 

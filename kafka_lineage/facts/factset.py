@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from kafka_lineage.facts.activity import Action, Activity, ActivityDelta, ActivityKey
 from kafka_lineage.facts.history import DAYS_KEPT
@@ -49,6 +50,8 @@ class FactSet:
         self._activities: dict[Action, dict[FactKey, Fact]] = {}
         self._statements: dict[str, dict[FactKey, Fact]] = {}
         self._gauges: dict[str, dict[FactKey, Fact]] = {}
+        self.validated: dict[FactKey, tuple[object, Any]] = {}
+        """Kept by `facts.typed`: the stored value that it last validated, and the typed fact, or None if damaged."""
         self.revision = 0
         """Rises with every change."""
         self.shape = 0
@@ -76,17 +79,10 @@ class FactSet:
         return self._index_of(key).get(key)
 
     def discard(self, key: FactKey) -> None:
+        self.validated.pop(key, None)
         if self._index_of(key).pop(key, None) is not None:
             self.revision += 1
             self.shape += 1
-
-    def saying_only(self, said: Iterable[Statement | Gauge]) -> "FactSet":
-        """For reading. It has only these statements and readings, and goes on following the activities."""
-        other = copy.copy(self)
-        other._statements, other._gauges = {}, {}
-        for fact in said:
-            other._index_of(fact.key)[fact.key] = fact
-        return other
 
     def activities(self, *actions: Action) -> list[Activity]:
         """Those of the given actions, or all."""

@@ -2,15 +2,36 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from kafka_lineage.facts.activity import Activity
 from kafka_lineage.facts.factset import Fact, FactSet
 from kafka_lineage.facts.statement import Gauge, GaugeKey, Json, Statement
+from kafka_lineage.facts.typed import Measure
 from kafka_lineage.times import MINUTE
 
 HEALTH = "health"
-"""A reading of each collector, with an empty subject: `{"error": text or null, "warnings": [{"code", "message"}]}`."""
+"""A gauge of each collector, with an empty subject."""
 COLLECTOR_SILENCE = 5 * MINUTE
 """A collector that has not reported its health for this long is taken as down."""
+
+
+class CollectorWarning(msgspec.Struct, frozen=True):
+    """Something that a poll could not learn, and the remedy."""
+
+    code: str
+    message: str
+
+
+class CollectorHealth(msgspec.Struct, frozen=True):
+    """How a collector's last poll went."""
+
+    error: str | msgspec.UnsetType | None = msgspec.UNSET
+    """None if the poll succeeded."""
+    warnings: tuple[CollectorWarning, ...] = ()
+
+
+HEALTHS = Measure(HEALTH, lambda _, value: msgspec.convert(value or {}, CollectorHealth))
 
 
 @dataclass(slots=True)

@@ -1,9 +1,10 @@
 """What a source says: statements keep their past, readings only their newest value."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self
 
 import msgspec
+from typing_extensions import TypeVar
 
 from kafka_lineage.times import NEVER
 
@@ -11,6 +12,8 @@ VERSIONS_KEPT = 200
 
 Json = Any
 """Plain dicts, lists, strings, numbers and booleans: what comes back unchanged from JSON (so no tuples)."""
+V = TypeVar("V", default=Json)
+"""A value is JSON as it is stored, and has its own type when read through `facts.typed`."""
 
 
 class StatementKey(NamedTuple):
@@ -25,16 +28,16 @@ class GaugeKey(NamedTuple):
     measure: str
 
 
-class Version(msgspec.Struct, frozen=True):
+class Version(msgspec.Struct, Generic[V], frozen=True):
     time: int
-    value: Json
+    value: V | None
     """None says that the subject is gone."""
     by: str = ""
 
 
-class Statement(msgspec.Struct):
+class Statement(msgspec.Struct, Generic[V]):
     key: StatementKey
-    versions: tuple[Version, ...]
+    versions: tuple[Version[V], ...]
     """Oldest first, never empty."""
 
     @classmethod
@@ -42,23 +45,23 @@ class Statement(msgspec.Struct):
         return cls(StatementKey(source, subject, aspect), (Version(time, value, by),))
 
     @property
-    def value(self) -> Json:
+    def value(self) -> V | None:
         return self.versions[-1].value
 
-    def value_at(self, moment: int) -> Json:
+    def value_at(self, moment: int) -> V | None:
         return next((version.value for version in reversed(self.versions) if version.time <= moment), None)
 
-    def changes(self) -> list[Version]:
+    def changes(self) -> list[Version[V]]:
         """The versions, less those that repeat the one before, as when two collectors watch one system."""
         return [v for i, v in enumerate(self.versions) if i == 0 or v.value != self.versions[i - 1].value]
 
-    def periods(self) -> Iterator[tuple[int, int, Json]]:
+    def periods(self) -> Iterator[tuple[int, int, V]]:
         """Each value, from when and until when (`NEVER` for the current one) it held."""
         changes = self.changes()
         ends = [*(version.time for version in changes[1:]), NEVER]
         return ((v.time, end, v.value) for v, end in zip(changes, ends, strict=True) if v.value is not None)
 
-    def merge(self, other: "Statement") -> bool:
+    def merge(self, other: "Statement[V]") -> bool:
         fresh = [version for version in other.versions if version not in self.versions]
         if not fresh:
             return False
@@ -70,12 +73,12 @@ class Statement(msgspec.Struct):
         return self.versions != before
 
 
-class Gauge(msgspec.Struct):
+class Gauge(msgspec.Struct, Generic[V]):
     key: GaugeKey
     time: int
-    value: Json
+    value: V
 
-    def merge(self, other: "Gauge") -> bool:
+    def merge(self, other: "Gauge[V]") -> bool:
         if other.time < self.time or (other.time == self.time and _canonical(other.value) <= _canonical(self.value)):
             return False
         self.time, self.value = other.time, other.value

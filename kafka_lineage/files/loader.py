@@ -10,11 +10,11 @@ from pathlib import Path
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet
-from kafka_lineage.files import registry
 from kafka_lineage.files.documents import Flaw
 from kafka_lineage.files.parts import Workers
 from kafka_lineage.files.reader import FLAWS_KEPT, FileReader, Outcome
 from kafka_lineage.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
+from kafka_lineage.sources import registry
 from kafka_lineage.sources.recogniser import FileContext, SetAside
 
 # In a folder these are passed over in silence. Any other file that cannot be read may be lost evidence.

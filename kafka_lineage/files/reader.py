@@ -12,11 +12,12 @@ from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import ActivityDelta, Fact, Json
 from kafka_lineage.facts.codec import decode_fact
-from kafka_lineage.files import export, registry
+from kafka_lineage.files import export
 from kafka_lineage.files.documents import Document, Flaw, Lines, Scanner, parse_object
 from kafka_lineage.files.envelopes import is_chatter, open_envelope, printed_headers
 from kafka_lineage.files.streams import as_text
 from kafka_lineage.gunzip import Truncated
+from kafka_lineage.sources import registry
 from kafka_lineage.sources.audit import AuditDeduplicator, looks_like_audit, unwrap_binary
 from kafka_lineage.sources.recogniser import FileContext, Recogniser
 

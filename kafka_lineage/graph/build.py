@@ -5,6 +5,7 @@ from operator import attrgetter
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, FactSet
 from kafka_lineage.graph import doubts, flows, labels
+from kafka_lineage.graph.damage import damage_notices
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import listed_groups
 from kafka_lineage.graph.internals import mark_internals
@@ -64,6 +65,7 @@ def build_graph(
     if permissions:
         add_permissions(graph)
     _apply_labels(graph)
+    graph.notices += damage_notices(facts)
     # So that of two equally short paths, the same is given whichever fact came first.
     for node in paced(graph.nodes):
         node.sources, node.targets = _in_order(node.sources), _in_order(node.targets)
@@ -75,7 +77,7 @@ def _in_order(edges: dict[Node, Edge]) -> dict[Node, Edge]:
 
 
 def _apply_labels(graph: LineageGraph) -> None:
-    for statement in graph.facts.statements(labels.ASPECT):
+    for statement in labels.STORED_LABELS.all(graph.facts):
         if labelled := graph.by_id.get(statement.key.subject):
             labelled.label_statements.append(statement)
     for node in graph.nodes if any(label.internal is not None for label in graph.config.labels) else ():

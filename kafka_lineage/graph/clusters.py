@@ -7,7 +7,7 @@ from networkx.utils import UnionFind
 
 from kafka_lineage.config import Config
 from kafka_lineage.facts import Action, FactSet
-from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, cluster_of
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, CLUSTERS, cluster_of
 
 DEFAULT = "default"
 """Stands for a cluster that nothing names."""
@@ -34,10 +34,10 @@ class Clusters:
         self._strangers: UnionFind[str] = UnionFind()
         self.aliases: dict[str, str] = {}
         self.known = {feed.key.cluster for feed in feeds} - {""}
-        for statement in facts.statements("cluster"):
+        for statement in CLUSTERS.all(facts):
             self.known.add(cluster := cluster_of(statement.key.source))
             for _, _, value in statement.periods():
-                self._add_brokers(cluster, value.get("brokers", ()))
+                self._add_brokers(cluster, value.brokers)
         self._add_configured(config)
         only = next(iter(self.known)) if len(self.known) == 1 else None
         self.unnamed_audit = only if only and only not in audited else DEFAULT

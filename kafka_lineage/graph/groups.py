@@ -7,7 +7,7 @@ from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.graph.model import Declared
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.clients import ClientKind, recognise
-from kafka_lineage.sources.admin.statements import cluster_of
+from kafka_lineage.sources.admin.statements import GROUPS, cluster_of
 
 
 @dataclass(slots=True)
@@ -48,12 +48,12 @@ def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
         group.ids.add(group_id)
         return group
 
-    for statement in facts.statements("group"):
+    for statement in GROUPS.all(facts):
         group = entry(cluster_of(statement.key.source), statement.key.subject)
         for since, until, value in statement.periods():
-            group.normalised_ids.update(value.get("client_ids", ()))
-            group.streams |= str(value.get("type")).lower() == "streams"
-            group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.get("topics", ())]
+            group.normalised_ids.update(value.client_ids)
+            group.streams |= value.type.lower() == "streams"
+            group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.topics]
     for advance in facts.activities(Action.ADVANCE):
         entry(advance.key.cluster, advance.key.group).advances.append(advance)
     return found

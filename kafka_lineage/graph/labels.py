@@ -2,13 +2,26 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from kafka_lineage.config import Label, listed, matches
 from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Version
+from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.graph.model import LineageGraph, Node
 
 SOURCE = ASPECT = "labels"
-"""Of the statements made through the API, whose subject is a node id: `{"owner", "tags", "description"}`."""
+
+
+class StoredLabels(msgspec.Struct, frozen=True):
+    """The labels that were set through the API. The subject is a node id."""
+
+    owner: str | None
+    tags: tuple[str, ...]
+    description: str | None
+
+
+STORED_LABELS = Aspect(ASPECT, StoredLabels)
 
 
 @dataclass(slots=True)
@@ -31,7 +44,7 @@ def matching_labels(graph: LineageGraph, node: Node) -> list[Label]:
     return [label for label in graph.labels.candidates(*names) if matches(label.match, *names)]
 
 
-def label_versions(node: Node) -> list[Version]:
+def label_versions(node: Node) -> list[Version[StoredLabels]]:
     """Oldest first, those of every identity key that the node now holds."""
     versions = [version for statement in node.label_statements for version in statement.versions if version.value]
     return sorted(versions, key=lambda version: (version.time, version.by))
@@ -40,9 +53,8 @@ def label_versions(node: Node) -> list[Version]:
 def labels_of(graph: LineageGraph, node: Node) -> NodeLabels:
     """The API's word beats the config's, which beats what the node's own system says."""
     found = NodeLabels(tool=bool(node.application and node.application.rule and node.application.rule.tool))
-    if versions := label_versions(node):
-        value = versions[-1].value
-        found.owner, found.description, found.tags = value["owner"], value["description"], set(value["tags"])
+    if (versions := label_versions(node)) and (value := versions[-1].value):
+        found.owner, found.description, found.tags = value.owner, value.description, set(value.tags)
     for label in matching_labels(graph, node):
         found.tool |= label.tool
         if label.column:

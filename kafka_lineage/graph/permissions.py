@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-import msgspec
-
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import FactSet, Statement
 from kafka_lineage.graph.model import Declared, LineageGraph, Node
 from kafka_lineage.graph.processes import identity_id
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.principals import account_of, short_name
-from kafka_lineage.sources.admin.statements import Acl, cluster_of
+from kafka_lineage.sources.admin.statements import ACLS, Acl, cluster_of
 
 _name = attrgetter("name")
 
@@ -25,14 +23,14 @@ class StoredAcl(NamedTuple):
     acl: Acl
     since: int
     until: int
-    statement: Statement
+    statement: Statement[Acl]
 
 
 def stored_acls(facts: FactSet) -> list[StoredAcl]:
     found = [
-        StoredAcl(cluster_of(statement.key.source), msgspec.convert(value, Acl), since, until, statement)
-        for statement in facts.statements("acl")
-        for since, until, value in statement.periods()
+        StoredAcl(cluster_of(statement.key.source), acl, since, until, statement)
+        for statement in ACLS.all(facts)
+        for since, until, acl in statement.periods()
     ]
     return sorted(found, key=lambda stored: stored[:4])
 

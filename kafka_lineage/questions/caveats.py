@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from kafka_lineage.answers import Caveat
 from kafka_lineage.facts import Action
 from kafka_lineage.facts.client_ids import NAMES_PER_PRINCIPAL
-from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTH
+from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTHS
 from kafka_lineage.graph.coverage import ClusterCoverage
 from kafka_lineage.graph.snapshot import Snapshot
+from kafka_lineage.sources.admin.statements import CLUSTERS, SOURCE_PREFIX
 from kafka_lineage.times import DAY, describe_duration, format_time
 
 _REMEMBERED = 35 * DAY
@@ -63,8 +64,9 @@ def of_cluster(snapshot: Snapshot, coverage: ClusterCoverage, since: int) -> Ite
                 f"The audit plugin on broker {beat.key.resource} of {name} was last heard at {format_time(last)}. "
                 "If that broker still runs, its clients are unseen.",
             )
-    brokers = snapshot.graph.facts.statement(f"kafka:{coverage.cluster}", "", "cluster")
-    listed = len(((brokers and brokers.value_at(snapshot.at)) or {}).get("brokers", ()))
+    brokers = CLUSTERS.get(snapshot.graph.facts, SOURCE_PREFIX + coverage.cluster, "")
+    cluster = brokers.value_at(snapshot.at) if brokers else None
+    listed = len(cluster.brokers) if cluster else 0
     if 0 < len(coverage.heartbeats) < listed:
         heard = len(coverage.heartbeats)
         yield caveat("brokers-unwatched", f"The audit plugin runs on {heard} of the {listed} brokers of {name}.")
@@ -100,13 +102,11 @@ def _is_listed(snapshot: Snapshot, cluster: str) -> bool:
 
 
 def _of_collectors(snapshot: Snapshot, live: bool) -> Iterator[Caveat]:
-    for gauge in snapshot.graph.facts.gauges(HEALTH):
-        if not gauge.value:
-            continue
+    for gauge in HEALTHS.all(snapshot.graph.facts):
         source = gauge.key.source
-        if error := gauge.value.get("error"):
+        if error := gauge.value.error:
             yield caveat("collector-down", f"{error} What {source} last said still stands.")
         elif live and COLLECTOR_SILENCE < snapshot.at - gauge.time < _REMEMBERED:
             yield caveat("collector-down", f"{source} has not been polled since {format_time(gauge.time)}.")
-        for warning in gauge.value.get("warnings", ()):
-            yield caveat(warning["code"], warning["message"])
+        for warning in gauge.value.warnings:
+            yield caveat(warning.code, warning.message)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from kafka_lineage.answers import Change, ChangeKind
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.history import Span
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.graph.labels import label_versions
 from kafka_lineage.graph.model import Edge, Node, make_id
 from kafka_lineage.graph.permissions import stored_acls
@@ -153,9 +154,10 @@ class Changes:
     def _labels(self, node: Node) -> Iterator[DatedChange]:
         before = None
         for version in label_versions(node):
+            after = to_json(version.value)
             if self._within(version.time):
-                yield DatedChange(version.time, node.name, node.id, "labels", before, version.value, version.by or None)
-            before = version.value
+                yield DatedChange(version.time, node.name, node.id, "labels", before, after, version.by or None)
+            before = after
 
     def _refusals(self, node: Node) -> Iterator[DatedChange]:
         firsts: dict[str, Activity] = {}

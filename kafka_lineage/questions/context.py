@@ -1,10 +1,12 @@
 """One question's snapshot of the graph, and the JSON of what it finds there."""
 
 from functools import cached_property
+from typing import TypeVar
 
 from kafka_lineage import answers
 from kafka_lineage.definitions import Definition, Description
-from kafka_lineage.facts import Action, Json
+from kafka_lineage.facts import Action
+from kafka_lineage.facts.typed import Measure
 from kafka_lineage.graph.coverage import coverage_of
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.snapshot import Presence, Snapshot
@@ -13,8 +15,10 @@ from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
 from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.scope import Scope
-from kafka_lineage.sources.admin.statements import SOURCE_PREFIX
+from kafka_lineage.sources.admin.statements import LAGS, RATES, SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
+
+T = TypeVar("T")
 
 _UNSEEN = Presence("idle", None, None)
 _UNKNOWN_WRITER = "It grows, but no writer is known. Turn on an audit log to see its producers."
@@ -22,11 +26,6 @@ _UNKNOWN_WRITER = "It grows, but no writer is known. Turn on an audit log to see
 
 def order(node: Node) -> tuple[str, str, str, str]:
     return node.type, node.name, node.namespace, node.id
-
-
-def _part(gauge: Json, name: str) -> Json:
-    """Measures are read only when asked for, so no build has found a damaged one. Such a one is not known."""
-    return gauge.get(name) if isinstance(gauge, dict) else None
 
 
 def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -132,15 +131,14 @@ class QueryContext:
             if coverage.last_poll and coverage.last_poll >= max(coverage.newest_poll, self.snapshot.at) - window
         }
 
-    def gauge(self, cluster: str, subject: str, measure: str) -> Json:
+    def gauge(self, cluster: str, subject: str, measure: Measure[T]) -> T | None:
         if cluster not in self._measured:
             return None
-        gauge = self.graph.facts.gauge(SOURCE_PREFIX + cluster, subject, measure)
+        gauge = measure.get(self.graph.facts, SOURCE_PREFIX + cluster, subject)
         return gauge.value if gauge else None
 
     def _rate(self, node: Node) -> float | None:
-        rate = self.gauge(node.namespace, node.name, "rate") if node.type == "topic" else None
-        return rate if isinstance(rate, int | float) else None
+        return self.gauge(node.namespace, node.name, RATES) if node.type == "topic" else None
 
     def _volume(self, edge: Edge) -> tuple[float | None, int | None]:
         topic = edge.source if edge.source.type == "topic" else edge.target
@@ -149,7 +147,8 @@ class QueryContext:
             writers = [e for e in topic.inputs if (s := self.snapshot.edge(e)) and s.state == "active" and e.seen]
             return self._rate(topic) if writers == [edge] else None, None
         groups = self.node_index.group_ids.get(edge.target, ())
-        entries = [_part(self.gauge(topic.namespace, group, "lag"), topic.name) for group in groups]
-        rates = [rate for entry in entries if isinstance(rate := _part(entry, "rate"), int | float)]
-        lags = [lag for entry in entries if isinstance(lag := _part(entry, "lag"), int)]
+        by_group = (self.gauge(topic.namespace, group, LAGS) for group in groups)
+        entries = [by_topic[topic.name] for by_topic in by_group if by_topic and topic.name in by_topic]
+        rates = [entry.rate for entry in entries if entry.rate is not None]
+        lags = [entry.lag for entry in entries if entry.lag is not None]
         return sum(rates) if rates else None, sum(lags) if lags else None

@@ -6,12 +6,14 @@ from kafka_lineage.answers import Details, FieldDetail, Link, Period
 from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Activity
 from kafka_lineage.facts.history import Span, merged
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.graph.labels import label_versions
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.schedule import runs_of, schedule_of
 from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import columns_matching, fields_of
+from kafka_lineage.sources.admin.statements import MEMBERS
 from kafka_lineage.times import format_time
 
 LISTED = 200
@@ -40,8 +42,8 @@ def details(context: QueryContext, node: Node) -> Details:
     activities = node.application.activities if node.application else []
     extra = {key: value for entry in reversed(stated) for key, value in entry.details.items()}
     for group in node_index.group_ids.get(node, ())[:LISTED]:
-        if members := context.gauge(node.namespace, group, "members"):
-            extra.setdefault("group_members", {})[group] = members
+        if members := context.gauge(node.namespace, group, MEMBERS):
+            extra.setdefault("group_members", {})[group] = to_json(members)
     return {
         **context.node(node),
         **context.answer(),
@@ -60,11 +62,12 @@ def details(context: QueryContext, node: Node) -> Details:
             {
                 "at": format_time(v.time),
                 "by": v.by,
-                "owner": v.value["owner"],
-                "tags": v.value["tags"],
-                "description": v.value["description"],
+                "owner": v.value.owner,
+                "tags": list(v.value.tags),
+                "description": v.value.description,
             }
             for v in label_versions(node)
+            if v.value
         ],
         "schedule": _schedule(own_runs),
         "activity": _periods(own_runs),

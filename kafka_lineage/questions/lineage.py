@@ -13,15 +13,13 @@ from kafka_lineage.graph import labels
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions import details, diff, impact, overview, search, subgraph
-from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.reports import grants, sensitive, usage
-from kafka_lineage.questions.salvage import salvaged
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, Scope
-from kafka_lineage.times import ALWAYS, format_time, parse_moment
+from kafka_lineage.times import format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
 
@@ -151,13 +149,7 @@ class Lineage:
         return self._new_index(graph.config, graph.graph_settings, permissions=True)
 
     def _new_index(self, config: Config, graph_settings: GraphSettings, permissions: bool = False) -> NodeIndex:
-        def make(facts: FactSet) -> NodeIndex:
-            graph = build_graph(facts, config, graph_settings, permissions)
-            caveats_of(Snapshot(graph, ALWAYS), live=False)  # Every answer needs them.
-            return NodeIndex(graph)
-
-        node_index, notices = salvaged(self._facts, make)
-        node_index.graph.notices += notices
+        node_index = NodeIndex(build_graph(self._facts, config, graph_settings, permissions))
         weakref.finalize(self, node_index.graph.dismantle).atexit = False
         return node_index
 

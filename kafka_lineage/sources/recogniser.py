@@ -38,3 +38,5 @@ class Recogniser(Generic[Content]):
     """For the error that lists what can be read, such as `OpenLineage events`."""
     read: Callable[[Content, FileContext], Iterable[Fact | ActivityDelta] | None]
     """Gives None for another format's content. Raises `BadInput` for its own that is broken, which is then skipped."""
+    turn: int = 9
+    """Formats are tried from the lowest turn, and the first that takes something has it."""

@@ -1,18 +1,89 @@
-"""The interpreters, in the order that they run: each sees the topics and fields that earlier ones found."""
+"""The one list of sources. Interpreters, file formats, collectors and stored types are all found through it."""
+
+from dataclasses import dataclass
 
 from kafka_lineage.definitions import Interpreter
-from kafka_lineage.sources.admin import statements as cluster
+from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import ValueType
+from kafka_lineage.sources.admin import interpreter as admin
+from kafka_lineage.sources.admin import statements as admin_statements
+from kafka_lineage.sources.connect import files as connect_files
 from kafka_lineage.sources.connect import interpreter as connect
+from kafka_lineage.sources.connect import statements as connect_statements
+from kafka_lineage.sources.flink import files as flink_files
 from kafka_lineage.sources.flink import interpreter as flink
-from kafka_lineage.sources.ksqldb import interpreter as ksql
+from kafka_lineage.sources.flink import replies as flink_statements
+from kafka_lineage.sources.ksqldb import files as ksqldb_files
+from kafka_lineage.sources.ksqldb import interpreter as ksqldb
+from kafka_lineage.sources.ksqldb import statements as ksqldb_statements
+from kafka_lineage.sources.openlineage import files as openlineage_files
 from kafka_lineage.sources.openlineage import interpreter as openlineage
-from kafka_lineage.sources.schema_registry import interpreter as schemas
+from kafka_lineage.sources.openlineage import statements as openlineage_statements
+from kafka_lineage.sources.recogniser import Recogniser
+from kafka_lineage.sources.schema_registry import files as schema_registry_files
+from kafka_lineage.sources.schema_registry import interpreter as schema_registry
+from kafka_lineage.sources.schema_registry import statements as schema_registry_statements
 
-INTERPRETERS: tuple[Interpreter, ...] = (
-    cluster.interpret,
-    schemas.interpret,
-    ksql.interpret,
-    connect.interpret,
-    flink.interpret,
-    openlineage.interpret,
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SourceType:
+    """A kind of system that we learn from, and the parts of its folder that the rest of the program uses."""
+
+    interpret: Interpreter
+    value_types: tuple[ValueType, ...]
+    """Its statements and gauges. Every answer warns of a stored one that does not fit its type."""
+    json_formats: tuple[Recogniser[dict[str, Json]], ...] = ()
+    """Offered each JSON object in a file. An outermost array is taken apart first."""
+    text_formats: tuple[Recogniser[str], ...] = ()
+    """Offered the whole text of a small file, with `\\n` line ends, unless it starts with a JSON object or array."""
+    setting: str = ""
+    """The field of `Settings`, and of a cluster in `lineage.toml`, that lists the URLs to poll."""
+    collector: str = ""
+    """The class that polls one URL, as `module:name` in this package. Only polling imports it, and its HTTP client."""
+
+
+SOURCES = (
+    SourceType(interpret=admin.interpret, value_types=admin_statements.VALUE_TYPES),
+    SourceType(
+        interpret=schema_registry.interpret,
+        value_types=schema_registry_statements.VALUE_TYPES,
+        json_formats=(schema_registry_files.JSON,),
+        setting="schema_registry",
+        collector="schema_registry.collector:SchemaRegistryCollector",
+    ),
+    SourceType(
+        interpret=ksqldb.interpret,
+        value_types=ksqldb_statements.VALUE_TYPES,
+        json_formats=(ksqldb_files.JSON,),
+        text_formats=(ksqldb_files.SQL,),
+        setting="ksqldb",
+        collector="ksqldb.collector:KsqldbCollector",
+    ),
+    SourceType(
+        interpret=connect.interpret,
+        value_types=connect_statements.VALUE_TYPES,
+        json_formats=(connect_files.JSON,),
+        text_formats=(connect_files.PROPERTIES,),
+        setting="connect",
+        collector="connect.collector:ConnectCollector",
+    ),
+    SourceType(
+        interpret=flink.interpret,
+        value_types=flink_statements.VALUE_TYPES,
+        json_formats=(flink_files.FLINK_FILES,),
+        setting="flink",
+        collector="flink.collector:FlinkCollector",
+    ),
+    SourceType(
+        interpret=openlineage.interpret,
+        value_types=openlineage_statements.VALUE_TYPES,
+        json_formats=(openlineage_files.OPENLINEAGE_EVENTS,),
+    ),
 )
+"""In the order that their interpreters run: each sees the topics and fields that earlier ones found."""
+
+INTERPRETERS = tuple(source.interpret for source in SOURCES)
+JSON_FORMATS = sorted((each for source in SOURCES for each in source.json_formats), key=lambda each: each.turn)
+TEXT_FORMATS = sorted((each for source in SOURCES for each in source.text_formats), key=lambda each: each.turn)
+COLLECTORS = dict(sorted((source.setting, source.collector) for source in SOURCES if source.setting))
+"""By the setting that lists their URLs."""

@@ -9,6 +9,7 @@ import msgspec
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.openlineage import routes
+from kafka_lineage.sources.openlineage.statements import column_sources, job_facets
 from kafka_lineage.sources.openlineage.stored import StoredJob
 from kafka_lineage.spline.columns import Attributes, Schema
 from kafka_lineage.spline.runs import Run, current
@@ -59,11 +60,13 @@ class _Converter:
         self._run, self._version = run, version
         self._about = current(run.about)
         self._job = job = StoredJob(*self._about["job"])
-        job.facets = self._about
+        job.facets = job_facets(self._about)
         name = routes.namer(job)
         self._inputs = {name(side.namespace, side.name): current(side.facets) for side in run.inputs}
         self.outputs = {name(side.namespace, side.name): current(side.facets) for side in run.outputs}
-        job.columns = {(side.namespace, side.name): current(side.facets).get("columns") for side in run.outputs}
+        job.columns = {
+            (side.namespace, side.name): column_sources(current(side.facets).get("columns")) for side in run.outputs
+        }
         self._links = routes.column_links(job, name)
         self._routes = routes.stated_routes(job, name, self._links, self._inputs, self.outputs)
         self._system = _system_of(self._about)

@@ -3,8 +3,6 @@
 import sqlite3
 from collections import Counter
 
-import msgspec
-
 from kafka_lineage.errors import AmbiguousNode
 from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.flink import replies
@@ -25,10 +23,10 @@ def list_jobs(database: sqlite3.Connection, facts: FactSet) -> list[FlinkJob]:
     ):
         traced.setdefault(row["job"], []).append(_run(row))
     jobs = []
-    for statement in facts.statements(replies.JOB_ASPECT):
+    for statement in replies.JOBS.all(facts):
         source, name, _ = statement.key
-        views: list[View] = ["flink"] if facts.gauge(source, name, replies.PLAN_MEASURE) else []
-        state = statement.value["state"] if statement.value else None
+        views: list[View] = ["flink"] if replies.PLANS.get(facts, source, name) else []
+        state = statement.value.state if statement.value else None
         jobs.append(
             FlinkJob(name=name, system=source.removeprefix(replies.SOURCE_PREFIX), state=state, views=views, runs=[])
         )
@@ -76,10 +74,10 @@ def _run(row: sqlite3.Row) -> TraceRun:
 
 
 def _polled(facts: FactSet, job: FlinkJob) -> OperatorGraph | None:
-    gauge = facts.gauge(replies.SOURCE_PREFIX + job["system"], job["name"], replies.PLAN_MEASURE)
+    gauge = replies.PLANS.get(facts, replies.SOURCE_PREFIX + job["system"], job["name"])
     if gauge is None:
         return None
-    plan = msgspec.convert(gauge.value, replies.Plan)
+    plan = gauge.value
     nodes, edges = operator_graph(with_saved_metrics(plan, facts) if plan.folder else plan)
     at = format_known(gauge.time)
     return OperatorGraph(job=job, view="flink", run=None, at=at, operators=nodes, edges=edges, notes=[])

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
+import msgspec
 from typing_extensions import TypedDict
 
-from kafka_lineage.facts import Action, FactSet, Gauge
-from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTH
+from kafka_lineage.facts import Action, FactSet
+from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTH, HEALTHS
 from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
 from kafka_lineage.times import SECOND, format_time
 
@@ -19,11 +20,11 @@ class SourceStatus(TypedDict):
     error: str | None
 
 
-def _error(health: Gauge) -> str | None:
-    match health.value:
-        case {"error": str() | None as error}:
-            return error
-    return "Its stored health cannot be understood."
+def _error(facts: FactSet, source: str) -> str | None:
+    health = HEALTHS.get(facts, source, "")
+    if health is None or health.value.error is msgspec.UNSET:
+        return "Its stored health cannot be understood."
+    return health.value.error
 
 
 def source_statuses(
@@ -50,7 +51,9 @@ def source_statuses(
             feeds[name] = max(activity.history.last, feeds.get(name, 0))
     found = [status(name, "audit", last, window, None) for name, last in feeds.items()]
     for gauge in facts.gauges(HEALTH):
-        found.append(status(gauge.key.source, "collector", gauge.time, COLLECTOR_SILENCE, _error(gauge)))
+        found.append(
+            status(gauge.key.source, "collector", gauge.time, COLLECTOR_SILENCE, _error(facts, gauge.key.source))
+        )
     found += [status(source, "collector", now, 0, error) for source, error in failures]
     if runs := facts.activities(Action.JOB_RUN):
         found.append(status("openlineage", "openlineage", max(run.history.last for run in runs), float("inf"), None))

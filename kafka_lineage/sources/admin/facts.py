@@ -9,7 +9,7 @@ from kafka_lineage.facts.client_ids import normalise_client_id, normalise_group
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.groups import Offsets
 from kafka_lineage.sources.admin.listing import Group, Listing
-from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, SOURCE_PREFIX, acl_subject
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, GROUPS, SOURCE_PREFIX, GroupInfo, acl_subject
 from kafka_lineage.times import MINUTE
 
 
@@ -21,7 +21,7 @@ def to_poll(now: Listing, before: Listing | None, known: FactSet) -> Poll:
         poll.listing[name, "topic"] = {"partitions": topic.partitions, "internal": topic.internal, "id": topic.id}
     unread_groups = {normalise_group(name) for name, aspect in now.unread if aspect == "group"}
     for normalised_id, groups in _by_name(now).items():
-        stored = known.statement(source, normalised_id, "group")
+        stored = GROUPS.get(known, source, normalised_id)
         whole = normalised_id not in unread_groups
         poll.listing[normalised_id, "group"] = _describe(
             [*groups.values()], stored.value if stored else None, now, whole
@@ -48,16 +48,16 @@ def _by_name(now: Listing) -> dict[str, dict[str, Group]]:
     return found
 
 
-def _describe(groups: list[Group], stored: Json, now: Listing, whole: bool) -> Json:
+def _describe(groups: list[Group], stored: GroupInfo | None, now: Listing, whole: bool) -> Json:
     members = [member for group in groups for member in group.members]
     topics = {topic for group in groups for topic in group.offsets} | {t for member in members for t in member.topics}
     normalised_ids = sorted({normalise_client_id(member.client_id) for member in members})
     if stored:
         # Members hold nothing during a rebalance, and a broker leaves out the offsets of a topic hidden from us.
         whole = whole and all(group.state == "Stable" for group in groups if group.members)
-        topics.update(topic for topic in stored["topics"] if not whole or (topic, "topic") in now.unread)
+        topics.update(topic for topic in stored.topics if not whole or (topic, "topic") in now.unread)
         # An application that has stopped is still the same application.
-        normalised_ids = normalised_ids or stored["client_ids"]
+        normalised_ids = normalised_ids or list(stored.client_ids)
     return {"topics": sorted(topics), "client_ids": normalised_ids, "type": groups[0].type}
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kafka_lineage.kafka.groups import Offsets
-from kafka_lineage.sources.admin.statements import Acl
+from kafka_lineage.sources.admin.statements import Acl, GroupMember
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -13,18 +13,11 @@ class Topic:
     internal: bool
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, order=True)
-class Member:
-    client_id: str
-    host: str
-    topics: tuple[str, ...]
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Group:
     type: str
     state: str
-    members: tuple[Member, ...]
+    members: tuple[GroupMember, ...]
     offsets: Offsets
     time: int
     """When its offsets were read, which for a group with no members may be some polls ago."""

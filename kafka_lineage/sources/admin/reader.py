@@ -21,8 +21,8 @@ from kafka_lineage.kafka.groups import Described, Offsets, committed_offsets, de
 from kafka_lineage.kafka.security import SetupError
 from kafka_lineage.kafka.security.preflight import Probe
 from kafka_lineage.kafka.security.remedies import missing_right
-from kafka_lineage.sources.admin.listing import Group, Listing, Member, Topic
-from kafka_lineage.sources.admin.statements import SOURCE_PREFIX, Acl
+from kafka_lineage.sources.admin.listing import Group, Listing, Topic
+from kafka_lineage.sources.admin.statements import SOURCE_PREFIX, Acl, GroupMember
 
 TIMEOUT = 10.0
 EMPTY_GROUPS_PER_POLL = 100
@@ -187,7 +187,7 @@ def _gather(replies: Mapping[Any, "Future[Any]"]) -> tuple[dict[Any, Any], dict[
 
 def _group(listed: Any, described: Described | None, offsets: Offsets, time: int) -> Group:
     members = sorted(
-        Member(
+        GroupMember(
             client_id=member.client_id,
             host=member.host.rpartition("/")[2],
             topics=tuple(sorted({topic for topic, _ in member.partitions})),

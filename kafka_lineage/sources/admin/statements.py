@@ -1,28 +1,14 @@
 """What Kafka's admin API says of a cluster. The source of these facts is `kafka:<cluster id>`.
 
-Statements, by aspect and subject:
-
-    cluster   ""          {"brokers": ["host:port"]}
-    topic     its name    {"partitions": 3, "internal": false, "id": "<topic id, if known>"}
-    group     its id      {"topics": [committed or assigned], "client_ids": [stems of members], "type": "classic"}
-    acl       `acl_subject`   the fields of `Acl`
-
-Readings, by measure and subject:
-
-    rate      a topic     messages per second
-    lag       a group     {"<topic>": {"lag": 12, "rate": 3.5 or null}}
-    members   a group     {"state": "Stable", "members": [{"client_id", "host", "topics"}]}
-
-Activities, with no principal or stem: `FEED` of the dialect `admin` at each poll, `GROW` for a topic whose end offsets
-moved, and `ADVANCE` for a group and topic whose committed offsets moved or which a member is assigned.
+Besides the types below, there are activities with no principal or client id: `FEED` of the dialect `admin` at each
+poll, `GROW` for a topic whose end offsets moved, and `ADVANCE` for a group and topic whose committed offsets moved or
+which a member is assigned.
 """
-
-from collections.abc import Iterator
 
 import msgspec
 
-from kafka_lineage.definitions import Description, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet
+from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import Aspect, Measure
 
 SOURCE_PREFIX = "kafka:"
 ADMIN_DIALECT = "admin"
@@ -50,18 +36,75 @@ class Acl(msgspec.Struct, frozen=True, order=True):
         return self.resource in (name, "*")
 
 
+class ClusterInfo(msgspec.Struct, frozen=True):
+    """A cluster's brokers, each as `host:port`. The subject is empty."""
+
+    brokers: tuple[str, ...] = ()
+
+
+class TopicInfo(msgspec.Struct, frozen=True, gc=False):
+    """A topic as its cluster lists it. The subject is its name."""
+
+    partitions: int | None = None
+    internal: bool = False
+    id: str = ""
+
+
+class GroupInfo(msgspec.Struct, frozen=True):
+    """A consumer group as its cluster lists it. The subject is its normalised id."""
+
+    topics: tuple[str, ...] = ()
+    """Those that it has committed offsets for, or is assigned."""
+    client_ids: tuple[str, ...] = ()
+    """Its members' normalised client ids."""
+    type: str = ""
+
+
+class TopicLag(msgspec.Struct, frozen=True, gc=False):
+    """How far a group is behind on one topic, and how many messages it reads in a second."""
+
+    lag: int | None = None
+    rate: int | float | None = None
+
+
+class GroupMember(msgspec.Struct, frozen=True, order=True):
+    """One member of a consumer group, and the topics that it is assigned."""
+
+    client_id: str = ""
+    host: str = ""
+    topics: tuple[str, ...] = ()
+
+
+class GroupMembers(msgspec.Struct, frozen=True):
+    """A consumer group's state and members at the last poll."""
+
+    state: str = ""
+    members: tuple[GroupMember, ...] = ()
+
+
+def _rate(_: str, value: Json) -> float:
+    rate: float = msgspec.convert(value, int | float)
+    return rate
+
+
+CLUSTERS = Aspect("cluster", ClusterInfo)
+TOPICS = Aspect("topic", TopicInfo)
+GROUPS = Aspect("group", GroupInfo)
+ACLS = Aspect("acl", Acl)
+"""By `acl_subject`."""
+RATES = Measure("rate", _rate)
+"""Messages per second, by topic."""
+LAGS = Measure("lag", dict[str, TopicLag])
+"""By group, and then by topic."""
+MEMBERS = Measure("members", GroupMembers)
+
+VALUE_TYPES = (CLUSTERS, TOPICS, GROUPS, ACLS)
+"""No flow depends on the gauges, so a damaged one is only shown as not known."""
+
+
 def acl_subject(acl: Acl) -> str:
     return msgspec.json.encode(msgspec.structs.astuple(acl)).decode()
 
 
 def cluster_of(source: str) -> str:
     return source.removeprefix(SOURCE_PREFIX)
-
-
-def interpret(facts: FactSet, _: GraphContext) -> Iterator[Finding]:
-    for statement in facts.statements("topic"):
-        ref = Ref("topic", cluster_of(statement.key.source), statement.key.subject)
-        for since, until, value in statement.periods():
-            details = {"partitions": value.get("partitions")}
-            internal = bool(value.get("internal"))
-            yield Description(ref=ref, since=since, until=until, exists=True, internal=internal, details=details)

@@ -105,5 +105,5 @@ def _mirror_connectors(properties: Mapping[str, str]) -> Iterator[tuple[str, dic
                 yield f"Mirror{role}Connector", config | {"connector.class": _MIRROR_CLASS.format(role)}
 
 
-JSON = Recogniser("Kafka Connect's replies or a connector's JSON", _read_json)
+JSON = Recogniser("Kafka Connect's replies or a connector's JSON", _read_json, turn=1)
 PROPERTIES = Recogniser("a connector's or MirrorMaker's properties", _read_properties)

@@ -5,14 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TypeVar
 
 from kafka_lineage.definitions import Definition, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet, Json, Statement
+from kafka_lineage.facts import FactSet, Statement
+from kafka_lineage.facts.typed import Aspect, to_json
 from kafka_lineage.sources.connect.family import Connector
 from kafka_lineage.sources.connect.flows import define
 from kafka_lineage.sources.connect.mirrors import configured_mirrors, workers_cluster
-from kafka_lineage.sources.connect.statements import CONFIG, SAVED, SOURCE_PREFIX, STATE, TOPICS
+from kafka_lineage.sources.connect.statements import (
+    ACTIVE_TOPICS,
+    CONFIGS,
+    SAVED,
+    SOURCE_PREFIX,
+    STATES,
+    ConnectorConfig,
+    ConnectorState,
+)
 from kafka_lineage.times import ALWAYS, NEVER
+
+T = TypeVar("T")
 
 ROUNDS = 6
 """How long a chain of patterns is followed, as when a sink's matches a mirror's copy of another mirror's copy."""
@@ -26,8 +38,8 @@ class _Period:
     system: str
     since: int = ALWAYS
     until: int = NEVER
-    config: Json
-    state: Statement | None
+    config: ConnectorConfig
+    state: Statement[ConnectorState] | None
     active_topics: Collection[str]
     notes: tuple[str, ...] = ()
 
@@ -66,7 +78,7 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
     periods = list(_live(facts))
     periods += _saved(facts, periods)
     homes = {
-        system: workers_cluster([p.config["settings"] for p in periods if p.system == system], world)
+        system: workers_cluster([p.config.settings for p in periods if p.system == system], world)
         for system in {period.system for period in periods}
     }
     topics = _Topics(world)
@@ -78,14 +90,14 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
             period, topics.asked = periods[index], False
             connector = Connector(
                 name=period.name,
-                settings=period.config["settings"],
-                cluster=period.config["cluster"] or homes[period.system],
+                settings=period.config.settings,
+                cluster=period.config.cluster or homes[period.system],
                 world=world,
                 known_topics=topics,
                 active_topics=period.active_topics,
                 notes=dict.fromkeys(period.notes),
             )
-            definitions[index] = define(connector, period.config["kind"], topics.written)
+            definitions[index] = define(connector, period.config.kind, topics.written)
             if topics.asked:
                 asked.append(index)
         mirrors = list(configured_mirrors(world, topics))
@@ -98,11 +110,11 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
 
 
 def _live(facts: FactSet) -> Iterator[_Period]:
-    for statement in sorted(facts.statements(CONFIG), key=lambda statement: statement.key):
+    for statement in CONFIGS.sorted(facts):
         source, name, _ = statement.key
         if source.startswith(SAVED):
             continue
-        topics = facts.statement(source, name, TOPICS)
+        topics = ACTIVE_TOPICS.get(facts, source, name)
         for since, until, config in statement.periods():
             yield _Period(
                 name=name,
@@ -110,37 +122,50 @@ def _live(facts: FactSet) -> Iterator[_Period]:
                 since=since,
                 until=until,
                 config=config,
-                state=facts.statement(source, name, STATE),
-                active_topics=(topics and topics.value_at(until - 1)) or (),
+                state=STATES.get(facts, source, name),
+                active_topics=(topics.value_at(until - 1) if topics else None) or (),
             )
 
 
 def _saved(facts: FactSet, live: list[_Period]) -> list[_Period]:
     """A file that repeats what a server says adds nothing."""
-    by_name: dict[str, dict[str, list[Statement]]] = defaultdict(lambda: defaultdict(list))
-    for statement in sorted(facts.statements(CONFIG, STATE, TOPICS), key=lambda statement: statement.key):
-        if statement.key.source.startswith(SAVED) and statement.value is not None:
-            by_name[statement.key.subject][statement.key.aspect].append(statement)
+    saved_configs, states, topics = (
+        _saved_by_name(CONFIGS, facts),
+        _saved_by_name(STATES, facts),
+        _saved_by_name(ACTIVE_TOPICS, facts),
+    )
     polled = Counter(period.name for period in live)
     periods = []
-    for name, aspects in by_name.items():
-        configs = {statement.key.source: statement.value for statement in aspects[CONFIG]}
+    for name in _in_key_order([*saved_configs.values(), *states.values(), *topics.values()]):
+        configs = {statement.key.source: statement.value for statement in saved_configs[name] if statement.value}
         if not configs and not polled[name]:
-            configs[SAVED] = {"cluster": "", "kind": "", "settings": {}}
+            configs[SAVED] = ConnectorConfig("", "", {})
         several = len(configs) > 1
         periods += [
             _Period(
                 name=name,
                 system=source.removeprefix(SOURCE_PREFIX) if several else "",
                 config=config,
-                state=aspects[STATE][0] if len(aspects[STATE]) == 1 else None,
-                active_topics=() if several else {topic for listed in aspects[TOPICS] for topic in listed.value},
+                state=states[name][0] if len(states[name]) == 1 else None,
+                active_topics=() if several else {topic for listed in topics[name] for topic in listed.value or ()},
                 notes=("Several files give this name different settings, so each is shown apart.",) * several,
             )
             for source, config in configs.items()
-            if not (polled[name] and any(p.name == name and p.config["settings"] == config["settings"] for p in live))
+            if not (polled[name] and any(p.name == name and p.config.settings == config.settings for p in live))
         ]
     return periods
+
+
+def _saved_by_name(aspect: Aspect[T], facts: FactSet) -> dict[str, list[Statement[T]]]:
+    by_name: dict[str, list[Statement[T]]] = defaultdict(list)
+    for statement in aspect.sorted(facts):
+        if statement.key.source.startswith(SAVED) and statement.value is not None:
+            by_name[statement.key.subject].append(statement)
+    return by_name
+
+
+def _in_key_order(groups: list[list[Statement]]) -> Collection[str]:
+    return dict.fromkeys(key.subject for key in sorted(group[0].key for group in groups))
 
 
 def _with_states(definition: Definition, period: _Period) -> Iterator[Definition]:
@@ -149,12 +174,13 @@ def _with_states(definition: Definition, period: _Period) -> Iterator[Definition
     for since, until in pairwise(bounds):
         state = period.state.value_at(since) if period.state else None
         # Connect calls a connector RUNNING even when its tasks have failed.
-        failed = state and any(task["state"] == "FAILED" for task in state["tasks"])
+        failed = state and any(task.state == "FAILED" for task in state.tasks)
+        shown = {"tasks": to_json(state.tasks), "error": state.error} if state else {}
         yield replace(
             definition,
             system=period.system,
             since=since,
             until=until,
-            status="FAILED" if failed else state and state["state"],
-            details={**definition.details, **{key: state[key] for key in ("tasks", "error") if state and state[key]}},
+            status="FAILED" if failed else state.state if state else None,
+            details={**definition.details, **{key: value for key, value in shown.items() if value}},
         )

@@ -1,14 +1,12 @@
-"""Connect's replies as statements, whose subject is the connector's name. Nothing secret gets past here.
-
-connector          {"cluster": a topic's namespace, "kind": "source", "sink" or "", "settings": the harmless ones}
-connector-state    {"state", "tasks": [{"id", "state"}], "error": a failure's first line or null}
-connector-topics   the topics that Connect lists as active
-"""
+"""Connect's replies as statements, whose subject is the connector's name. Nothing secret gets past here."""
 
 from collections.abc import Mapping
 
+import msgspec
+
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.secrets import first_line
 from kafka_lineage.sources.connect.settings import as_text, harmless, secrets_in
 
@@ -16,6 +14,38 @@ SOURCE_PREFIX = "connect:"
 SAVED = f"{SOURCE_PREFIX}saved"
 """Starts the source of what was read from files."""
 CONFIG, STATE, TOPICS = "connector", "connector-state", "connector-topics"
+
+
+class ConnectorConfig(msgspec.Struct, frozen=True):
+    """A connector's harmless settings."""
+
+    cluster: str
+    """Spelled as a topic's namespace."""
+    kind: str
+    """`source`, `sink`, or empty if Connect did not say."""
+    settings: dict[str, str]
+
+
+class TaskState(msgspec.Struct, frozen=True, kw_only=True):
+    """The state of one of a connector's tasks."""
+
+    id: Json = None
+    state: str
+
+
+class ConnectorState(msgspec.Struct, frozen=True, kw_only=True):
+    """The state of a connector and of its tasks."""
+
+    state: str | None = None
+    tasks: tuple[TaskState, ...]
+    error: str | None
+    """The first line of a failure."""
+
+
+CONFIGS = Aspect(CONFIG, ConnectorConfig)
+STATES = Aspect(STATE, ConnectorState)
+ACTIVE_TOPICS = Aspect(TOPICS, tuple[str, ...])
+VALUE_TYPES = (CONFIGS, STATES, ACTIVE_TOPICS)
 
 
 def describe(name: str, info: Json, status: Json, cluster: str = "") -> dict[str, Json]:

@@ -9,6 +9,7 @@ import msgspec
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Json
 from kafka_lineage.facts.polls import Poll
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink import replies
 from kafka_lineage.sources.flink.replies import JobSummary, ListedJob, Plan, Vertex
@@ -43,12 +44,12 @@ class FlinkCollector:
             raise PollFailed(f"{self._flink.url} does not list jobs as Flink does; check its address") from None
         poll = Poll(complete={replies.JOB_ASPECT})
         stored: dict[str, JobSummary] = {}
-        for statement in known.statements(replies.JOB_ASPECT):
+        for statement in replies.JOBS.all(known):
             if statement.key.source == self.source and statement.value:
                 name = statement.key.subject
-                stored[name] = msgspec.convert(statement.value, JobSummary)
+                stored[name] = statement.value
                 if stored[name].state == "FINISHED" and now - statement.versions[-1].time < FINISHED_KEPT:
-                    poll.listing[name, replies.JOB_ASPECT] = statement.value
+                    poll.listing[name, replies.JOB_ASPECT] = to_json(statement.value)
         jobs = _named(listed, stored)
         await asyncio.gather(*(self._look(name, job, stored.get(name), poll, now) for name, job in jobs.items()))
         return poll
@@ -72,12 +73,12 @@ class FlinkCollector:
                 self._keep(name, plan, poll, now)
         except (PollFailed, BadInput) as error:
             poll.warnings["flink-job-unread"] = f"The Flink job {name} could not be read in full: {error}"
-        poll.listing[name, replies.JOB_ASPECT] = replies.to_json(summary)
+        poll.listing[name, replies.JOB_ASPECT] = to_json(summary)
 
     def _keep(self, name: str, plan: Plan, poll: Poll, now: int) -> None:
         if len(msgspec.json.encode(plan)) > PLAN_LIMIT:
             raise BadInput("it has too many operators to keep")
-        poll.others.append(Gauge(GaugeKey(self.source, name, replies.PLAN_MEASURE), now, replies.to_json(plan)))
+        poll.others.append(Gauge(GaugeKey(self.source, name, replies.PLAN_MEASURE), now, to_json(plan)))
 
     async def _config(self, path: str) -> Json:
         """A job that is starting has none yet, and a proxy may guard it."""

@@ -4,6 +4,7 @@
 and is later matched to a job in the same folder by the operators that it names.
 """
 
+import copy
 from collections import Counter, defaultdict
 from hashlib import blake2b
 from pathlib import PurePath
@@ -11,14 +12,14 @@ from pathlib import PurePath
 import msgspec
 
 from kafka_lineage.facts import Fact, FactSet, Gauge, GaugeKey, Json, Statement
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.flink import replies
 from kafka_lineage.sources.flink.chains import metric_name
-from kafka_lineage.sources.flink.replies import JobSummary, Metric, Plan
+from kafka_lineage.sources.flink.replies import JobSummary, Metric, Plan, SavedReply
 from kafka_lineage.sources.recogniser import FileContext, Recogniser, SetAside
 from kafka_lineage.times import ALWAYS
 
 TRACE_FILES = "flink-trace"
-_SAVED = "flink-saved"
 _OTHER_REPLIES = (
     {"flink-version"},
     {"jobs"},
@@ -53,18 +54,18 @@ def _digest(path: object) -> str:
 def _job(document: Json, context: FileContext) -> list[Fact]:
     reply = replies.read_job(document)
     plan = msgspec.structs.replace(reply.to_plan(), folder=_digest(PurePath(context.name).parent))
-    summary = replies.to_json(JobSummary(id=reply.jid, state=reply.state))
+    summary = to_json(JobSummary(id=reply.jid, state=reply.state))
     # Saved jobs may come from any cluster, and two of one name need not be one job.
     source = replies.SOURCE_PREFIX + reply.jid[:8]
     return [
         Statement.of(source, reply.name, replies.JOB_ASPECT, ALWAYS, summary),
-        Gauge(GaugeKey(source, reply.name, replies.PLAN_MEASURE), ALWAYS, replies.to_json(plan)),
+        Gauge(GaugeKey(source, reply.name, replies.PLAN_MEASURE), ALWAYS, to_json(plan)),
     ]
 
 
 def _saved(context: FileContext, kind: str, name: str, value: Json) -> Gauge:
     subject = f"{_digest(PurePath(context.name).parent)} {_digest(context.name)} {kind} {name}"
-    return Gauge(GaugeKey(replies.SOURCE_PREFIX, subject, _SAVED), ALWAYS, value)
+    return Gauge(GaugeKey(replies.SOURCE_PREFIX, subject, replies.SAVED_REPLIES.name), ALWAYS, value)
 
 
 def _metric(name: str, document: dict[str, Json], context: FileContext) -> list[Fact]:
@@ -72,7 +73,7 @@ def _metric(name: str, document: dict[str, Json], context: FileContext) -> list[
     facts: list[Fact] = [_saved(context, "source_topics", topic, True) for topic in topics]
     facts += [_saved(context, "kafka_sinks", sink, True) for sink in sinks]
     if replies.is_wanted(name) and (metric := replies.read_metric(document)):
-        facts.append(_saved(context, "metric", name, replies.to_json(metric)))
+        facts.append(_saved(context, "metric", name, to_json(metric)))
     return facts
 
 
@@ -80,30 +81,31 @@ class SavedReplies:
     """The replies that name no job, by the folder that they were saved in."""
 
     def __init__(self, facts: FactSet) -> None:
-        self._jobs = Counter(gauge.value["folder"] for gauge in facts.gauges(replies.PLAN_MEASURE))
-        self._parameters: dict[tuple[str, str], list[Json]] = defaultdict(list)
-        self._others: dict[str, list[tuple[str, str, str, Json]]] = defaultdict(list)
-        for gauge in sorted(facts.gauges(_SAVED), key=lambda gauge: gauge.key):
-            folder, file, kind, name = gauge.key.subject.split(" ", 3)
-            if kind == "parameters":
-                self._parameters[folder, name].append(gauge.value)
+        self._jobs = Counter(gauge.value.folder for gauge in replies.PLANS.all(facts))
+        self._parameters: dict[tuple[str, str], list[SavedReply]] = defaultdict(list)
+        self._others: dict[str, list[SavedReply]] = defaultdict(list)
+        for gauge in sorted(replies.SAVED_REPLIES.all(facts), key=lambda gauge: gauge.key):
+            reply = gauge.value
+            if reply.kind == "parameters":
+                self._parameters[reply.folder, reply.name].append(reply)
             else:
-                self._others[folder].append((file, kind, name, gauge.value))
+                self._others[reply.folder].append(reply)
 
-    def parameters(self, folder: str, job_id: str) -> list[Json]:
+    def parameters(self, folder: str, job_id: str) -> list[SavedReply]:
         return self._parameters.get((folder, job_id), [])
 
-    def of_lone_job(self, folder: str) -> list[tuple[str, str, str, Json]]:
-        """Each with its file, kind and name. There are none where the folder holds several jobs."""
+    def of_lone_job(self, folder: str) -> list[SavedReply]:
+        """There are none where the folder holds several jobs."""
         return self._others.get(folder, []) if self._jobs[folder] == 1 else []
 
 
 def with_saved_metrics(plan: Plan, facts: FactSet) -> Plan:
     """A reply that would fit two vertices, or two jobs, is left out."""
     files: dict[str, dict[str, Metric]] = defaultdict(dict)
-    for file, kind, name, value in SavedReplies(facts).of_lone_job(plan.folder):
-        if kind == "metric":
-            files[file][name] = Metric(*value)
+    for reply in SavedReplies(facts).of_lone_job(plan.folder):
+        if reply.metric:
+            files[reply.file][reply.name] = reply.metric
+    plan = copy.deepcopy(plan)
     holders: dict[str, set[int]] = defaultdict(set)
     for place, vertex in enumerate(plan.vertices):
         for operator in vertex.operators:
@@ -118,10 +120,10 @@ def with_saved_metrics(plan: Plan, facts: FactSet) -> Plan:
 
 def with_saved_settings(summary: JobSummary, folder: str, saved: SavedReplies) -> JobSummary:
     found: dict[str, list[str]] = defaultdict(list)
-    for _, kind, name, _ in saved.of_lone_job(folder):
-        if kind in ("source_topics", "kafka_sinks"):
-            found[kind].append(name)
+    for reply in saved.of_lone_job(folder):
+        if reply.kind in ("source_topics", "kafka_sinks"):
+            found[reply.kind].append(reply.name)
     settings = {kind: sorted(set(names)) for kind, names in found.items()}
-    for parameters in saved.parameters(folder, summary.id):
-        settings |= parameters
+    for reply in saved.parameters(folder, summary.id):
+        settings.update(reply.parameters.items())
     return msgspec.structs.replace(summary, **settings)

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-import msgspec
-
 from kafka_lineage.definitions import Claim, Definition, Finding, Flow, GraphContext, Ref
 from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.flink import replies
@@ -37,10 +35,10 @@ def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
     for period in periods:
         yield _definition(period, topics, prefixes[period.system, period.name])
     polled = {period.name for period in periods}
-    for statement in sorted(facts.statements(replies.TRACED_ASPECT), key=lambda statement: statement.key):
+    for statement in replies.TRACED_JOBS.sorted(facts):
         if (name := statement.key.subject) not in polled:
             for since, until, value in statement.periods():
-                details = {"flink_job_id": value["id"]} if value["id"] else {}
+                details = {"flink_job_id": value.id} if value.id else {}
                 yield Definition(
                     type="flink-job",
                     name=name,
@@ -54,13 +52,12 @@ def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
 
 def _periods(facts: FactSet) -> Iterator[_Period]:
     saved = SavedReplies(facts)
-    for statement in sorted(facts.statements(replies.JOB_ASPECT), key=lambda statement: statement.key):
+    for statement in replies.JOBS.sorted(facts):
         source, name, _ = statement.key
-        plan = facts.gauge(source, name, replies.PLAN_MEASURE)
-        for since, until, value in statement.periods():
-            job = msgspec.convert(value, JobSummary)
-            if plan and plan.value["folder"]:
-                job = with_saved_settings(job, plan.value["folder"], saved)
+        plan = replies.PLANS.get(facts, source, name)
+        for since, until, job in statement.periods():
+            if plan and plan.value.folder:
+                job = with_saved_settings(job, plan.value.folder, saved)
             yield _Period(source.removeprefix(replies.SOURCE_PREFIX), name, since, until, job)
 
 

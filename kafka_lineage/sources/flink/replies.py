@@ -1,25 +1,26 @@
 """Flink's REST replies, reduced to what we store. The source of these facts is `flink:<url>`.
 
 Statement   `flink-job`, by the job's name: a `JobSummary`
-Reading     `flink-plan`, by the same name: a `Plan`, with the newest counts
+Gauge       `flink-plan`, by the same name: a `Plan`, with the newest counts
 """
 
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import Aspect, Measure
 from kafka_lineage.sources.flink.chains import Operator, operators_of
 
 SOURCE_PREFIX = "flink:"
 JOB_ASPECT = "flink-job"
 PLAN_MEASURE = "flink-plan"
 TRACED_ASPECT = "flink-traced"
-"""Of the source `flink:`, by the name of a job whose trace the server holds: `{"id": Flink's, if known}`."""
+"""Of the source `flink:`, by the name of a job whose trace the server holds."""
 
 ENDED = frozenset({"FINISHED", "FAILED", "CANCELED"})
 BUSY = "busyTimeMsPerSecond"
@@ -91,6 +92,35 @@ class Plan(msgspec.Struct, kw_only=True):
     """For a saved reply, stands for its folder, where its saved metrics are too."""
 
 
+class TracedJob(msgspec.Struct, frozen=True):
+    """A job whose trace the server holds, with Flink's id for it if that is known."""
+
+    id: str | None
+
+
+class SavedReply(msgspec.Struct, frozen=True):
+    """What a saved reply that names no job said: a metric, a source's topic, a sink, or a job's parameters."""
+
+    folder: str
+    file: str
+    kind: str
+    name: str
+    metric: Metric | None = None
+    parameters: dict[Literal["reads", "writes", "groups", "clients"], list[str]] = {}
+
+
+def _saved_reply(subject: str, value: Json) -> SavedReply:
+    parts = dict(zip(("folder", "file", "kind", "name"), subject.split(" ", 3), strict=False))
+    return msgspec.convert({parts.get("kind", ""): value, **parts}, SavedReply)
+
+
+JOBS = Aspect(JOB_ASPECT, JobSummary)
+TRACED_JOBS = Aspect(TRACED_ASPECT, TracedJob)
+PLANS = Measure(PLAN_MEASURE, Plan)
+SAVED_REPLIES = Measure("flink-saved", _saved_reply)
+VALUE_TYPES = (JOBS, TRACED_JOBS, PLANS, SAVED_REPLIES)
+
+
 class ListedJob(msgspec.Struct, rename="kebab", kw_only=True):
     jid: str
     name: str
@@ -137,10 +167,6 @@ def read_job(reply: Json) -> JobReply:
         return msgspec.convert(reply, JobReply)
     except msgspec.ValidationError as error:
         raise BadInput(f"not Flink's description of a job: {error}") from None
-
-
-def to_json(value: msgspec.Struct) -> Json:
-    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def is_wanted(metric: str) -> bool:

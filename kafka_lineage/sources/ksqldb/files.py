@@ -107,5 +107,5 @@ def _bare(statement: str) -> str:
     return statement if "'" in bare else bare
 
 
-JSON = Recogniser("ksqlDB's replies", _read_json)
-SQL = Recogniser("ksqlDB's SQL", _read_sql)
+JSON = Recogniser("ksqlDB's replies", _read_json, turn=2)
+SQL = Recogniser("ksqlDB's SQL", _read_sql, turn=1)

@@ -5,19 +5,37 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet, Json, Statement
+from kafka_lineage.facts import FactSet, Statement
+from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.sources.ksqldb.catalog import Catalog, flatten
 from kafka_lineage.sources.ksqldb.clients import PREFIX, find_clients
 from kafka_lineage.sources.ksqldb.expressions import Source
 from kafka_lineage.sources.ksqldb.queries import Query, define, topic_of
 from kafka_lineage.sources.ksqldb.scripts import run_scripts
-from kafka_lineage.sources.ksqldb.statements import QUERY, SAVED, SCRIPT, SERVER, SOURCE, SOURCE_PREFIX, STATE
+from kafka_lineage.sources.ksqldb.statements import (
+    QUERIES,
+    RELATIONS,
+    SAVED,
+    SCRIPTS,
+    SERVERS,
+    SOURCE_PREFIX,
+    STATES,
+    ColumnInfo,
+    QueryInfo,
+    QueryState,
+    RelationInfo,
+    ServerInfo,
+)
 from kafka_lineage.sources.ksqldb.syntax import Column, Type
 from kafka_lineage.times import ALWAYS, NEVER
 
+T = TypeVar("T")
+Info = TypeVar("Info", RelationInfo, QueryInfo)
 _Finder = Callable[[str], Source | None]
 
 
@@ -25,7 +43,7 @@ class _Held(NamedTuple):
     query: Query
     since: int = ALWAYS
     until: int = NEVER
-    state: Statement | None = None
+    state: Statement[QueryState] | None = None
 
 
 class _Server(NamedTuple):
@@ -34,23 +52,21 @@ class _Server(NamedTuple):
 
 
 def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
-    by_origin: dict[tuple[str, str], list[Statement]] = defaultdict(list)
-    for statement in sorted(facts.statements(SERVER, SOURCE, QUERY, STATE, SCRIPT), key=lambda each: each.key):
-        origin = statement.key.source
-        by_origin[SAVED if origin.startswith(SAVED) else origin, statement.key.aspect].append(statement)
-    if not by_origin:
+    servers, relations = _by_origin(SERVERS, facts), _by_origin(RELATIONS, facts)
+    queries, states, files = _by_origin(QUERIES, facts), _by_origin(STATES, facts), _by_origin(SCRIPTS, facts)
+    if not (origins := {*servers, *relations, *queries, *states, *files}):
         return
     held: list[_Held] = []
-    for origin in sorted({origin for origin, _ in by_origin} - {SAVED}):
-        server = _server(by_origin[origin, SERVER], world)
-        held += _live_queries(by_origin[origin, QUERY], facts, server, world)
-        for statement in by_origin[origin, SOURCE]:
+    for origin in sorted(origins - {SAVED}):
+        server = _server(servers[origin], world)
+        held += _live_queries(queries[origin], facts, server, world)
+        for statement in relations[origin]:
             for since, until, value in statement.periods():
                 yield from _describe(_source(statement.key.subject, value), server.cluster, since, until)
 
-    server = _server(by_origin[SAVED, SERVER], world)
-    described = {name: _source(name, value) for name, value in _merged(by_origin[SAVED, SOURCE], "topic")}
-    scripts = run_scripts(by_origin[SAVED, SCRIPT], _registered(world, server.cluster), described.get)
+    server = _server(servers[SAVED], world)
+    described = {name: _source(name, value) for name, value in _merged(relations[SAVED], lambda info: info.topic)}
+    scripts = run_scripts(files[SAVED], _registered(world, server.cluster), described.get)
     for source in described.values():
         yield from _describe(source, server.cluster)
     for key, source in scripts.sources.items():
@@ -59,9 +75,7 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
         **scripts.catalog.sources,
         **{name: s for name, s in described.items() if s.columns or name not in scripts.catalog.sources},
     }
-    held += _unless_repeated(
-        list(_saved_queries(by_origin[SAVED, QUERY], by_origin[SAVED, STATE], known, server, world)), held
-    )
+    held += _unless_repeated(list(_saved_queries(queries[SAVED], states[SAVED], known, server, world)), held)
     held += _unless_repeated([_Held(replace(query, cluster=server.cluster)) for query in scripts.queries], held)
 
     find_clients([each.query for each in held], facts, world)
@@ -72,27 +86,31 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
         yield from _with_states(each, world)
 
 
-def _server(statements: list[Statement], world: GraphContext) -> _Server:
+def _by_origin(aspect: Aspect[T], facts: FactSet) -> dict[str, list[Statement[T]]]:
+    """By server, and all that came from files under `SAVED`."""
+    found: dict[str, list[Statement[T]]] = defaultdict(list)
+    for statement in aspect.sorted(facts):
+        found[SAVED if statement.key.source.startswith(SAVED) else statement.key.source].append(statement)
+    return found
+
+
+def _server(statements: list[Statement[ServerInfo]], world: GraphContext) -> _Server:
     """The cluster that ksqlDB reports counts only if it is one in view; an audit log may name none."""
-    info = statements[0].value if len(statements) == 1 and statements[0].value else {}
-    reported = info.get("cluster_id", "")
-    return _Server(
-        info.get("cluster") or (reported if reported and world.topics(reported) else ""), info.get("service", "")
-    )
+    info = (statements[0].value if len(statements) == 1 else None) or ServerInfo()
+    reported = info.cluster_id if info.cluster_id and world.topics(info.cluster_id) else ""
+    return _Server(info.cluster or reported, info.service)
 
 
 def _registered(world: GraphContext, cluster: str) -> Callable[[str], tuple[Field, ...]]:
     return functools.cache(lambda topic: world.fields(Ref("topic", cluster, topic)))
 
 
-def _source(name: str, value: Json) -> Source:
-    def column(name: str, text: str, is_key: bool, members: Json) -> Column:
-        return Column(name, Type(text, tuple(column(*member) for member in members)), is_key)
+def _source(name: str, value: RelationInfo) -> Source:
+    def column(info: ColumnInfo) -> Column:
+        return Column(info.name, Type(info.type, tuple(map(column, info.members))), info.is_key)
 
-    columns = tuple(column(*each) for each in value["columns"])
-    return Source(
-        name, value["topic"], value["kind"], columns, not columns, value["windowed"], value["timestamp"], True
-    )
+    columns = tuple(map(column, value.columns))
+    return Source(name, value.topic, value.kind, columns, not columns, value.windowed, value.timestamp, True)
 
 
 def _describe(
@@ -110,37 +128,39 @@ def _describe(
         )
 
 
-def _query(query_id: str, value: Json, find: _Finder, server: _Server, world: GraphContext) -> Query:
+def _query(query_id: str, value: QueryInfo, find: _Finder, server: _Server, world: GraphContext) -> Query:
     """The SQL gives the columns. Where it is silent or unreadable, the server's own lists give the rest."""
     catalog = Catalog(_registered(world, server.cluster), find)
-    effect = catalog.run(value["sql"])
-    if not effect.sources and len(value["sources"]) == len(value["read_topics"]) == 1:
-        effect = replace(effect, sources=(Source(value["sources"][0], value["read_topics"][0]),))
-    elif len(effect.sources) == len(value["read_topics"]) == 1 and not effect.sources[0].topic:
-        catalog.sources = {effect.sources[0].name: replace(effect.sources[0], topic=value["read_topics"][0])}
-        effect = catalog.run(value["sql"])
-    sink = effect.sink or next((Source(name) for name in value["sinks"]), None)
+    effect = catalog.run(value.sql)
+    if not effect.sources and len(value.sources) == len(value.read_topics) == 1:
+        effect = replace(effect, sources=(Source(value.sources[0], value.read_topics[0]),))
+    elif len(effect.sources) == len(value.read_topics) == 1 and not effect.sources[0].topic:
+        catalog.sources = {effect.sources[0].name: replace(effect.sources[0], topic=value.read_topics[0])}
+        effect = catalog.run(value.sql)
+    sink = effect.sink or next((Source(name) for name in value.sinks), None)
     if sink:
         listed = find(sink.name)
-        sink = replace(sink, topic=next(iter(value["sink_topics"]), listed.topic if listed else sink.topic))
+        sink = replace(sink, topic=next(iter(value.sink_topics), listed.topic if listed else sink.topic))
     named = {source.name for source in effect.sources}
-    sources = (*effect.sources, *(catalog.find(name) for name in value["sources"] if name not in named))
-    application_id = value["application_id"] or (server.service and f"{PREFIX}{server.service}query_{query_id}")
+    sources = (*effect.sources, *(catalog.find(name) for name in value.sources if name not in named))
+    application_id = value.application_id or (server.service and f"{PREFIX}{server.service}query_{query_id}")
     return Query(
         id=query_id,
-        sql=value["sql"],
+        sql=value.sql,
         effect=replace(effect, sink=sink, sources=sources),
         cluster=server.cluster,
         application_ids=[application_id] if application_id else [],
-        read_topics=value["read_topics"],
+        read_topics=list(value.read_topics),
     )
 
 
-def _live_queries(statements: list[Statement], facts: FactSet, server: _Server, world: GraphContext) -> Iterator[_Held]:
+def _live_queries(
+    statements: list[Statement[QueryInfo]], facts: FactSet, server: _Server, world: GraphContext
+) -> Iterator[_Held]:
     def finder(origin: str, moment: int) -> _Finder:
         def find(name: str) -> Source | None:
-            stored = facts.statement(origin, name, SOURCE)
-            value = stored and (stored.value_at(moment) or stored.value)
+            stored = RELATIONS.get(facts, origin, name)
+            value = (stored.value_at(moment) or stored.value) if stored else None
             return _source(name, value) if value else None
 
         return find
@@ -150,27 +170,33 @@ def _live_queries(statements: list[Statement], facts: FactSet, server: _Server, 
         for since, until, value in statement.periods():
             query = _query(query_id, value, finder(origin, since), server, world)
             query.system = origin.removeprefix(SOURCE_PREFIX)
-            yield _Held(query, since, until, facts.statement(origin, query_id, STATE))
+            yield _Held(query, since, until, STATES.get(facts, origin, query_id))
 
 
-def _merged(statements: list[Statement], key: str) -> list[tuple[str, Json]]:
+def _merged(statements: list[Statement[Info]], key: Callable[[Info], str]) -> list[tuple[str, Info]]:
     """Each kind of reply tells a part. Those that differ in `key` are about different things."""
-    merged: dict[tuple[str, str], Json] = {}
+    merged: dict[tuple[str, str], Info] = {}
     for statement in statements:
-        known = merged.setdefault((statement.key.subject, statement.value[key]), dict(statement.value))
-        known |= {name: part for name, part in statement.value.items() if part}
+        if value := statement.value:
+            identity = statement.key.subject, key(value)
+            parts = {name: part for name, part in msgspec.structs.asdict(value).items() if part}
+            merged[identity] = msgspec.structs.replace(merged.get(identity, value), **parts)
     return [(subject, value) for (subject, _), value in merged.items()]
 
 
 def _saved_queries(
-    statements: list[Statement], states: list[Statement], known: dict[str, Source], server: _Server, world: GraphContext
+    statements: list[Statement[QueryInfo]],
+    states: list[Statement[QueryState]],
+    known: dict[str, Source],
+    server: _Server,
+    world: GraphContext,
 ) -> Iterator[_Held]:
-    merged = _merged(statements, "sql")
+    merged = _merged(statements, lambda info: info.sql)
     # A list of queries alone still tells the topics of the streams that they make.
-    made = {
-        v["sinks"][0]: Source(v["sinks"][0], v["sink_topics"][0]) for _, v in merged if v["sinks"] and v["sink_topics"]
+    made = {v.sinks[0]: Source(v.sinks[0], v.sink_topics[0]) for _, v in merged if v.sinks and v.sink_topics}
+    state_of = {
+        state.key.subject: state for state in sorted(states, key=lambda state: bool(state.value and state.value.error))
     }
-    state_of = {state.key.subject: state for state in sorted(states, key=lambda state: bool(state.value["error"]))}
     for number, (query_id, value) in enumerate(merged):
         query = _query(query_id, value, (made | known).get, server, world)
         query.system = f"saved reply {number + 1}"
@@ -198,8 +224,6 @@ def _with_states(held: _Held, world: GraphContext) -> Iterator[Finding]:
         yield from _describe(effect.sink, held.query.cluster)
     changes = [version.time for version in held.state.changes()] if held.state else []
     for since, until in pairwise([held.since, *(t for t in changes if held.since < t < held.until), held.until]):
-        state = (held.state and held.state.value_at(since)) or {}
-        error = {"error": state["error"]} if state.get("error") else {}
-        yield replace(
-            definition, since=since, until=until, status=state.get("state"), details={**definition.details, **error}
-        )
+        state = (held.state.value_at(since) if held.state else None) or QueryState()
+        error = {"error": state.error} if state.error else {}
+        yield replace(definition, since=since, until=until, status=state.state, details={**definition.details, **error})

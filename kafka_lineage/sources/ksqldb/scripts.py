@@ -41,9 +41,9 @@ class Scripts:
     def queries(self) -> list[Query]:
         return list(filter(None, self._started))
 
-    def run(self, script: Statement) -> None:
+    def run(self, script: Statement[tuple[str, ...]]) -> None:
         file, numbers = script.key.source, count()
-        for sql in script.value:
+        for sql in script.value or ():
             if dropped := _DROP.match(sql):
                 self._drop(identifier(dropped[1]))
             elif ended := _TERMINATE.match(sql):
@@ -103,7 +103,7 @@ class Scripts:
 
 
 def run_scripts(
-    scripts: Sequence[Statement],
+    scripts: Sequence[Statement[tuple[str, ...]]],
     registered: Callable[[str], tuple[Field, ...]],
     elsewhere: Callable[[str], Source | None],
 ) -> Scripts:
@@ -117,7 +117,9 @@ def run_scripts(
     return result
 
 
-def _run_once(scripts: list[Statement], later: Catalog, elsewhere: Callable[[str], Source | None]) -> Scripts:
+def _run_once(
+    scripts: list[Statement[tuple[str, ...]]], later: Catalog, elsewhere: Callable[[str], Source | None]
+) -> Scripts:
     result = Scripts(
         Catalog(later.registered, lambda name: later.sources.get(name) or elsewhere(name), {}, {**later.types})
     )

@@ -1,26 +1,78 @@
 """ksqlDB's replies as statements.
 
-    ksql-server   ""            {"service", "cluster_id"}
-    ksql-source   its name      {"topic", "kind", "windowed", "timestamp", "columns": [[name, type, is key, members]]}
-    ksql-query    its id        {"sql", "sources", "sinks", "sink_topics", "read_topics", "application_id"}
-    ksql-state    a query's id  {"state", "error"}
-    ksql-script   a file's name its statements that make or drop something, with variables filled in
-
-A server's also holds the `cluster` that the user gave. Push and pull queries end with their client, and are not kept.
-Neither are a query's overridden properties, which may be secret.
+Push and pull queries end with their client, and are not kept. Neither are a query's overridden properties, which may
+be secret.
 """
 
 import re
 from collections.abc import Iterator
 
+import msgspec
+
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.secrets import first_line
 from kafka_lineage.sources.ksqldb.text import split_statements
 
 SOURCE_PREFIX = "ksql:"
 SAVED = f"{SOURCE_PREFIX}saved"
 SERVER, SOURCE, QUERY, STATE, SCRIPT = "ksql-server", "ksql-source", "ksql-query", "ksql-state", "ksql-script"
+
+
+class ServerInfo(msgspec.Struct, frozen=True):
+    """A ksqlDB server's service id and Kafka cluster. The subject is empty."""
+
+    service: str = ""
+    cluster_id: str = ""
+    cluster: str = ""
+    """The one that the user gave."""
+
+
+class ColumnInfo(msgspec.Struct, frozen=True, array_like=True):
+    """A column of a stream or table, or a member of a struct."""
+
+    name: str
+    type: str
+    is_key: bool
+    members: "tuple[ColumnInfo, ...]"
+
+
+class RelationInfo(msgspec.Struct, frozen=True):
+    """A stream or table as the server describes it. The subject is its name."""
+
+    topic: str
+    kind: str
+    windowed: bool
+    timestamp: str
+    columns: tuple[ColumnInfo, ...]
+
+
+class QueryInfo(msgspec.Struct, frozen=True, kw_only=True):
+    """A persistent query as the server describes it. The subject is its id."""
+
+    sql: str
+    sources: tuple[str, ...]
+    sinks: tuple[str, ...]
+    sink_topics: tuple[str, ...] = ()
+    read_topics: tuple[str, ...]
+    application_id: str
+
+
+class QueryState(msgspec.Struct, frozen=True):
+    """A query's state, and the first line of its newest error. The subject is its id."""
+
+    state: str | None = None
+    error: str | None = None
+
+
+SERVERS = Aspect(SERVER, ServerInfo)
+RELATIONS = Aspect(SOURCE, RelationInfo)
+QUERIES = Aspect(QUERY, QueryInfo)
+STATES = Aspect(STATE, QueryState)
+SCRIPTS = Aspect(SCRIPT, tuple[str, ...])
+"""By a file's name, its SQL statements that make or drop something, with variables filled in."""
+VALUE_TYPES = (SERVERS, RELATIONS, QUERIES, STATES, SCRIPTS)
 
 Said = tuple[str, str, Json]
 """A subject, an aspect and a value."""

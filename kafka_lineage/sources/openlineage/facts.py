@@ -7,7 +7,7 @@ The source is `openlineage:<namespace>` and the subject a job's or dataset's nam
     Statements   `ol-runs`: the starts and ends of a job's last runs
                  `ol-declared`: the digest of a job event's datasets
                  `ol-lifecycle`: that a dataset was announced, or dropped
-    Readings     `ol-progress`: a job's newest event that is neither a start nor an end
+    Gauges       `ol-progress`: a job's newest event that is neither a start nor an end
                  `ol-job`, `ol-dataset`: the newest value of one facet, whose name comes before the subject
                  `ol-content`: the schema or the declaration in one slot
 
@@ -34,13 +34,13 @@ from kafka_lineage.facts import (
 from kafka_lineage.sources.openlineage import facets
 from kafka_lineage.sources.openlineage.events import ENDS, STAGES, Dataset, Event, Job
 from kafka_lineage.sources.openlineage.secrets import bare_address
+from kafka_lineage.sources.openlineage.statements import TOO_LARGE
 
 SOURCE_PREFIX = "openlineage:"
 JOB_ACTIONS = (Action.JOB_RUN, Action.JOB_READ, Action.JOB_WRITE)
 _OURS = (*JOB_ACTIONS, Action.SCHEMA)
 VALUE_LIMIT = 700_000
 """Bytes of one facet as we keep it, so that every fact fits a Kafka message."""
-TOO_LARGE = {"too_large": True}
 
 
 def facts_of(event: Event) -> list[Fact]:

@@ -15,4 +15,4 @@ def _read(document: dict[str, Json], context: FileContext) -> list[Fact] | None:
     return facts_of(parse_event(msgspec.json.encode(document), context.now))
 
 
-OPENLINEAGE_EVENTS = Recogniser("OpenLineage events", _read)
+OPENLINEAGE_EVENTS = Recogniser("OpenLineage events", _read, turn=4)

@@ -4,52 +4,53 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from kafka_lineage.definitions import Alias, Description, Field, Finding, GraphContext, Ref
-from kafka_lineage.facts import Action, FactSet, History, Json, Statement
+from kafka_lineage.facts import Action, FactSet, History, Statement
 from kafka_lineage.sources.openlineage import jobs, stored
-from kafka_lineage.sources.openlineage.facts import SOURCE_PREFIX, TOO_LARGE
+from kafka_lineage.sources.openlineage.facts import SOURCE_PREFIX
 from kafka_lineage.sources.openlineage.names import ref_of
 from kafka_lineage.sources.openlineage.routes import namer
+from kafka_lineage.sources.openlineage.statements import LIFECYCLES, DatasetFacets, Name, Pairs, Stamped
 from kafka_lineage.times import ALWAYS, NEVER
 
 
 def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
     findings: list[Finding] = []
-    renamed: dict[stored.Name, Ref] = {}
+    renamed: dict[Name, Ref] = {}
     for job in stored.stored_jobs(facts):
         findings += jobs.definitions(job, around)
         if (name := namer(job)) is not ref_of:
             renamed |= {pair: name(*pair) for pair in job.reads}
 
-    def ref(pair: stored.Name) -> Ref:
+    def ref(pair: Name) -> Ref:
         return renamed.get(pair) or ref_of(*pair)
 
     facets = stored.dataset_facets(facts)
     findings += _aliases(facets)
     findings += (_described(ref(pair), kept) for pair, kept in facets.items())
-    for pair, since, until, digest, listed in stored.schemas(facts):
-        if listed == TOO_LARGE:
+    for pair, since, until, schema in stored.schemas(facts):
+        if schema.too_large:
             notes = ("Its schema was too large to keep.",)
             findings.append(Description(ref=ref(pair), since=since, until=until, notes=notes))
-        elif listed:
-            fields = _fields(listed, facets.get(pair, {}))
+        elif schema.fields:
+            fields = _fields(schema.fields, facets.get(pair) or DatasetFacets())
             findings.append(
-                Description(ref=ref(pair), since=since, until=until, fields=fields, schema_version=digest[:8])
+                Description(ref=ref(pair), since=since, until=until, fields=fields, schema_version=schema.signature[:8])
             )
     uses: dict[Ref, list[History]] = defaultdict(list)
     for activity in facts.activities(Action.JOB_READ, Action.JOB_WRITE):
         uses[ref((activity.key.group, activity.key.resource))].append(activity.history)
-    for statement in sorted(facts.statements("ol-lifecycle"), key=lambda statement: statement.key):
+    for statement in LIFECYCLES.sorted(facts):
         dataset = ref((statement.key.source.removeprefix(SOURCE_PREFIX), statement.key.subject))
         findings += _lifetimes(statement, dataset, uses[dataset], around)
     return iter(findings)
 
 
-def _aliases(facets: Mapping[stored.Name, Mapping[str, Json]]) -> Iterator[Alias]:
+def _aliases(facets: Mapping[Name, DatasetFacets]) -> Iterator[Alias]:
     """A topic's symlink is a Flink SQL table, whose name means something in one session only."""
     links = {
         (ref_of(*pair), ref_of(namespace, name)): kind
         for pair, kept in facets.items()
-        for namespace, name, kind in kept.get("links", ())
+        for namespace, name, kind in kept.links
     }
     for (ref, other), kind in links.items():
         # Hive names a table and links its folder, and Spark does the reverse. The table's name is the better one.
@@ -58,28 +59,30 @@ def _aliases(facets: Mapping[stored.Name, Mapping[str, Json]]) -> Iterator[Alias
             yield Alias(ref, other)
 
 
-def _described(ref: Ref, facets: Mapping[str, Json]) -> Description:
+def _described(ref: Ref, facets: DatasetFacets) -> Description:
     details = {
-        "other_names": [f"{namespace} {name}" for namespace, name, _ in facets.get("links", ())],
-        "last_write": facets.get("statistics"),
+        "other_names": [f"{namespace} {name}" for namespace, name, _ in facets.links],
+        "last_write": facets.statistics,
     }
     return Description(
         ref=ref,
         details={key: value for key, value in details.items() if value},
-        owner=next(iter(facets.get("owners", ())), None),
-        tags=tuple(tag for tag, column in facets.get("tags", ()) if not column),
-        description=facets.get("description"),
+        owner=next(iter(facets.owners), None),
+        tags=tuple(tag for tag, column in facets.tags if not column),
+        description=facets.description,
     )
 
 
-def _fields(listed: list[list[str]], facets: Mapping[str, Json]) -> tuple[Field, ...]:
+def _fields(listed: Pairs, facets: DatasetFacets) -> tuple[Field, ...]:
     tags: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for tag, column in facets.get("tags", ()):
+    for tag, column in facets.tags:
         tags[column] += (tag,)
     return tuple(Field(name, kind, tags[name]) for name, kind in listed)
 
 
-def _lifetimes(statement: Statement, ref: Ref, uses: list[History], around: GraphContext) -> Iterator[Description]:
+def _lifetimes(
+    statement: Statement[Stamped[bool]], ref: Ref, uses: list[History], around: GraphContext
+) -> Iterator[Description]:
     """Kafka itself says whether a topic exists. A dataset that is used after its last drop is there again."""
     if ref.type == "topic" and ref.name in around.topics(around.cluster(ref.namespace)):
         return

@@ -6,8 +6,8 @@ from dataclasses import replace
 from kafka_lineage.definitions import Definition, Flow, GraphContext, Ref
 from kafka_lineage.facts import Activity, History, Json
 from kafka_lineage.sources.openlineage import routes
-from kafka_lineage.sources.openlineage.facts import TOO_LARGE
-from kafka_lineage.sources.openlineage.stored import Name, RunSummary, StoredJob
+from kafka_lineage.sources.openlineage.statements import Name
+from kafka_lineage.sources.openlineage.stored import RunSummary, StoredJob
 from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER, format_known
 
 RUNS_SHOWN = 10
@@ -28,11 +28,11 @@ def definitions(job: StoredJob, around: GraphContext) -> Iterator[Definition]:
 
 def _hosts(job: StoredJob, around: GraphContext) -> Sequence[Definition]:
     found: list[Definition] = []
-    if connector := job.facets.get("debezium", {}).get("name"):
+    if job.facets.debezium and (connector := job.facets.debezium.name):
         found = [known for known in around.definitions("connector") if known.name == connector]
-    elif "flink" in job.facets or job.facets.get("type", {}).get("integration", "").upper() == "FLINK":
+    elif job.facets.flink or job.facets.type.integration.upper() == "FLINK":
         running = around.definitions("flink-job")
-        flink_id = job.facets.get("flink", {}).get("jobId", "").replace("-", "")
+        flink_id = job.facets.flink.job_id.replace("-", "") if job.facets.flink else ""
         same = {(known.system, known.name) for known in running if known.details.get("flink_job_id") == flink_id}
         found = [known for known in running if ((known.system, known.name) in same if same else known.name == job.name)]
     return found if len({known.system for known in found}) == 1 else ()
@@ -49,7 +49,7 @@ def _periods(job: StoredJob) -> Iterator[Definition]:
     common, shape = _described(job, runs), None
     for since, until in zip(starts, [*starts[1:], NEVER], strict=True):
         declared = next((value for start, end, value in job.declarations if start <= since < end), None)
-        sides = zip(seen, declared if isinstance(declared, list) else ((), ()), strict=True)
+        sides = zip(seen, (declared.datasets if declared else None) or ((), ()), strict=True)
         reads, writes = (
             {name(*pair): None for pair in listed} | {ref: at for ref, at in shown.items() if at.history.first < until}
             for shown, listed in sides
@@ -99,27 +99,27 @@ def _prolonged(activity: Activity, run: History) -> Activity:
 
 
 def _described(job: StoredJob, runs: Sequence[RunSummary]) -> Definition:
-    facets = {facet: value for facet, value in job.facets.items() if value != TOO_LARGE}
-    kind, engine = facets.get("type", {}), facets.get("engine", {})
+    facets = job.facets
+    kind, engine = facets.type, facets.engine
     details = {
         "runs": [_run_details(run) for run in reversed(runs)],
         "error": runs[-1].error if runs else None,
-        "parent": dict(zip(("namespace", "name"), facets.get("parent", ()), strict=False)),
-        "integration": kind.get("integration"),
-        "processing_type": kind.get("processingType"),
-        "engine": " ".join(filter(None, (engine.get("name"), engine.get("version")))),
+        "parent": dict(zip(("namespace", "name"), facets.parent, strict=False)),
+        "integration": kind.integration,
+        "processing_type": kind.processing_type,
+        "engine": " ".join(filter(None, (engine.name, engine.version))),
     }
-    too_large = TOO_LARGE in (*job.facets.values(), *job.columns.values(), *(value for *_, value in job.declarations))
+    too_large = job.too_large or any(content and content.too_large for *_, content in job.declarations)
     return Definition(
         type="job",
         name=job.name,
         system=job.namespace,
         seen=job.seen,
-        sql=facets.get("sql") or None,
+        sql=facets.sql or None,
         details={key: value for key, value in details.items() if value},
-        owner=next(iter(facets.get("owners", ())), None),
-        tags=tuple(tag for tag, _ in facets.get("tags", ())),
-        description=facets.get("description") or None,
+        owner=next(iter(facets.owners), None),
+        tags=tuple(tag for tag, _ in facets.tags),
+        description=facets.description or None,
         notes=("Its column lineage or its list of datasets was too large to keep.",) if too_large else (),
     )
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from kafka_lineage.definitions import ColumnLink, Ref
-from kafka_lineage.facts import Json
 from kafka_lineage.sources.openlineage.names import ref_of
 from kafka_lineage.sources.openlineage.stored import StoredJob
 
@@ -13,12 +12,12 @@ Namer = Callable[[str, str], Ref]
 
 
 def is_debezium(job: StoredJob) -> bool:
-    return "debezium" in job.facets or job.facets.get("type", {}).get("integration", "").upper() == "DEBEZIUM"
+    return job.facets.debezium is not None or job.facets.type.integration.upper() == "DEBEZIUM"
 
 
 def namer(job: StoredJob) -> Namer:
     """Debezium leaves the database out of a PostgreSQL table's name, and has it among its settings."""
-    database = job.facets.get("debezium", {}).get("database.dbname")
+    database = job.facets.debezium.database if job.facets.debezium else ""
 
     def qualified(namespace: str, name: str) -> Ref:
         ref = ref_of(namespace, name)
@@ -30,9 +29,9 @@ def namer(job: StoredJob) -> Namer:
 
 def column_links(job: StoredJob, name: Namer) -> tuple[ColumnLink, ...]:
     return tuple(
-        ColumnLink(name(*source), column, name(*output), target or "*", "direct" if direct else "indirect")
+        ColumnLink(name(namespace, source), column, name(*output), target or "*", "direct" if direct else "indirect")
         for output, links in sorted(job.columns.items())
-        for *source, column, target, direct in _listed(links)
+        for namespace, source, column, target, direct in links
     )
 
 
@@ -45,7 +44,7 @@ def stated_routes(
     feeders: dict[Ref, set[Ref]] = defaultdict(set)
     for link in links:
         feeders[link.target].add(link.source)
-    for route in _listed(job.facets.get("routes")):
+    for route in job.facets.routes:
         feeders[name(*route[2:])].add(name(*route[:2]))
     if len(writes) < 2 or not feeders:
         return None
@@ -68,7 +67,7 @@ def fully_mapped(links: Collection[ColumnLink], reads: Collection[Ref]) -> froze
 
 def _debezium_routes(job: StoredJob, tables: Collection[Ref], topics: Collection[Ref]) -> Routes:
     """Its events name tables and topics apart. Only the default name of a table's topic ties the two."""
-    prefix = job.facets.get("debezium", {}).get("topic.prefix") or job.name.rpartition(".")[0]
+    prefix = (job.facets.debezium.prefix if job.facets.debezium else "") or job.name.rpartition(".")[0]
     by_name = defaultdict(list)
     for topic in topics:
         by_name[topic.name].append(topic)
@@ -78,7 +77,3 @@ def _debezium_routes(job: StoredJob, tables: Collection[Ref], topics: Collection
         for short in dict.fromkeys((table.name, ".".join(table.name.split(".")[-2:])))
         for topic in by_name.get(f"{prefix}.{short}", ())
     )
-
-
-def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []

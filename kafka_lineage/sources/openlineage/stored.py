@@ -3,16 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-import msgspec
-
-from kafka_lineage.facts import Action, Activity, FactSet, Gauge, History, Json, Statement
+from kafka_lineage.facts import Action, Activity, FactSet, Gauge, History, Statement
 from kafka_lineage.sources.openlineage.events import ENDS, STAGES
-from kafka_lineage.sources.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, TOO_LARGE, slot_of
+from kafka_lineage.sources.openlineage.facts import JOB_ACTIONS, SOURCE_PREFIX, slot_of
+from kafka_lineage.sources.openlineage.statements import (
+    CONTENTS,
+    DATASET_FACETS,
+    DECLARATIONS,
+    JOB_FACETS,
+    PROGRESS,
+    RUNS,
+    ColumnSources,
+    Content,
+    DatasetFacets,
+    JobFacets,
+    Name,
+    RunStep,
+    Stamped,
+)
 from kafka_lineage.times import NEVER
 
-Name = tuple[str, str]
-"""A namespace and a name."""
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -33,21 +46,23 @@ class StoredJob:
     seen: Activity | None = None
     reads: dict[Name, Activity] = field(default_factory=dict)
     writes: dict[Name, Activity] = field(default_factory=dict)
-    facets: dict[str, Json] = field(default_factory=dict)
-    columns: dict[Name, Json] = field(default_factory=dict)
-    declarations: list[tuple[int, int, Json]] = field(default_factory=list)
-    steps: list[tuple[int, Json]] = field(default_factory=list)
+    facets: JobFacets = field(default_factory=JobFacets)
+    columns: dict[Name, ColumnSources] = field(default_factory=dict)
+    declarations: list[tuple[int, int, Content | None]] = field(default_factory=list)
+    steps: list[tuple[int, RunStep]] = field(default_factory=list)
+    too_large: bool = False
+    """Whether one of its facets was too large to keep."""
 
     def runs(self) -> list[RunSummary]:
         """Oldest first. An end outranks whatever else its run said, before or after."""
         runs: dict[str, RunSummary] = {}
         for time, step in sorted(self.steps, key=lambda pair: pair[0]):
-            run, stage = runs.setdefault(step["run"], RunSummary(step["run"], time)), step["stage"]
+            run, stage = runs.setdefault(step.run, RunSummary(step.run, time)), step.stage
             if stage == "START" and run.started is None:
                 run.started = time
             if stage in ENDS and STAGES[stage] >= STAGES[run.state]:
                 run.state, run.ended = stage, time
-            run.error = step.get("error", run.error)
+            run.error = step.error or run.error
         return list(runs.values())
 
 
@@ -67,56 +82,60 @@ def stored_jobs(facts: FactSet) -> list[StoredJob]:
             owner.seen = activity
         else:
             (owner.reads if key.action == Action.JOB_READ else owner.writes)[key.group, key.resource] = activity
-    for statement in facts.statements("ol-runs"):
+    for statement in RUNS.all(facts):
         owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
-        owner.steps += [(version.time, version.value["value"]) for version in statement.versions]
-    for statement in facts.statements("ol-declared"):
-        owner = job(statement.key.source, statement.key.subject, statement.versions[0].time)
-        owner.declarations = list(_declarations(facts, statement))
-    for gauge in facts.gauges("ol-progress"):
-        job(gauge.key.source, gauge.key.subject, gauge.time).steps.append((gauge.time, gauge.value["value"]))
-    for gauge in facts.gauges("ol-job"):
-        facet, _, subject = gauge.key.subject.partition(" ")
-        if facet == "columns":
-            subject, namespace, name = msgspec.json.decode(subject)
-            job(gauge.key.source, subject, gauge.time).columns[namespace, name] = gauge.value["value"]
-        elif (value := gauge.value["value"]) is not None:
-            job(gauge.key.source, subject, gauge.time).facets[facet] = value
+        owner.steps += [(version.time, version.value.value) for version in statement.versions if version.value]
+    for declared in DECLARATIONS.all(facts):
+        owner = job(declared.key.source, declared.key.subject, declared.versions[0].time)
+        owner.declarations = list(_declarations(facts, declared))
+    for step in PROGRESS.all(facts):
+        job(step.key.source, step.key.subject, step.time).steps.append((step.time, step.value.value))
+    for gauge in JOB_FACETS.all(facts):
+        facet = gauge.value
+        if facet.value is None and not facet.too_large:
+            continue
+        owner = job(gauge.key.source, facet.owner, gauge.time)
+        owner.too_large |= facet.too_large
+        if facet.output:
+            owner.columns[facet.output] = facet.value
+        elif not facet.too_large and facet.name in JobFacets.__struct_fields__:
+            setattr(owner.facets, facet.name, facet.value)
     return [jobs[key] for key in sorted(jobs)]
 
 
-def dataset_facets(facts: FactSet) -> dict[Name, dict[str, Json]]:
-    found: dict[Name, dict[str, Json]] = defaultdict(dict)
-    for gauge in facts.gauges("ol-dataset"):
-        facet, _, name = gauge.key.subject.partition(" ")
-        if (value := gauge.value["value"]) and value != TOO_LARGE:
-            found[gauge.key.source.removeprefix(SOURCE_PREFIX), name][facet] = value
+def dataset_facets(facts: FactSet) -> dict[Name, DatasetFacets]:
+    found: dict[Name, DatasetFacets] = defaultdict(DatasetFacets)
+    for gauge in DATASET_FACETS.all(facts):
+        if (facet := gauge.value).value:
+            facets = found[gauge.key.source.removeprefix(SOURCE_PREFIX), facet.owner]
+            if facet.name in DatasetFacets.__struct_fields__:
+                setattr(facets, facet.name, facet.value)
     return dict(sorted(found.items()))
 
 
-def periods(statement: Statement) -> Iterator[tuple[int, int, Json]]:
+def periods(statement: Statement[Stamped[T]]) -> Iterator[tuple[int, int, T]]:
     """As `Statement.periods`, less the order within a millisecond."""
-    changes: list[tuple[int, Json]] = []
-    for time, value in {version.time: version.value["value"] for version in statement.versions}.items():
+    changes: list[tuple[int, T]] = []
+    for time, value in {version.time: version.value.value for version in statement.versions if version.value}.items():
         if not changes or changes[-1][1] != value:
             changes.append((time, value))
-    ends = [*(time for time, _ in changes[1:]), NEVER]
+    ends = [*(time for time, _ in changes[1:]), NEVER] if changes else []
     return ((since, until, value) for (since, value), until in zip(changes, ends, strict=True))
 
 
-def schemas(facts: FactSet) -> Iterator[tuple[Name, int, int, str, Json]]:
-    """Each dataset's schemas, with since when and until when, and their digests.
+def schemas(facts: FactSet) -> Iterator[tuple[Name, int, int, Content]]:
+    """Each dataset's schemas, with since when and until when.
 
     One holds until a new one first comes, and the one given last holds now. So two jobs that spell one table's types
     differently do not make a change with every run.
     """
-    given: dict[Name, list[tuple[History, Gauge]]] = defaultdict(list)
+    given: dict[Name, list[tuple[History, Gauge[Content]]]] = defaultdict(list)
     for activity in facts.activities(Action.SCHEMA):
         key = activity.key
-        if content := facts.gauge(SOURCE_PREFIX + key.cluster, f"{key.resource} {key.normalised_id}", "ol-content"):
+        if content := CONTENTS.get(facts, SOURCE_PREFIX + key.cluster, f"{key.resource} {key.normalised_id}"):
             given[key.cluster, key.normalised_id].append((activity.history, content))
     for name, listed in sorted(given.items()):
-        listed.sort(key=lambda pair: (pair[1].time, pair[1].value["order"], pair[1].key))
+        listed.sort(key=lambda pair: (pair[1].time, pair[1].value.order, pair[1].key))
         changes = sorted(((when.first, content) for when, content in listed), key=lambda change: change[0])
         when, newest = listed[-1]
         if changes[-1][1] is not newest:
@@ -124,12 +143,12 @@ def schemas(facts: FactSet) -> Iterator[tuple[Name, int, int, str, Json]]:
             changes.append((back, newest))
         for (since, content), until in zip(changes, [*(time for time, _ in changes[1:]), NEVER], strict=True):
             if since < until:
-                yield name, since, until, content.value["signature"], content.value["value"]
+                yield name, since, until, content.value
 
 
-def _declarations(facts: FactSet, statement: Statement) -> Iterator[tuple[int, int, Json]]:
+def _declarations(facts: FactSet, statement: Statement[Stamped[str]]) -> Iterator[tuple[int, int, Content | None]]:
     """None for one whose slot a later one took."""
     source, name, _ = statement.key
     for since, until, digest in periods(statement):
-        kept = facts.gauge(source, f"{slot_of('declared', digest)} {name}", "ol-content")
-        yield since, until, kept.value["value"] if kept and kept.value["signature"] == digest else None
+        kept = CONTENTS.get(facts, source, f"{slot_of('declared', digest)} {name}")
+        yield since, until, kept.value if kept and kept.value.signature == digest else None

@@ -6,12 +6,14 @@ from urllib.parse import quote
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.facts.polls import Poll
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.http import TIMEOUT, Endpoint, Refused
 from kafka_lineage.sources.schema_registry.statements import (
     NEWEST,
     SOURCE_PREFIX,
     TEXT,
+    TEXTS,
     Registered,
     registered,
     text_key,
@@ -88,9 +90,9 @@ class SchemaRegistryCollector:
             texts = [text for text in fetched if text]
 
     async def _text(self, known: FactSet, subject: str, version: int) -> Json:
-        stored = known.statement(self.source, text_key(subject, version), TEXT)
+        stored = TEXTS.get(known, self.source, text_key(subject, version))
         if stored and stored.value:
-            return stored.value
+            return to_json(stored.value)
         one = await self._version(subject, version)
         return one.stored() if one else None
 

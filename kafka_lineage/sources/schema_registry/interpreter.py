@@ -6,9 +6,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet, Json
+from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.schema_registry import avro, json_schema, protobuf
-from kafka_lineage.sources.schema_registry.statements import NEWEST, SAVED, TEXT, TEXT_LIMIT, text_key
+from kafka_lineage.sources.schema_registry.statements import (
+    NEWEST_VERSIONS,
+    SAVED,
+    TEXT_LIMIT,
+    TEXTS,
+    SchemaText,
+    text_key,
+)
 from kafka_lineage.sources.schema_registry.tree import FIELDS_LIMIT, list_fields
 from kafka_lineage.times import ALWAYS, NEVER
 
@@ -39,41 +46,41 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
     for subject in sorted(_subjects(facts), key=lambda subject: (subject.name.endswith("-key"), subject)):
         if stored := _text(facts, subject, subject.name, subject.version):
             references = tuple(_references(facts, subject, stored))
-            read = _read(subject.name, stored["type"], stored["text"], references)
+            read = _read(subject.name, stored.type, stored.text, references)
             if placed := _topic_of(subject.name, read.record, world.topics(subject.cluster)):
-                yield _describe(subject, stored["type"], read, *placed)
+                yield _describe(subject, stored.type, read, *placed)
 
 
 def _subjects(facts: FactSet) -> Iterator[_Subject]:
     polled = set()
-    for statement in facts.statements(NEWEST):
+    for statement in NEWEST_VERSIONS.all(facts):
         polled.add(statement.key.subject)
         for since, until, value in statement.periods():
-            yield _Subject(*statement.key[:2], value["version"], value["cluster"], since, until)
+            yield _Subject(*statement.key[:2], value.version, value.cluster, since, until)
     saved: dict[str, int] = {}
-    for statement in facts.statements(TEXT):
-        name, _, version = statement.key.subject.rpartition("/")
-        if statement.key.source == SAVED and name not in polled:
+    for text in TEXTS.all(facts):
+        name, _, version = text.key.subject.rpartition("/")
+        if text.key.source == SAVED and name not in polled:
             saved[name] = max(int(version), saved.get(name, 0))
     yield from (_Subject(SAVED, name, version) for name, version in saved.items())
 
 
-def _text(facts: FactSet, user: _Subject, subject: str, version: int) -> Json:
-    statement = facts.statement(user.source, text_key(subject, version), TEXT)
+def _text(facts: FactSet, user: _Subject, subject: str, version: int) -> SchemaText | None:
+    statement = TEXTS.get(facts, user.source, text_key(subject, version))
     if statement is None:
         return None
     return statement.value_at(user.until - 1) or next((v.value for v in reversed(statement.versions) if v.value), None)
 
 
-def _references(facts: FactSet, user: _Subject, stored: Json) -> Iterator[tuple[str, str]]:
-    pending, seen = list(stored["references"]), set()
+def _references(facts: FactSet, user: _Subject, stored: SchemaText) -> Iterator[tuple[str, str]]:
+    pending, seen = list(stored.references), set()
     while pending:
         reference = pending.pop()
-        if (key := (reference["name"], reference["subject"], reference["version"])) not in seen:
+        if (key := (reference.name, reference.subject, reference.version)) not in seen:
             seen.add(key)
-            if (found := _text(facts, user, *key[1:])) and found["text"]:
-                yield reference["name"], found["text"]
-                pending += found["references"]
+            if (found := _text(facts, user, *key[1:])) and found.text:
+                yield reference.name, found.text
+                pending += found.references
 
 
 @functools.lru_cache(maxsize=32768)

@@ -1,18 +1,16 @@
 """Schema Registry's replies as statements.
 
-    schema        a subject              {"cluster", "version"}: its newest version
-    schema-text   `<subject>/<version>`  {"type", "text", "references": [{"name", "subject", "version"}]}
-
 Texts are apart so that no statement grows with every version. Files have no time, so they give only texts, and the
 highest version of a subject counts.
 """
 
+import re
+
 import msgspec
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Json, Statement
-from kafka_lineage.sources.recogniser import FileContext, Recogniser
-from kafka_lineage.times import ALWAYS
+from kafka_lineage.facts import Json
+from kafka_lineage.facts.typed import Aspect
 
 SOURCE_PREFIX = "schemas:"
 SAVED = f"{SOURCE_PREFIX}saved"
@@ -24,6 +22,33 @@ class Reference(msgspec.Struct, frozen=True):
     name: str
     subject: str
     version: int
+
+
+class NewestVersion(msgspec.Struct, frozen=True):
+    """The number of a subject's newest version, and the Kafka cluster that the registry serves."""
+
+    cluster: str
+    version: int
+
+
+class SchemaText(msgspec.Struct, frozen=True):
+    """The schema of one version of a subject, stored under `text_key`."""
+
+    type: str
+    text: str | None
+    """None if it is too long to keep."""
+    references: tuple[Reference, ...]
+
+
+def _schema_text(subject: str, value: Json) -> SchemaText:
+    if not re.fullmatch(r"-?[0-9]{1,100}", subject.rpartition("/")[2]):
+        raise msgspec.ValidationError("the subject does not end in a version")
+    return msgspec.convert(value, SchemaText)
+
+
+NEWEST_VERSIONS = Aspect(NEWEST, NewestVersion)
+TEXTS = Aspect(TEXT, _schema_text)
+VALUE_TYPES = (NEWEST_VERSIONS, TEXTS)
 
 
 class Registered(msgspec.Struct, rename="camel"):
@@ -54,13 +79,3 @@ def registered(reply: Json) -> Registered:
         return msgspec.convert(reply, Registered, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"not a version of a subject, as /subjects/<subject>/versions/latest gives: {error}") from None
-
-
-def _read(document: dict[str, Json], _: FileContext) -> list[Statement] | None:
-    if "schema" not in document or not ("subject" in document or isinstance(document["schema"], str)):
-        return None
-    one = registered(document)
-    return [] if one.deleted else [Statement.of(SAVED, text_key(one.subject, one.version), TEXT, ALWAYS, one.stored())]
-
-
-JSON = Recogniser("Schema Registry's replies", _read)

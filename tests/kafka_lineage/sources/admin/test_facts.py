@@ -1,7 +1,8 @@
 from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.facts.polls import differences
 from kafka_lineage.sources.admin.facts import to_poll
-from kafka_lineage.sources.admin.listing import Group, Listing, Member, Topic
+from kafka_lineage.sources.admin.listing import Group, Listing, Topic
+from kafka_lineage.sources.admin.statements import GroupMember
 
 SOURCE = "kafka:c1"
 
@@ -26,7 +27,7 @@ def watch(*snapshots):
 
 
 def member(*topics):
-    return (Member(client_id="billing", host="10.0.0.1", topics=topics),)
+    return (GroupMember(client_id="billing", host="10.0.0.1", topics=topics),)
 
 
 def test_rates_and_lag_come_from_two_looks():

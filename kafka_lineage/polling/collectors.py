@@ -1,33 +1,24 @@
 """The collectors that settings can name by URL."""
 
-from collections.abc import Callable, Mapping
+import pkgutil
+from collections.abc import Callable
 
 from kafka_lineage.config import Config
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector
-from kafka_lineage.sources.connect.collector import ConnectCollector
-from kafka_lineage.sources.flink.collector import FlinkCollector
-from kafka_lineage.sources.ksqldb.collector import KsqldbCollector
-from kafka_lineage.sources.schema_registry.collector import SchemaRegistryCollector
+from kafka_lineage.sources.registry import COLLECTORS
 
 Factory = Callable[[str, str, float], Collector]
 """Takes a URL that may hold credentials, its Kafka cluster as a topic's namespace (empty for the one in view), and the
 poll interval that the user asked for, in seconds."""
-
-FACTORIES: Mapping[str, Factory] = {
-    "connect": ConnectCollector,
-    "flink": FlinkCollector,
-    "ksqldb": KsqldbCollector,
-    "schema_registry": SchemaRegistryCollector,
-}
-"""By the field of `Settings`, and of a cluster in `lineage.toml`, that lists their URLs."""
 
 
 def configured_collectors(settings: Settings, config: Config, cluster: str = "") -> list[Collector]:
     """`cluster` is the one that flags and variables speak of. Where `lineage.toml` lists the same URL, it wins."""
     interval = settings.poll_interval.total_seconds()
     collectors = []
-    for field, factory in FACTORIES.items():
+    for field, name in COLLECTORS.items():
+        factory: Factory = pkgutil.resolve_name(f"kafka_lineage.sources.{name}")
         clusters: dict[str, str] = dict.fromkeys(getattr(settings, field), cluster)
         for known in config.clusters:
             namespace = known.id or known.alias or (f"kafka://{','.join(known.brokers)}" if known.brokers else "")
