@@ -10,7 +10,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 STATIC = "lineage_api/web/static"
-EXAMPLES = "kafka_lineage/cli/examples"
+EXAMPLES = "kafka_lineage/loading/examples"
 
 
 class AssetsHook(BuildHookInterface):

@@ -1,17 +1,22 @@
 """The JSON of every answer, the same from the command line and over HTTP. Times are ISO 8601, in UTC."""
 
-from typing import Any, Literal, NotRequired
+from typing import TYPE_CHECKING, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from kafka_lineage.definitions import NodeType
+from kafka_lineage.report_list import REPORTS
 
 State = Literal["active", "idle", "removed"]
 Evidence = Literal["seen", "declared", "permitted", "denied"]
 Direction = Literal["up", "down", "both"]
-ReportName = Literal["stale", "denied", "grants", "unread", "sensitive"]
 ChangeKind = Literal["stopped", "resumed", "state", "settings", "schema", "acl", "refused", "labels", "gap"]
 Visibility = Literal["all", "groups", "none"]
+
+if TYPE_CHECKING:
+    ReportName = str
+else:
+    ReportName = Literal[*REPORTS]
 
 
 class InheritedTag(TypedDict):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import networkx
 
-from kafka_lineage.cli.sources import read_files
+from kafka_lineage.cli.progress import read_files
 from kafka_lineage.questions.lineage import Lineage
 from testbed.audit import scope
 from testbed.estate_design import Application

@@ -16,8 +16,8 @@ def api(
     flink: options.Flink = None,
 ) -> None:
     """Run the API, the page and the collectors, following the aggregator's changelog. Any number may run."""
-    from kafka_lineage.cli.gathering import collectors_for, configured_clusters
     from kafka_lineage.graph_settings import config_of
+    from kafka_lineage.loading.client import collectors_for, configured_clusters
     from kafka_lineage.logs import configure_logs
     from kafka_lineage.settings import Settings
     from kafka_lineage.stores.changelog import ChangelogStore

@@ -5,27 +5,20 @@ from typing import Annotated, Literal
 from typer import Option
 
 from kafka_lineage.answers import Diff
-from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import QueryOptions, with_shared_options
 from kafka_lineage.cli.output import note, print_json, print_table, say
+from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
+from kafka_lineage.questions.requests import DiffRequest
 from kafka_lineage.render.text import describe_change, plural, short_time
 
 
 @with_shared_options
 def diff(
-    asking: QueryOptions,
-    start: Annotated[str, Option("--from", metavar="TIME", help="A time, or how long ago (7d).")],
-    end: Annotated[str | None, Option("--to", metavar="TIME", help="By default now, or the newest event.")] = None,
-    focus: Annotated[str | None, Option(metavar="NODE", help="Only what is connected to this node.")] = None,
-    limit: options.Limit = None,
+    request: DiffRequest,
+    sources: SourceOptions,
     format: Annotated[Literal["table", "json"], Option(help="How to print it.")] = "table",
 ) -> None:
     """List what was added, removed and changed between two moments, in time order."""
-    answer = asking.ask(
-        "/api/v1/diff",
-        {"from": start, "to": end, "focus": focus, "limit": limit},
-        lambda lineage, scope: lineage.diff(scope, start, end, focus, limit),
-    )
+    answer = sources.answer(request)
     if format == "json":
         print_json(answer)
     else:

@@ -1,53 +1,30 @@
 """`kafka-lineage graph`."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from typer import Option
 
-from kafka_lineage.answers import Direction, Graph
-from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import QueryOptions, with_shared_options
+from kafka_lineage.answers import Graph
 from kafka_lineage.cli.output import note, print_json, print_table, say, write
-from kafka_lineage.questions.scope import Filter
+from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
+from kafka_lineage.questions.requests import GraphRequest
 from kafka_lineage.render.text import ago, describe_coverage, display_names, plural
 
-Format = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage"]
-Names = list[str] | None
+GraphFormat = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage"]
 
 
 @with_shared_options
 def graph(
-    asking: QueryOptions,
-    focus: Annotated[Names, Option(metavar="NODE", help="Show only what is connected to this node.")] = None,
-    direction: Annotated[Direction, Option(help="Which way to go from the focus.")] = "both",
-    depth: options.Depth = None,
-    limit: options.Limit = None,
-    type: Annotated[Names, Option("--type", metavar="TYPE", help="Only nodes of this type.")] = None,
-    cluster: Annotated[Names, Option(metavar="NAME", help="Only nodes of this cluster.")] = None,
-    owner: Annotated[Names, Option(metavar="NAME", help="Only nodes with this owner.")] = None,
-    tag: Annotated[Names, Option(metavar="NAME", help="Only nodes with this tag.")] = None,
-    evidence: Annotated[Names, Option(metavar="KIND", help="Only edges that are seen, declared, and so on.")] = None,
-    prefix: Annotated[Names, Option(metavar="TEXT", help="Only topics that start so, and their neighbours.")] = None,
-    format: Annotated[Format, Option(help="How to print it.")] = "table",
+    request: GraphRequest,
+    sources: SourceOptions,
+    format: Annotated[GraphFormat, Option(help="How to print it.")] = "table",
 ) -> None:
     """Print who writes and reads each topic. Edges point the way data moves."""
-    filters = {"type": type, "cluster": cluster, "owner": owner, "tag": tag, "evidence": evidence, "prefix": prefix}
-    only = Filter(
-        types=tuple(type or ()),
-        clusters=tuple(cluster or ()),
-        owners=tuple(owner or ()),
-        tags=tuple(tag or ()),
-        evidence=tuple(evidence or ()),
-        prefixes=tuple(prefix or ()),
-    )
     if format == "openlineage":
-        asking.include = [*(asking.include or ()), "columns"]
-    answer = asking.ask(
-        "/api/v1/graph",
-        {"focus": focus, "direction": direction, "depth": depth, "limit": limit, **filters},
-        lambda lineage, scope: lineage.graph(scope, focus or (), direction, depth, limit, only),
-    )
+        request = replace(request, include=(*request.include, "columns"))
+    answer = sources.answer(request)
     if answer["omitted"]:
         note(f"{plural(answer['omitted'], 'more node')} left out by --limit")
     if format == "json":
@@ -58,7 +35,7 @@ def graph(
         write(_render(answer, format))
 
 
-def _render(answer: Graph, format: Format) -> str:
+def _render(answer: Graph, format: GraphFormat) -> str:
     from kafka_lineage.render import diagrams, page, sheets
     from kafka_lineage.render import openlineage as outgoing
 

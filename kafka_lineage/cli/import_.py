@@ -25,7 +25,7 @@ def import_(
     data_dir: options.DataDir = None,
 ) -> None:
     """Load an export into a cluster or a data folder. It merges with what is there, so doing it twice is harmless."""
-    from kafka_lineage.cli.sources import read_files
+    from kafka_lineage.cli.progress import read_files
     from kafka_lineage.settings import Settings
     from kafka_lineage.stores.directory import DirectoryStore
 

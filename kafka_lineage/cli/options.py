@@ -27,14 +27,3 @@ Connect = Annotated[list[str] | None, Option(metavar="URL", help="A Kafka Connec
 Ksqldb = Annotated[list[str] | None, Option(metavar="URL", help="A ksqlDB server to poll.")]
 SchemaRegistry = Annotated[list[str] | None, Option(metavar="URL", help="A Schema Registry to poll.")]
 Flink = Annotated[list[str] | None, Option(metavar="URL", help="A Flink cluster to poll.")]
-
-At = Annotated[
-    str | None,
-    Option(metavar="TIME", help="A time, or how long ago (7d). By default now, and for files their newest event."),
-]
-Since = Annotated[str | None, Option(metavar="TIME", help="Drop what was last seen before this.")]
-Include = Annotated[
-    list[str] | None, Option(metavar="A,B", help="Also show any of: internal, removed, denied, permitted, columns.")
-]
-Depth = Annotated[int | None, Option(min=0, metavar="N", help="How many edges to follow.")]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="The most to list.")]

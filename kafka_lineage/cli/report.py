@@ -2,43 +2,34 @@
 
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
-from kafka_lineage.answers import Report, ReportName
-from kafka_lineage.cli.asking import QueryOptions, with_shared_options
+from kafka_lineage.answers import Report
 from kafka_lineage.cli.output import print_json, print_table, say, write
+from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
+from kafka_lineage.questions.requests import ReportRequest
 from kafka_lineage.render.sheets import report_csv
 from kafka_lineage.render.text import ago, plural
+from kafka_lineage.report_list import REPORTS
 
 
 @with_shared_options
 def report(
-    asking: QueryOptions,
-    name: Annotated[ReportName, Argument(metavar="NAME", help="stale, denied, grants, unread or sensitive.")],
-    column: Annotated[str | None, Option(metavar="PATTERN", help="For sensitive: columns, as '*email*'.")] = None,
-    tag: Annotated[str | None, Option(metavar="NAME", help="For sensitive: a tag.")] = None,
+    request: ReportRequest,
+    sources: SourceOptions,
     format: Annotated[Literal["table", "json", "csv"], Option(help="How to print it.")] = "table",
 ) -> None:
-    """Print a report.
-
-    \b
-    stale      readers and writers that stopped
-    denied     who is refused what, and since when
-    grants     ACLs that nobody uses, and the least ACLs for what each principal does
-    unread     topics that are written and never read, or read and never written
-    sensitive  every place that a tag or a column reaches, or has reached
-    """
-    answer = asking.ask(
-        f"/api/v1/reports/{name}",
-        {"column": column, "tag": tag},
-        lambda lineage, scope: lineage.report(scope, name, column, tag),
-    )
+    answer = sources.answer(request)
     if format == "json":
         print_json(answer)
     elif format == "csv":
         write(report_csv(answer))
     else:
         _print_rows(answer)
+
+
+# Click does not rewrap a paragraph that starts with \b.
+report.__doc__ = "Print a report.\n\n\b\n" + "\n".join(f"{name:10} {each.summary}" for name, each in REPORTS.items())
 
 
 def _print_rows(answer: Report) -> None:

@@ -9,11 +9,12 @@ import typer
 from typer import Argument, Option
 
 from kafka_lineage.cli import options
-from kafka_lineage.cli.asking import QueryOptions
 from kafka_lineage.cli.output import note, write
+from kafka_lineage.cli.shared_options import SourceOptions
 from kafka_lineage.errors import BadInput, LineageError
 from kafka_lineage.files.documents import read_objects
 from kafka_lineage.files.loader import list_files
+from kafka_lineage.questions.requests import GraphRequest
 from kafka_lineage.render.openlineage import events_of
 from kafka_lineage.sources.openlineage import Event, parse_event
 
@@ -87,8 +88,7 @@ def _read(sources: list[Path]) -> Iterator[Event]:
 
 def _observe(sources: list[str], command_config: Path | None) -> Iterator[Event]:
     """Less the jobs, which reach Spline by their own events."""
-    asking = QueryOptions(sources=sources, command_config=command_config, include=["columns"])
-    graph = asking.ask("/api/v1/graph", {}, lambda lineage, scope: lineage.graph(scope))
+    graph = SourceOptions(sources=sources, command_config=command_config).answer(GraphRequest(include=["columns"]))
     for event in events_of(graph):
         if event["job"]["facets"]["jobType"]["jobType"] != "JOB":
             yield parse_event(msgspec.json.encode(event))

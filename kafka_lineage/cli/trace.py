@@ -10,10 +10,11 @@ import typer
 from typer import Argument, Option
 
 from kafka_lineage.cli.output import note, print_json, print_table
-from kafka_lineage.cli.remote import Parameters, Server
-from kafka_lineage.cli.sources import Sources, read_files
+from kafka_lineage.cli.progress import read_files
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Json
+from kafka_lineage.loading.remote import QueryValues, Server
+from kafka_lineage.loading.sources import Sources
 
 _VALUE_WIDTH = 200
 
@@ -162,7 +163,7 @@ def _id(event: str) -> str:
     return f"{number_of(event):016x}"
 
 
-def _ask(given: list[str] | None, demo: bool, question: str, parameters: Parameters) -> Json:
+def _ask(given: list[str] | None, demo: bool, question: str, parameters: QueryValues) -> Json:
     sources, path = Sources.parse(given or [], demo), f"/api/v1/flink/{question}"
     if sources.clusters or len(sources.servers) + bool(sources.files) > 1:
         raise BadQuestion("traces are read from files, or from one server")

@@ -1,9 +1,9 @@
-"""The questions, as the command line and the API ask them."""
+"""Answers the questions from one graph. `requests.py` has checked their parameters."""
 
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
-from typing import get_args
+from importlib import import_module
 
 from kafka_lineage import answers
 from kafka_lineage.config import Config, GraphSettings
@@ -17,8 +17,9 @@ from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
-from kafka_lineage.questions.reports import grants, sensitive, usage
+from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, Scope
+from kafka_lineage.report_list import REPORTS
 from kafka_lineage.times import format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
@@ -46,9 +47,6 @@ class Lineage:
         limit: int | None = None,
         only: Filter = _NO_FILTER,
     ) -> answers.Graph:
-        _check_sizes(depth, limit)
-        if direction not in get_args(answers.Direction):
-            raise BadQuestion(f"direction is up, down or both, not {direction!r}")
         context = self._context(scope, also=[name for name in only.evidence if name in INCLUDES])
         return subgraph.subgraph(context, [find_node(context, text) for text in focus], direction, depth, limit, only)
 
@@ -62,14 +60,12 @@ class Lineage:
         limit: int | None = None,
         gate: GateOptions | None = None,
     ) -> answers.Impact:
-        _check_sizes(depth, limit)
         context = self._context(scope, judging=gate is not None)
         return impact.impact(context, find_node(context, node), upstream, column or None, depth, limit, gate)
 
     def diff(
         self, scope: Scope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None
     ) -> answers.Diff:
-        _check_sizes(None, limit)
         latest = self._context(scope).snapshot.at
         then, now = (self._context(scope, parse_moment(moment, latest)) for moment in (start, end or "now"))
         if then.snapshot.at > now.snapshot.at:
@@ -78,17 +74,9 @@ class Lineage:
             )
         return diff.diff(then, now, find_node(now, focus) if focus else None, limit)
 
-    def report(
-        self, scope: Scope, name: answers.ReportName, column: str | None = None, tag: str | None = None
-    ) -> answers.Report:
-        context = self._context(scope, judging=name == "grants")
-        reports = {"stale": usage.stale, "denied": usage.denied, "unread": usage.unread, "grants": grants.grants}
-        if name == "sensitive":
-            table = sensitive.sensitive(context, column, tag)
-        elif name in reports:
-            table = reports[name](context)
-        else:
-            raise BadQuestion(f"there is no report {name!r}; choose from {', '.join(get_args(answers.ReportName))}")
+    def report(self, scope: Scope, name: str, **options: str | None) -> answers.Report:
+        context = self._context(scope, judging=REPORTS[name].advises_removal)
+        table: Table = getattr(import_module(f"kafka_lineage.questions.reports.{name}"), name)(context, **options)
         return {
             "name": name,
             "headings": table.headings,
@@ -98,7 +86,6 @@ class Lineage:
         }
 
     def search(self, scope: Scope, text: str, limit: int = 20) -> answers.Found:
-        _check_sizes(None, limit)
         return search.search(self._context(scope, permissions=False), self._index, text, limit)
 
     def details(self, scope: Scope, node: str) -> answers.Details:
@@ -160,10 +147,3 @@ class Lineage:
             self._newest = (facts.shape, max((*stated, *(fact.history.last for fact in facts.activities())), default=0))
         # Between changes of shape, only repeats can move it, and each of those also moves a feed or a job's runs.
         return max(self._newest[1], *(fact.history.last for fact in facts.activities(Action.FEED, Action.JOB_RUN)), 0)
-
-
-def _check_sizes(depth: int | None, limit: int | None) -> None:
-    if depth is not None and depth < 0:
-        raise BadQuestion("depth cannot be negative")
-    if limit is not None and limit < 1:
-        raise BadQuestion("limit must be at least 1")

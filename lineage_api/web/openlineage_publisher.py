@@ -8,6 +8,7 @@ from prometheus_client import Counter
 from kafka_lineage.facts import Json
 from kafka_lineage.posting import NotDelivered, Poster
 from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.requests import QueryOptions
 from kafka_lineage.render.openlineage import events_of
 from kafka_lineage.sources.openlineage.facts import without_openlineage
 from kafka_lineage.times import HOUR, MINUTE, format_time
@@ -79,5 +80,5 @@ class _Observer:
         if facts.shape != self._shape or service.clock() - self._made >= MINUTE:
             self._shape, self._made = facts.shape, service.clock()
             lineage = Lineage(without_openlineage(facts), service.config, service.graph_settings)
-            self._events = events_of(lineage.graph(service.scope(include="columns")))
+            self._events = events_of(lineage.graph(service.scope(QueryOptions(include=["columns"]))))
         return self._events

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request
 
@@ -12,12 +12,15 @@ from kafka_lineage.config import Config
 from kafka_lineage.graph_settings import config_of, graph_settings_of
 from kafka_lineage.polling.runner import Runner
 from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.requests import QueryOptions
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector
 from kafka_lineage.stores.base import Store
 from lineage_api.web.freshness import SourceStatus, source_statuses
 from lineage_api.web.graph_cache import GraphCache
+from lineage_api.web.intake import Intake
+from lineage_api.web.trace_status import TraceIndexStatus
 
 
 class Service:
@@ -41,8 +44,8 @@ class Service:
         self.clock = clock
         self.set_aside = set_aside or {}
         """Files that hold no facts, by kind."""
-        self.extras: dict[str, Any] = {}
-        """For the state of a router or a job."""
+        self.intake = Intake(store, settings.openlineage_topic)
+        self.traces = TraceIndexStatus()
         self.runners = [Runner(collector, store, clock) for collector in collectors]
         self.graph_settings = graph_settings_of(settings)
         self.graph_cache = GraphCache(store, self.config, self.graph_settings, live)
@@ -56,9 +59,9 @@ class Service:
     async def lineage(self, fresh: bool = False) -> Lineage:
         return await self.graph_cache.lineage(fresh)
 
-    def scope(self, at: str | None = None, since: str | None = None, include: str = "") -> Scope:
+    def scope(self, options: QueryOptions | None = None) -> Scope:
         """Take it just after `lineage()`, so that its warnings speak of that graph."""
-        return Scope(now=self.clock(), live=self.live, at=at, since=since, include=include, warnings=self.warnings())
+        return (options or QueryOptions()).scope(self.clock(), self.live, self.warnings())
 
     def sources(self) -> list[SourceStatus]:
         failures = self._unrecorded_failures()

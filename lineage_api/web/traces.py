@@ -23,6 +23,7 @@ from kafka_lineage.traces.database import FILE_NAME
 from kafka_lineage.traces.feeds import DirectoryFeed, TopicFeed, load_saved
 from kafka_lineage.traces.store import TraceStore
 from lineage_api.web.service import Service
+from lineage_api.web.trace_status import TraceIndexStatus
 
 PAUSE = 0.5
 EXPIRY_INTERVAL = 10.0
@@ -31,28 +32,8 @@ _FAULTS = (LineageError, OSError, sqlite3.Error, KafkaException)
 _log = logging.getLogger(__name__)
 
 
-class Traces:
-    def __init__(self) -> None:
-        self.opened = asyncio.Event()
-        self.path: Path | None = None
-        self.problem: str | None = None
-        """Why no new traces are being taken in. It is no warning on the graph, which is right without them."""
-
-    async def database(self) -> Path:
-        """Waits until the files that the server was given are in it."""
-        await self.opened.wait()
-        if self.path is None:
-            raise StoreUnavailable(self.problem or "the server is stopping")
-        return self.path
-
-
-def traces_of(service: Service) -> Traces:
-    traces: Traces = service.extras.setdefault("traces", Traces())
-    return traces
-
-
 async def index_traces(service: Service) -> None:
-    traces = traces_of(service)
+    traces = service.traces
     with TemporaryDirectory(prefix="kafka-lineage-") as scratch, ExitStack() as stack:
         try:
             store = TraceStore((service.settings.data_dir or Path(scratch)) / FILE_NAME)
@@ -73,14 +54,14 @@ async def index_traces(service: Service) -> None:
                 await asyncio.sleep(EXPIRY_INTERVAL)
 
 
-def _report(traces: Traces, error: Exception) -> None:
+def _report(traces: TraceIndexStatus, error: Exception) -> None:
     problem = f"Flink traces are not being read: {error}"
     if problem != traces.problem:
         _log.error("%s", problem)
     traces.problem = problem
 
 
-async def _follow(service: Service, store: TraceStore, traces: Traces) -> None:
+async def _follow(service: Service, store: TraceStore, traces: TraceIndexStatus) -> None:
     settings = service.settings
     feeds: list[DirectoryFeed | TopicFeed] = (
         [DirectoryFeed(store, settings.trace_folder)] if settings.trace_folder else []

@@ -144,7 +144,7 @@ class Asker:
         return {hit["node"]["name"]: hit["certain"] for hit in answer["affected"]}
 
     def rows(self, report, column=None, **options):
-        return self.lineage.report(scope(**options), report, column)["rows"]
+        return self.lineage.report(scope(**options), report, **({"column": column} if column else {}))["rows"]
 
     def warnings(self, **options):
         return {warning["code"] for warning in self.graph(**options)["warnings"]}

@@ -1,1 +1,1 @@
-"""Each report gives its headings, its rows, and what it could not examine."""
+"""One module for each report. To add one, write its module and list it in `kafka_lineage/report_list.py`."""

@@ -17,7 +17,7 @@ from kafka_lineage.times import format_known
 _NAMES_LISTED = 20
 
 
-def sensitive(context: QueryContext, column: str | None, tag: str | None) -> Table:
+def sensitive(context: QueryContext, column: str | None = None, tag: str | None = None) -> Table:
     context = context.including("removed", "internal")
     snapshot = context.snapshot
     data_nodes = sorted((node for node in context.graph.nodes if node.holds_data and snapshot.node(node)), key=order)

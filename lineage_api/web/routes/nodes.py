@@ -6,7 +6,8 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from kafka_lineage.answers import Details, Found
-from lineage_api.web.routes.asking import NAME_LIMIT, HttpQueryDep, Pattern
+from kafka_lineage.questions.requests import NAME_LIMIT
+from lineage_api.web.routes.query import HttpQueryDep, Pattern
 
 router = APIRouter(prefix="/api/v1/nodes", tags=["Nodes"])
 
@@ -23,24 +24,24 @@ class Labels(BaseModel):
 
 
 @router.get("", response_model=Found)
-async def search(asking: HttpQueryDep, q: Pattern = "", limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Response:
+async def search(query: HttpQueryDep, q: Pattern = "", limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Response:
     """By name, client id, group, principal, field, owner or tag, across all of history; the best match first."""
-    return await asking.answer(lambda lineage, scope: lineage.search(scope, q, limit))
+    return await query.answer(lambda lineage, scope: lineage.search(scope, q, limit))
 
 
 @router.get("/{id}", response_model=Details)
-async def details(asking: HttpQueryDep, id: NodeId) -> Response:
+async def details(query: HttpQueryDep, id: NodeId) -> Response:
     """All that is known of one node."""
-    return await asking.answer(lambda lineage, scope: lineage.details(scope, id))
+    return await query.answer(lambda lineage, scope: lineage.details(scope, id))
 
 
 @router.put("/{id}/labels", response_model=Details)
-async def set_labels(asking: HttpQueryDep, request: Request, id: NodeId, labels: Labels) -> Response:
+async def set_labels(query: HttpQueryDep, request: Request, id: NodeId, labels: Labels) -> Response:
     """Replaces the owner, tags and description that were set here before. Those from `lineage.toml` stay."""
-    service = asking.service
+    service = query.service
     tags = list(filter(None, labels.tags))
     lineage = await service.lineage(fresh=True)
     by = request.state.caller.name
     statement = lineage.label(id, service.clock(), by, labels.owner, tags, labels.description)
     await service.store.publish([statement])
-    return await asking.answer(lambda lineage, scope: lineage.details(scope, id), fresh=True)
+    return await query.answer(lambda lineage, scope: lineage.details(scope, id), fresh=True)

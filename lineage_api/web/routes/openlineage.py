@@ -15,7 +15,7 @@ from kafka_lineage.gunzip import gunzip
 from kafka_lineage.sources.openlineage import EVENT_LIMIT, parse_event
 from kafka_lineage.stores.base import StoreUnavailable
 from lineage_api.web.bodies import BODY_LIMIT
-from lineage_api.web.intake import Intake, Posted
+from lineage_api.web.intake import Posted
 from lineage_api.web.problems import Problem
 from lineage_api.web.service import Service, service_of
 
@@ -91,10 +91,8 @@ async def post_batch(request: Request) -> Response:
 
 async def _accept(service: Service, events: Sequence[Posted]) -> None:
     topic = service.settings.openlineage_topic
-    if "intake" not in service.extras:
-        service.extras["intake"] = Intake(service.store, topic)
     try:
-        await service.extras["intake"].accept(events)
+        await service.intake.accept(events)
     except StoreUnavailable as error:
         if "too large" in str(error):
             raise Problem(413, f"the event is too large for {topic}; raise the topic's max.message.bytes") from None

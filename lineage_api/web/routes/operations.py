@@ -9,7 +9,7 @@ from kafka_lineage.answers import Caveat
 from kafka_lineage.times import SECOND, format_time
 from lineage_api.web.freshness import SourceStatus
 from lineage_api.web.problems import Problem
-from lineage_api.web.routes.asking import json_response
+from lineage_api.web.routes.query import json_response
 from lineage_api.web.service import ServiceDep
 
 router = APIRouter(tags=["Operations"])

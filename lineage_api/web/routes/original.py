@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from kafka_lineage.answers import Graph, Node, TopicClients
 from kafka_lineage.render.layout import arrange
-from lineage_api.web.routes.asking import HttpQueryDep
+from lineage_api.web.routes.query import HttpQueryDep
 
 COLUMN_WIDTH, ROW_HEIGHT = 300, 100
 
@@ -34,15 +34,15 @@ class PlacedGraph(TypedDict):
 
 
 @router.get("/topics", response_model=list[TopicClients])
-async def topics(asking: HttpQueryDep) -> Response:
+async def topics(query: HttpQueryDep) -> Response:
     """The client ids that read and write each topic."""
-    return await asking.answer(lambda lineage, scope: lineage.active_clients(scope))
+    return await query.answer(lambda lineage, scope: lineage.active_clients(scope))
 
 
 @router.get("/graph", response_model=PlacedGraph)
-async def graph(asking: HttpQueryDep) -> Response:
+async def graph(query: HttpQueryDep) -> Response:
     """An application that both reads and writes is a consumer and a producer here, as it was there."""
-    return await asking.answer(lambda lineage, scope: placed_graph(lineage.graph(scope)))
+    return await query.answer(lambda lineage, scope: placed_graph(lineage.graph(scope)))
 
 
 def placed_graph(graph: Graph) -> PlacedGraph:

@@ -18,7 +18,6 @@ from kafka_lineage.traces.events import NotTraced, load_one
 from kafka_lineage.traces.questions import RECORD_KINDS, Search
 from lineage_api.web.problems import Problem
 from lineage_api.web.service import Service, ServiceDep
-from lineage_api.web.traces import traces_of
 
 Text = Annotated[str | None, Query(max_length=2000)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
@@ -51,7 +50,7 @@ _GUARDED = [Depends(_may_see_records)]
 
 
 async def _answer(service: Service, question: Callable[[sqlite3.Connection], Mapping[str, Any]]) -> Response:
-    path = await traces_of(service).database()
+    path = await service.traces.database()
 
     def ask() -> bytes:
         with snapshot(path) as database:
@@ -67,7 +66,7 @@ async def _answer(service: Service, question: Callable[[sqlite3.Connection], Map
 @router.get("/jobs", response_model=answers.FlinkJobs)
 async def list_jobs(service: ServiceDep) -> Response:
     """The jobs that were polled or traced."""
-    warnings = [problem] if (problem := traces_of(service).problem) else []
+    warnings = [problem] if (problem := service.traces.problem) else []
     return await _answer(
         service,
         lambda database: answers.FlinkJobs(jobs=jobs.list_jobs(database, service.store.facts), warnings=warnings),

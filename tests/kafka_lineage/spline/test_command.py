@@ -4,8 +4,8 @@ import json
 import pytest
 
 from kafka_lineage.cli.main import main
-from kafka_lineage.cli.sources import examples
 from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History
+from kafka_lineage.loading.sources import examples
 from kafka_lineage.settings import Settings
 from kafka_lineage.spline import senders
 from kafka_lineage.spline.plans import Execution

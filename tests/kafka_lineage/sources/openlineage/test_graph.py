@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from kafka_lineage.cli.sources import demo_config, examples
 from kafka_lineage.config import Cluster, Config, load_config
 from kafka_lineage.facts import Action, Activity, ActivityKey, History
 from kafka_lineage.files.loader import load_files
+from kafka_lineage.loading.sources import demo_config, examples
 from kafka_lineage.questions.scope import Scope
 from kafka_lineage.times import format_time
 from testbed.openlineage import NOON, Asked, ask, dataset, event, made_from, sample_events, schema, topic

@@ -1,30 +1,48 @@
-"""Asks our own server."""
+"""The client of our own HTTP API."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import httpx
 import msgspec
 
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts import Json
+from kafka_lineage.questions.parameters import parameters_of
+from kafka_lineage.questions.requests import AnyAnswer, Request
 from kafka_lineage.sources.http import public_url
 
 DEFAULT_URL = "http://localhost:8080"
 _TIMEOUT = httpx.Timeout(120, connect=5)
 
-Parameters = Mapping[str, str | int | bool | Sequence[str] | None]
+QueryValues = Mapping[str, str | int | bool | Sequence[str] | None]
 
 
 class Server:
+    """A running kafka-lineage server, reached with the token in LINEAGE_TOKEN."""
+
     def __init__(self, url: str | None = None, headers: Mapping[str, str] | None = None) -> None:
         self._headers = dict(headers or {})
         self._chosen = url or os.environ.get("LINEAGE_URL")
         self._address = (self._chosen or DEFAULT_URL).rstrip("/")
         self.url = public_url(self._address)
 
-    def get(self, path: str, parameters: Parameters | None = None) -> Json:
+    def answer(self, request: Request[AnyAnswer]) -> AnyAnswer:
+        values = {}
+        for each in parameters_of(type(request)):
+            value = getattr(request, each.field)
+            if each.spec.http in ("query", "commas"):
+                values[each.name] = ",".join(value) if each.spec.http == "commas" else value
+        answer = self.get(request.route.format_map(vars(request)), values)
+        if not (isinstance(answer, dict) and "coverage" in answer):
+            raise LineageError(f"{self.url} gave no answer that we know; is it a kafka-lineage server?")
+        if values.get("fail_if_used") and answer.get("gate") is None:
+            raise LineageError("the server gave no verdict")
+        return cast(AnyAnswer, answer)
+
+    def get(self, path: str, parameters: QueryValues | None = None) -> Json:
         """Parameters that are None, false or empty are left out. Every failure is a `LineageError`."""
         with self._request(path, parameters or {}) as response:
             try:
@@ -37,7 +55,7 @@ class Server:
             yield from response.iter_bytes()
 
     @contextmanager
-    def _request(self, path: str, parameters: Parameters) -> Iterator[httpx.Response]:
+    def _request(self, path: str, parameters: QueryValues) -> Iterator[httpx.Response]:
         given = {name: value for name, value in parameters.items() if value is not None and value is not False}
         token = os.environ.get("LINEAGE_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):

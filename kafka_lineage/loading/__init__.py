@@ -1,0 +1,1 @@
+"""Turns SOURCEs into answers, for the command and for Python alike. Nothing here prints."""

@@ -1,0 +1,38 @@
+"""Topics that are written and never read, or read and never written."""
+
+from collections.abc import Iterable
+
+from kafka_lineage.graph.model import Edge, Node
+from kafka_lineage.questions.caveats import caveat
+from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.times import format_known
+
+
+def unread(context: QueryContext) -> Table:
+    snapshot, graph = context.snapshot, context.graph
+
+    def users(edges: Iterable[Edge], node: Node) -> list[Node]:
+        ends = (edge.other(node) for edge in edges if snapshot.flows(edge) or snapshot.doubt(edge))
+        return [end for end in ends if snapshot.admits(end) and not context.node_index.labels[end].tool]
+
+    rows: list[Row] = []
+    for topic in sorted((node for node in graph.nodes if node.type == "topic" and snapshot.shows(node)), key=order):
+        writers, readers = users(topic.inputs, topic), users(topic.outputs, topic)
+        written = bool(writers) or snapshot.is_recent(snapshot.span(topic.other_activity)[1])
+        if (written and readers) or not (written or readers) or not (status := snapshot.node(topic)):
+            continue
+        coverage = snapshot.coverages.get(topic.namespace)
+        rows.append(
+            about(context, topic)
+            | {"topic": topic.name, "finding": "written, never read" if written else "read, never written"}
+            | {"by": sorted(user.name for user in writers + readers), "last_seen": format_known(status.last)}
+            | {"certain": bool(coverage and coverage.visibility("reads" if written else "writes") == "all")}
+        )
+    rows.sort(key=lambda row: row["finding"], reverse=True)
+    unsure = caveat("not-watched", "Rows that are not certain are on a cluster where such clients can go unseen.")
+    return Table(
+        ["name", "finding", "by", "last_seen", "certain", "owner"],
+        rows,
+        [] if all(r["certain"] for r in rows) else [unsure],
+    )

@@ -1,0 +1,75 @@
+"""What the routes that answer a question share. A request's fields become their query parameters."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+from anyio import to_thread
+from fastapi import Depends, Path, Query, Response
+from pydantic import StringConstraints
+
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.parameters import Parameter, parameters_of
+from kafka_lineage.questions.requests import PATTERN_LIMIT, QueryOptions
+from kafka_lineage.questions.scope import Scope
+from lineage_api.web.service import Service, ServiceDep
+
+LIST_LIMIT = 200
+
+Pattern = Annotated[str, StringConstraints(max_length=PATTERN_LIMIT)]
+
+
+def json_response(answer: object) -> Response:
+    return Response(msgspec.json.encode(answer), media_type="application/json", headers={"Cache-Control": "no-store"})
+
+
+def from_url(request_type: type[QueryOptions]) -> Any:
+    """A dependency that makes the request from the path and the query."""
+
+    async def make(**values: Any) -> QueryOptions:
+        return request_type(**values)
+
+    served = [_declare(each) for each in parameters_of(request_type) if each.spec.http != "absent"]
+    make.__signature__ = inspect.Signature(served)  # type: ignore[attr-defined]
+    return Depends(make)
+
+
+def _declare(parameter: Parameter) -> inspect.Parameter:
+    spec, kind, default, longest = parameter.spec, parameter.type, parameter.default, parameter.spec.longest
+    if spec.http == "commas":
+        kind, default = str, ""
+    elif parameter.repeats:
+        text = Annotated[str, StringConstraints(max_length=longest)]
+        kind, longest = tuple[text, ...], LIST_LIMIT
+    place = Path if spec.http == "path" else Query
+    info = place(alias=spec.name, description=spec.description, ge=spec.minimum, max_length=longest)
+    return inspect.Parameter(
+        parameter.field,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=inspect.Parameter.empty if parameter.required else default,
+        annotation=Annotated[kind, info],
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class HttpQuery:
+    """Answers a question from the server's graph, with the options that the caller gave."""
+
+    service: Service
+    options: QueryOptions
+
+    async def answer(self, question: Callable[[Lineage, Scope], object], fresh: bool = False) -> Response:
+        """In a thread, so that a long answer holds up neither events nor health checks."""
+        lineage = await self.service.lineage(fresh)
+        scope = self.service.scope(self.options)
+        with self.service.graph_cache.priority.question():
+            return await to_thread.run_sync(lambda: json_response(question(lineage, scope)))
+
+
+async def _query(service: ServiceDep, options: Annotated[QueryOptions, from_url(QueryOptions)]) -> HttpQuery:
+    return HttpQuery(service, options)
+
+
+HttpQueryDep = Annotated[HttpQuery, Depends(_query)]
