@@ -21,7 +21,7 @@ _HOST = r"(?:\[[0-9a-fA-F:.]+\]|(?:[\w.-]|\$\{\})+(?:\\\w+)?)(?::(?:\d{1,5}|\$\{
 _ADDRESS = re.compile(rf"(?P<hosts>(?:{_HOST}(?:, ?{_HOST})*)?)(?P<path>(?:/[\w.%${{}}-]*+(?!=))*)(?=$|[?;:/#)])")
 _SCHEME = re.compile(r"[a-zA-Z][\w+.:-]{0,60}://")
 _FIRST_OPTION = re.compile(r"[?;&:,/(][\w.-]{1,60}=")
-_URL_IN_TEXT = re.compile(r"jdbc:\S+|\b[a-zA-Z][\w+.-]{0,30}://\S+")
+_URL_IN_TEXT = re.compile(r"jdbc:\S+|\b[a-zA-Z][\w+.-]{0,30}://\S+", re.I)
 _SECRET_WORD = r"pass|pwd|secret|token|credential|jaas|(?:api|access|private|account)[._-]?key|user\.info|authorization"
 _ASSIGNED_SECRET = re.compile(
     rf"""((?:{_SECRET_WORD})[\w.-]{{0,40}}["']?\s{{0,3}}[=:]\s{{0,3}})"""
@@ -41,7 +41,7 @@ def strip_url(url: str) -> str:
     url = re.sub(r"^failover:(?://)?\(?", "", url)
     if re.match(r"jdbc:oracle:\w+:", url, re.I):
         return _strip_oracle(url)
-    if embedded := re.match(r"jdbc:(?:sqlite|h2|derby|duckdb):(?:(?:file|mem):)?[\w./-]+(?=$|[;?])", url):
+    if embedded := re.match(r"jdbc:(?:sqlite|h2|derby|duckdb):(?:(?:file|mem):)?[\w./-]+(?=$|[;?])", url, re.I):
         return embedded[0]
     return ",".join(_strip_one(part.strip()) for part in re.split(r",(?=\s*\w{1,20}://)", url))
 
@@ -72,12 +72,13 @@ def _strip_one(url: str) -> str:
     # What follows `host:` and is no port may be a password.
     if not address or (rest[address.end() :].startswith(":") and not address["path"]):
         return scheme + MASK
-    if not scheme.startswith("jdbc:"):
+    kind = scheme.lower()
+    if not kind.startswith("jdbc:"):
         # The path of a web address may be a token, as with webhooks.
-        return scheme + address["hosts"] + ("" if scheme.startswith("http") else address["path"])
+        return scheme + address["hosts"] + ("" if kind.startswith("http") else address["path"])
     unquoted = re.sub(r"=\{[^}]*(?:\}\}[^}]*)*\}", "=", rest[address.end() :])
     options = [f"{key}={value}" for key, value in _OPTION.findall(unquoted)]
-    first, between = (";", ";") if "sqlserver" in scheme else ("?", "&")
+    first, between = (";", ";") if "sqlserver" in kind else ("?", "&")
     return scheme + address[0] + (first + between.join(options) if options else "")
 
 

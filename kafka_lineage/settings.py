@@ -52,9 +52,9 @@ def _duration(value: object) -> object:
 
 
 def _url(value: str) -> str:
-    if not re.match(r"https?://[^/\s]+", value):
+    if not (scheme := re.match(r"https?(?=://[^/\s])", value, re.I)):
         raise ValueError("expected a URL that starts with http:// or https://")
-    return value.rstrip("/")
+    return scheme[0].lower() + value[scheme.end() :].rstrip("/")
 
 
 def _pattern(value: str) -> str:

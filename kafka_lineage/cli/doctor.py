@@ -42,7 +42,7 @@ def doctor(
     """
     from kafka_lineage.settings import Settings
 
-    if source and not source.startswith("kafka://"):
+    if source and not source.lower().startswith("kafka://"):
         raise BadInput("doctor takes a cluster as kafka://HOST:PORT, or --bootstrap-server HOST:PORT")
     settings = Settings.load(
         bootstrap_server=source or bootstrap_server,

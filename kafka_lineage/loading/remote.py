@@ -67,7 +67,8 @@ class Server:
                 params={name: value for name, value in given.items() if value != ""},
                 headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),
                 timeout=_TIMEOUT,
-                verify=self._address.startswith("https"),
+                # Loading the trusted certificates is slow, and only plain HTTP can do without them.
+                verify=httpx.URL(self._address).scheme != "http",
             ) as response:
                 if not response.is_success:
                     raise LineageError(self._problem(response))

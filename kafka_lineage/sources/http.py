@@ -60,7 +60,7 @@ class Endpoint:
             headers=headers,
             timeout=None,
             # Loading the trusted certificates takes longer than many a poll.
-            verify=base.scheme == "https",
+            verify=base.scheme != "http",
         )
 
     async def get(self, path: str, params: Mapping[str, str | list[str]] | None = None) -> Json:

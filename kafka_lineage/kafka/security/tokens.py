@@ -41,13 +41,13 @@ def oauth_tokens(options: Mapping[str, str], properties: Mapping[str, str]) -> T
         return next((value for key in keys if (value := options.get(key) or properties.get(key))), "")
 
     url = first(_ENDPOINT, "oauth.token.endpoint.uri")
-    if url.startswith("file:"):
+    if url.lower().startswith("file:"):
         return partial(_from_file, Path(url2pathname(urlsplit(url).path)))
     if subject := not url and options.get("unsecuredLoginStringClaim_sub"):
         return partial(_unsecured, subject)
     client = first("sasl.oauthbearer.client.credentials.client.id", "clientId", "oauth.client.id")
     secret = first("sasl.oauthbearer.client.credentials.client.secret", "clientSecret", "oauth.client.secret")
-    if not (url.startswith(("https://", "http://")) and client and secret):
+    if not (url.lower().startswith(("https://", "http://")) and client and secret):
         raise SetupError(
             "OAUTHBEARER needs a token endpoint and a client's id and secret",
             f"Set {_ENDPOINT}, and clientId and clientSecret in sasl.jaas.config.",
