@@ -55,7 +55,7 @@ def main() -> None:
     ):
         _, aggregator, api = services = [pipeline.start(role) for role in ("forwarder", "aggregator", "api")]
         pipeline.wait(lambda: all(each.passes() for each in services))
-        print("| Events | Facts | First sighting, median | Slowest | API ready after a kill | Aggregator |")
+        print("| Events | Facts | New flow, median | Slowest | API ready after a kill | Aggregator |")
         print("|--:|--:|--:|--:|--:|--:|")
         sent = 0
         for load, events in steps:

@@ -17,7 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from demo.local.install import build_page
 from testbed.browser import launch
-from testbed.estates import crowd, now
+from testbed.estates import many_readers, now
 from testbed.screen import card
 from testbed.served import served
 from testbed.traffic import json_lines
@@ -89,7 +89,7 @@ def main() -> None:
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         log = Path(folder) / "audit.jsonl"
-        log.write_text(json_lines(crowd(topics, readers, now())))
+        log.write_text(json_lines(many_readers(topics, readers, now())))
         with served(log) as url:
             size = httpx.get(f"{url}api/v1/overview", timeout=60).json()
             browser = launch(playwright)

@@ -87,8 +87,8 @@ def following_rate(pipeline: Pipeline) -> float:
 
 
 def measure(broker: Broker, folder: Path, load: Load, events: int) -> tuple[dict[str, Cost], float]:
-    patient = {"stall_timeout": "1h", "session_timeout": "15m"}
-    with Pipeline(broker, folder, partitions=4, fold_interval="10s", **patient) as pipeline, ExitStack() as stack:
+    long_timeouts = {"stall_timeout": "1h", "session_timeout": "15m"}
+    with Pipeline(broker, folder, partitions=4, fold_interval="10s", **long_timeouts) as pipeline, ExitStack() as stack:
         contenders = start_contenders(pipeline, stack)
         for count in (WARM_UP, events):
             send_all(pipeline.producer, pipeline.audit_topic, load.events(count), pipeline.audit_partitions)

@@ -13,6 +13,8 @@ from kafka_lineage.sources.audit import AuditDeduplicator, unwrap_binary
 
 @dataclass(slots=True)
 class Replayed:
+    """How many dead letters a replay understood, and how many it did not."""
+
     understood: int = 0
     still_dead: int = 0
     incomplete: int = 0

@@ -1,4 +1,4 @@
-"""Audit records in; sightings and dead letters out."""
+"""Audit records in; activity deltas and dead letters out."""
 
 from collections.abc import Mapping
 from operator import attrgetter
@@ -10,12 +10,14 @@ from kafka_lineage.sources.audit import AuditDeduplicator, unwrap_binary
 
 HELD_LIMIT = 500_000
 NEW_LIMIT = 20_000
-"""Past either so many events or so many first sightings, all is sent whatever the time. That bounds memory."""
+"""Past either so many events or so many new flows, all is sent whatever the time. That bounds memory."""
 
 _headers = attrgetter("headers")
 
 
 class Forwarder(Handler):
+    """Deduplicates batches of audit events, and publishes the activity in them."""
+
     def __init__(self, publisher: Publisher, clusters: Mapping[str, str]) -> None:
         """`clusters` gives, for each audit topic, the cluster of events that name none."""
         self._publisher = publisher

@@ -1,6 +1,5 @@
 """The optional `lineage.toml`. Patterns in it are shell-style (`orders.*`), which no input can make slow."""
 
-import codecs
 import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from kafka_lineage.errors import BadInput
+from kafka_lineage.text import decode_file
 from kafka_lineage.times import MINUTE
 
 SIZE_LIMIT = 4 * 2**20
@@ -119,8 +119,7 @@ def load_config(path: Path) -> Config:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
     if len(data) > SIZE_LIMIT:
         raise BadInput(f"{path} is larger than {SIZE_LIMIT // 2**20} MB")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return msgspec.convert(tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig")), Config)
+        return msgspec.convert(tomllib.loads(decode_file(data)), Config)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: {error}") from None

@@ -81,7 +81,9 @@ Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
-    """The field `poll_interval` is the variable LINEAGE_POLL_INTERVAL, and so on. Make one with `load`.
+    """The settings of the services.
+
+    The field `poll_interval` is the variable LINEAGE_POLL_INTERVAL, and so on. Make one with `load`.
 
     URLs may hold a password, so they are kept out of the repr, as secrets are.
     """

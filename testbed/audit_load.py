@@ -1,4 +1,4 @@
-"""Seeded audit traffic in Confluent Platform's format, with a tally of the requests in it."""
+"""Seeded audit traffic in Confluent Platform's format, with a count of the requests in it."""
 
 import random
 import time

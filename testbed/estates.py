@@ -92,7 +92,7 @@ def revenue_run(moment):
     }
 
 
-def crowd(topics, readers, moment):
+def many_readers(topics, readers, moment):
     """Audit events for so many topics, in pipelines of four, and for the readers of one of them, `clicks`."""
     events = [write("tracker", "clicks", moment)]
     events += [read(f"reader{number}x", "clicks", moment) for number in range(readers)]

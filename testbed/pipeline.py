@@ -117,7 +117,7 @@ class Pipeline:
         self.inspector = Inspector(self.settings.connection(), prefix)
         self.producer = new_producer(broker.admin_config())
         self.services = []
-        self._folder, self.expected, self._sent = AuditDeduplicator(), FactSet(), 0
+        self._deduplicator, self.expected, self._sent = AuditDeduplicator(), FactSet(), 0
 
     def __enter__(self):
         return self
@@ -147,8 +147,8 @@ class Pipeline:
             assert self.producer.flush(120) == 0
 
     def expect(self, events):
-        self._folder.add("sent", range(self._sent, self._sent + len(events)), events, now())
-        self.expected.add_all(self._folder.take_all())
+        self._deduplicator.add("sent", range(self._sent, self._sent + len(events)), events, now())
+        self.expected.add_all(self._deduplicator.take_all())
         self._sent += len(events)
 
     def stored(self):

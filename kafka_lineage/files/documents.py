@@ -11,8 +11,9 @@ import msgspec
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
-from kafka_lineage.files.streams import as_text, open_source, raw_blocks, text_blocks
+from kafka_lineage.files.streams import open_source, raw_blocks, text_blocks
 from kafka_lineage.gunzip import Truncated
+from kafka_lineage.text import decode
 
 SIZE_LIMIT = 32 * 2**20
 """Of one JSON object, or one line that is not JSON. An array may be of any size, on one line or many."""
@@ -33,6 +34,8 @@ _check = msgspec.json.Decoder(msgspec.Raw).decode
 
 
 class Document(NamedTuple):
+    """One JSON object or line of a file, with its position."""
+
     position: int
     line: int
     data: bytes
@@ -52,11 +55,15 @@ class Lines(NamedTuple):
 
 
 class Flaw(NamedTuple):
+    """A line that could not be understood, and why."""
+
     line: int
     reason: str
 
 
 class Scanner:
+    """Splits a stream of bytes into JSON objects and lines."""
+
     def __init__(self, position: int = 0, line: int = 1, bulk: bool = True) -> None:
         self.line = line
         self._position = position
@@ -239,7 +246,7 @@ def parse_object(data: bytes) -> dict[str, Json]:
     except ValueError as error:
         cause = "it is not UTF-8" if isinstance(error, UnicodeError) else str(error).removeprefix("JSON is malformed: ")
     try:
-        return msgspec.json.decode(as_text(_LENIENCY.sub(lambda found: found[1] or b"", data)), type=dict[str, Json])
+        return msgspec.json.decode(decode(_LENIENCY.sub(lambda found: found[1] or b"", data)), type=dict[str, Json])
     except ValueError:
         raise BadInput(f"not valid JSON: {cause}") from None
 

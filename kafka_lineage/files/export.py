@@ -15,6 +15,8 @@ _LINES_PER_CHUNK = 2000
 
 
 class Header(msgspec.Struct, rename={"version": MARK}):
+    """The first line of an export."""
+
     version: int
     facts: int
     """How many follow, so that a copy that was cut short is noticed."""

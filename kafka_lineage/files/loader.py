@@ -23,6 +23,8 @@ _BYSTANDERS = {".md", ".rst", ".toml", ".py", ".pyc", ".sh", ".png", ".jpg", ".s
 
 @dataclass(slots=True)
 class Loaded:
+    """The facts read from files, with warnings and the lines that were skipped."""
+
     facts: FactSet = field(default_factory=FactSet)
     warnings: list[Caveat] = field(default_factory=list)
     """For every answer that is given from these facts."""

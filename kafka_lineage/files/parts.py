@@ -34,6 +34,8 @@ _counters: "list[Synchronized[int]]" = []
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """A range of bytes of an audit log, which one process reads."""
+
     path: Path
     start: int
     length: int
@@ -79,7 +81,7 @@ def _count(size: int) -> None:
 
 def _read_part(part: Part, now: int) -> tuple[list[Fact | ActivityDelta], Outcome]:
     found: list[Fact | ActivityDelta] = []
-    # A whole file may be of any size, so its sightings are merged as they come.
+    # A whole file may be of any size, so its deltas are merged as they come.
     merged = FactSet()
     context = FileContext(str(part.path), now, merged)
     with part.path.open("rb") as file:

@@ -15,11 +15,11 @@ from kafka_lineage.facts.codec import decode_fact
 from kafka_lineage.files import export
 from kafka_lineage.files.documents import Document, Flaw, Lines, Scanner, parse_object
 from kafka_lineage.files.envelopes import is_chatter, open_envelope, printed_headers
-from kafka_lineage.files.streams import as_text
 from kafka_lineage.gunzip import Truncated
 from kafka_lineage.sources import registry
 from kafka_lineage.sources.audit import AuditDeduplicator, looks_like_audit, unwrap_binary
 from kafka_lineage.sources.recogniser import FileContext, Recogniser
+from kafka_lineage.text import decode
 
 TEXT_LIMIT = 8 * 2**20
 """Of a file that is read whole: SQL, or properties."""
@@ -54,6 +54,8 @@ class Outcome:
 
 
 class FileReader:
+    """Reads one file, or one part of it, into facts."""
+
     def __init__(
         self, context: FileContext, emit: Callable[[Iterable[Fact | ActivityDelta]], None], origin: str = ""
     ) -> None:
@@ -110,7 +112,7 @@ class FileReader:
         rejected = self._deduplicator.add(self.origin, positions, lines.values, self._context.now)
         self._outcome.recognised += len(lines.values) - len(rejected)
         numbers = {position: lines.line + index for index, position in enumerate(positions)} if rejected else {}
-        # Such a line may yet hold two events, or another format. The folder puts their positions in order.
+        # Such a line may yet hold two events, or another format. The deduplicator puts their positions in order.
         for position, value, _ in rejected:
             for part in Scanner(position, numbers[position], bulk=False).scan([value]):
                 self._take(part)
@@ -152,7 +154,7 @@ class FileReader:
         if b"ce_time" in document.prefix:
             data = _with_headers(printed_headers(document.prefix), data)
         if not data.isascii():
-            data = as_text(data).encode()
+            data = decode(data).encode()
         self._learn_origin(document.position, data)
         self._waiting.append(document._replace(data=data))
         if len(self._waiting) >= _BATCH:
@@ -210,14 +212,14 @@ class FileReader:
             self._outcome.recognised += 1
             return True
         if "fact" in parsed and "v" in parsed:
-            self._emit([decode_fact(as_text(data).encode())])
+            self._emit([decode_fact(decode(data).encode())])
             self._exported += 1
             self._outcome.recognised += 1
             return True
         return self._offer(registry.JSON_FORMATS, parsed)
 
     def _offer_text(self, data: bytes) -> bool:
-        return self._offer(registry.TEXT_FORMATS, re.sub(r"\r\n?", "\n", as_text(data)))
+        return self._offer(registry.TEXT_FORMATS, re.sub(r"\r\n?", "\n", decode(data)))
 
     def _offer(self, recognisers: Iterable[Recogniser[Json]], content: Json) -> bool:
         for recogniser in recognisers:

@@ -1,6 +1,5 @@
 """From a file's bytes to blocks of UTF-8, whatever its compression and encoding."""
 
-import codecs
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -10,17 +9,13 @@ from typing import BinaryIO
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.gunzip import gunzip_blocks
+from kafka_lineage.text import decode_blocks, encoding_of
 
 STANDARD_INPUT = Path("-")
 BLOCK = 2**20
 _GZIP = b"\x1f\x8b"
 _GZIP_LAYERS = 3
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UTF_8 = ("utf-8", "utf-8-sig")
 _PACKED = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2"}
 
 
@@ -41,8 +36,9 @@ def text_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
     for _ in range(_GZIP_LAYERS):
         if head.startswith(_GZIP):
             head, blocks = _peek(gunzip_blocks(blocks))
-    if encoding := _wide_encoding(head):
-        head, blocks = _peek(text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
+    # UTF-8 stays as bytes, which is what the JSON parser takes.
+    if (encoding := encoding_of(head)) not in _UTF_8:
+        head, blocks = _peek(text.encode() for text in decode_blocks(blocks, encoding))
     for magic, kind in _PACKED.items():
         if head.startswith(magic):
             raise BadInput(f"it is a {kind} archive; unpack it, or compress it with gzip")
@@ -56,15 +52,7 @@ def text_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 def is_plain(head: bytes) -> bool:
     """Whether the bytes of a file that starts so are its text, and so may be read from anywhere."""
-    return not (head.startswith(_GZIP) or _wide_encoding(head) or _ends_lines_with_cr(head))
-
-
-def as_text(data: bytes) -> str:
-    """What is not UTF-8 was most likely saved by Windows."""
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return not (head.startswith(_GZIP) or encoding_of(head) not in _UTF_8 or _ends_lines_with_cr(head))
 
 
 def _peek(blocks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -75,15 +63,3 @@ def _peek(blocks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 def _ends_lines_with_cr(head: bytes) -> bool:
     return b"\n" not in head and b"\r" in head[:-1]
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:16:2], head[1:16:2]
-    if all(even) and odd and not any(odd):
-        return "utf-16-le"
-    if all(odd) and odd and not any(even):
-        return "utf-16-be"
-    return None

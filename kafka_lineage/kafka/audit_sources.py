@@ -13,6 +13,8 @@ from kafka_lineage.settings import Settings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AuditSource:
+    """The audit topics on one cluster, and the connection to it."""
+
     connection: Connection
     topics: tuple[str, ...]
     cluster: str = ""

@@ -7,6 +7,8 @@ from kafka_lineage.kafka.inspector import Inspector
 
 
 class Backlog:
+    """How far a consumer group is behind the ends of its topics."""
+
     def __init__(self, inspector: Inspector, group: str, topics: Collection[str]) -> None:
         self._inspector = inspector
         self._group = group

@@ -17,6 +17,8 @@ _PREFIX = "lineage."
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DeadLetter:
+    """A record that could not be understood, with the reason and where it came from."""
+
     time: int
     reason: str
     topic: str

@@ -36,7 +36,10 @@ def reader(connection: Connection, client_id: str) -> Consumer:
 
 
 class Inspector:
-    """Every method blocks, and raises KafkaException or TimeoutError when the broker does not answer."""
+    """Looks up partitions and offsets, and reads ranges of records.
+
+    Every method blocks, and raises KafkaException or TimeoutError when the broker does not answer.
+    """
 
     def __init__(self, connection: Connection, client_id: str) -> None:
         self._connection = connection

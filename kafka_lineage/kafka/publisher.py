@@ -17,7 +17,10 @@ LOST = "lost"
 
 
 class Publisher:
-    """Nothing is durable until `flush` has returned."""
+    """Writes facts and dead letters to our topics.
+
+    Nothing is durable until `flush` has returned.
+    """
 
     def __init__(self, settings: Settings, role: str, *, timeout: float = math.inf) -> None:
         self.codec = RecordCodec(settings)

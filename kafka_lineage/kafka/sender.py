@@ -21,11 +21,13 @@ Headers = Sequence[tuple[str, bytes | None]]
 
 
 class NotAcknowledged(LineageError):
-    """Some records may not have been stored."""
+    """The broker did not acknowledge every record, so some may not have been stored."""
 
 
 class Sender:
-    """Records reach each partition in order and with no hole: counting by the highest offset relies on that.
+    """An idempotent producer.
+
+    Records reach each partition in order and with no hole: counting by the highest offset relies on that.
 
     So a record is retried for as long as the process lives, and after one is refused no more are sent.
     """

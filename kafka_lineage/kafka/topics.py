@@ -24,7 +24,7 @@ CHANGELOG_CONFIG = PLAIN_CONFIG | {
     # The newest segment is never compacted, and every start replays it.
     "segment.bytes": str(50 * 2**20),
     "segment.ms": "600000",
-    # Time for a partition's owner to mend a late write of its former owner.
+    # Time for a partition's owner to fix a late write of its former owner.
     "min.compaction.lag.ms": "120000",
 }
 

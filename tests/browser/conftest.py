@@ -34,7 +34,7 @@ def shop():
 
 
 @pytest.fixture(scope="module")
-def crowd():
-    site = Site(deltas(estates.crowd(10_000, 1000, estates.now())), live=False).start()
+def many_readers():
+    site = Site(deltas(estates.many_readers(10_000, 1000, estates.now())), live=False).start()
     yield site
     site.stop()

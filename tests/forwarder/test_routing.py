@@ -41,7 +41,7 @@ def batch(values, start=0):
     return Batch("audit", 0, start, start + len(records), records, "id/0")
 
 
-def test_a_first_sighting_goes_at_once_and_its_repeats_at_the_flush(forwarding):
+def test_a_new_flow_goes_at_once_and_its_repeats_at_the_flush(forwarding):
     fetch, flow = event("User:a", "a", "FetchConsumer", "orders"), ("User:a", "orders", "read")
     forwarding.handler.handle(batch([fetch]))
     forwarding.handler.handle(batch([fetch] * 9, start=1))

@@ -36,7 +36,7 @@ def test_spare_members_are_ready_and_added_partitions_are_read(broker, tmp_path)
         pipeline.settle(timeout=60)
 
 
-def test_topics_that_the_leader_overlooked_are_shared_out_again(broker, tmp_path):
+def test_topics_that_the_leader_overlooked_are_assigned_in_a_rebalance(broker, tmp_path):
     with Pipeline(broker, tmp_path) as pipeline:
         pipeline.start("forwarder")
         aggregator = pipeline.start("aggregator", program=("-c", BLIND_AT_FIRST))

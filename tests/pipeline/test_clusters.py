@@ -41,7 +41,7 @@ def test_a_second_cluster_is_read_and_a_stalled_one_ends_the_forwarder(pipeline,
     assert "No progress for 14 s" in forwarder.log.read_text()
 
 
-def test_an_audit_topic_that_is_made_anew_is_counted_anew(pipeline, broker):
+def test_an_audit_topic_that_is_recreated_is_counted_from_its_start(pipeline, broker):
     forwarder = pipeline.start("forwarder")
     pipeline.start("aggregator")
     pipeline.send([event("User:app", "app", "Produce", "orders")] * 5)

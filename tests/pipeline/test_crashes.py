@@ -18,7 +18,7 @@ pytestmark = pytest.mark.broker
 
 def test_kills_in_mid_stream_and_a_deleted_rocksdb_lose_and_double_nothing(pipeline):
     load = Load(100)
-    # With repeats held for an hour, the kill is sure to come after first sightings and before their commit.
+    # With repeats held for an hour, the kill is sure to come after new flows and before their commit.
     forwarder, aggregator = pipeline.start("forwarder", fold_interval="1h"), pipeline.start("aggregator")
     pipeline.send(load.events(30_000))
     pipeline.wait(lambda: flows(pipeline.stored()).keys() == load.truth.keys())

@@ -23,7 +23,7 @@ def topics(serve):
 
 
 def test_it_serves_restarts_a_child_and_stops_cleanly(pipeline):
-    # An hour's hold on repeats shows that a first sighting does not wait for it.
+    # An hour's hold on repeats shows that a new flow does not wait for it.
     serve = pipeline.start("serve", "--bootstrap-server", pipeline.broker.bootstrap, fold_interval="1h")
     pipeline.send([event("User:shop", "shop", "Produce", "orders")])
     pipeline.wait(lambda: topics(serve).get("orders") == ["shop"])

@@ -11,7 +11,7 @@ from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Action
 from kafka_lineage.kafka.audit_sources import AuditSource
 from kafka_lineage.kafka.inspector import Inspector
-from kafka_lineage.kafka.security.preflight import Probe
+from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.security.remedies import explain
 from kafka_lineage.sources.audit import unwrap_binary
 from kafka_lineage.sources.audit.check import AUTHORIZER_LOG, CLOUD, REDPANDA, key_of
@@ -32,7 +32,7 @@ _ROUTES = (
 
 
 def check_audit(source: AuditSource, group: str, now: int) -> Iterator[Finding]:
-    with Probe(source.connection) as probe:
+    with DiagnosticClient(source.connection) as probe:
         problems = list(probe.problems(audit_topics=source.topics, groups=[group]))
     yield from (Finding("failed", "audit", str(problem)) for problem in problems)
     if problems:

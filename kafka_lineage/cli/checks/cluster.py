@@ -8,7 +8,7 @@ from kafka_lineage.cli.checks import Finding
 from kafka_lineage.facts import FactSet
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.security import Connection, SetupError
-from kafka_lineage.kafka.security.preflight import Probe
+from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.topics import needs
 from kafka_lineage.polling.runner import look
 from kafka_lineage.settings import Settings
@@ -19,7 +19,7 @@ from kafka_lineage.sources.collector import Collector, PollFailed
 def check_connection(connection: Connection) -> Generator[Finding, None, bool]:
     """Returns whether it works."""
     try:
-        with Probe(connection) as probe:
+        with DiagnosticClient(connection) as probe:
             cluster = probe.cluster()
     except SetupError as error:
         yield Finding("failed", "connection", str(error))
@@ -31,7 +31,7 @@ def check_connection(connection: Connection) -> Generator[Finding, None, bool]:
 
 def check_rights(settings: Settings) -> Iterator[Finding]:
     told: set[str] = set()
-    with Probe(settings.connection()) as probe:
+    with DiagnosticClient(settings.connection()) as probe:
         for service, wanted in needs(settings).items():
             problems = [*map(str, probe.problems(reads=wanted.reads, writes=wanted.writes, groups=wanted.groups))]
             yield from (Finding("failed", service, problem) for problem in problems if problem not in told)

@@ -25,7 +25,9 @@ _log = logging.getLogger(__name__)
 
 
 class BatchApp:
-    """Faust drops queued events in a rebalance, and reads others twice. So this keeps each partition's position
+    """A Faust app that hands batches of records to a `Handler` and commits their offsets.
+
+    Faust drops queued events in a rebalance, and reads others twice. So this keeps each partition's position
     itself: it trims what was handled, goes back for what was skipped, and commits only what the handler has flushed.
     """
 
@@ -233,7 +235,7 @@ class BatchApp:
     async def _check_assignment(self) -> bool:
         """Whether every partition has a reader, so that having nothing to do is healthy.
 
-        A leader whose metadata lacks a topic, as after a broker's restart, shares out the others and says nothing.
+        A leader whose metadata lacks a topic, as after a broker's restart, assigns the others and says nothing.
         It would not look again for five minutes. The same goes for partitions that were added to a topic.
         """
         partitions = await asyncio.to_thread(self.inspector.partitions, self._topic_ids)

@@ -9,6 +9,8 @@ from typing import Protocol
 
 
 class Record(Protocol):
+    """One Kafka record, as aiokafka unpacks it."""
+
     offset: int
     timestamp: int
     key: bytes | None
@@ -26,7 +28,7 @@ class Batch:
     end: int
     records: list[Record] = field(repr=False)
     origin: str = ""
-    """Names the partition by its topic's id, so it differs between clusters and after a topic is made anew."""
+    """Names the partition by its topic's id, so it differs between clusters and after a topic is recreated."""
     unreadable: int = 0
     """Records left out because aiokafka cannot unpack them."""
 
@@ -51,7 +53,10 @@ class Batch:
 
 
 class Handler(ABC):
-    """All methods are called on one thread, and may block. An exception ends the process with nothing committed."""
+    """What a service does with each batch.
+
+    All methods are called on one thread, and may block. An exception ends the process with nothing committed.
+    """
 
     @abstractmethod
     def handle(self, batch: Batch) -> None:

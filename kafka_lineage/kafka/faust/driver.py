@@ -1,4 +1,4 @@
-"""All that reaches into the private parts of Faust and aiokafka, which is why their versions are pinned.
+"""A consumer of batches. It overrides private parts of Faust and aiokafka, which is why their versions are pinned.
 
 Faust spends about 150 microseconds on each event, so here an event is a batch. Groups, rebalances, table recovery and
 the commit schedule stay Faust's. Its tracking of offsets does not, as it takes the inside of a batch for a gap.
@@ -16,7 +16,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from kafka_lineage.kafka.faust.batch import Batch
-from kafka_lineage.kafka.groups import Described, describe_classic
+from kafka_lineage.kafka.groups import GroupDescription, describe_classic
 
 BATCH_RECORDS = 4000
 BATCH_BYTES = 4 * 2**20
@@ -78,6 +78,8 @@ class _NoOffsets(dict[TP, None]):
 
 
 class BatchConsumer(driver.Consumer):
+    """Faust's consumer, changed to deliver batches and to leave offsets to the app."""
+
     checkpoint: Callable[[], Awaitable[None]]
     before_rebalance: Callable[[], Awaitable[None]]
     _thread: _Thread
@@ -100,9 +102,9 @@ class BatchConsumer(driver.Consumer):
     async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
         await self._thread.commit_unless_moved(offsets)
 
-    async def describe_group(self, group: str) -> Described:
+    async def describe_group(self, group: str) -> GroupDescription:
         client = self._thread._ensure_consumer()._client
-        described: Described = await self._thread.call_thread(describe_classic, client, group)
+        described: GroupDescription = await self._thread.call_thread(describe_classic, client, group)
         return described
 
     async def force_rebalance(self) -> None:
@@ -146,6 +148,8 @@ class _Transport(driver.Transport):
 
 
 class BatchSchema(faust.Schema):  # type: ignore[type-arg]
+    """A Faust schema that passes a batch on without decoding it."""
+
     def loads_key(self, app: Any, message: Any, **_: Any) -> None:
         return None
 
@@ -154,6 +158,8 @@ class BatchSchema(faust.Schema):  # type: ignore[type-arg]
 
 
 class FaustApp(faust.App):
+    """A Faust app that consumes batches and has no producer."""
+
     class BootStrategy(base.BootStrategy):
         # Output goes through librdkafka, which is idempotent and several times faster.
         enable_kafka_producer = False

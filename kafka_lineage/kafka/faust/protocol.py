@@ -1,11 +1,24 @@
 # mypy: disable-error-code="misc"
-"""Two requests of Kafka's protocol: one that aiokafka lacks, and one whose reply it misreads."""
+"""aiokafka's undocumented client and requests, and two more: one that it lacks, and one whose reply it misreads."""
 
 from typing import Any
 
+from aiokafka.client import AIOKafkaClient
+from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 from aiokafka.protocol import admin
+from aiokafka.protocol.admin import DescribeGroupsRequest
 from aiokafka.protocol.api import Request, RequestStruct, Response
+from aiokafka.protocol.commit import OffsetFetchRequest
 from aiokafka.protocol.types import Boolean, CompactArray, CompactString, Int16, Int32, Int64, Schema, TaggedFields
+
+__all__ = [
+    "AIOKafkaClient",
+    "ConsumerGroupDescribe",
+    "ConsumerProtocolMemberAssignment",
+    "DescribeGroupsRequest",
+    "DescribeRights",
+    "OffsetFetchRequest",
+]
 
 _TEXT = CompactString("utf-8")
 _TAGS = ("tags", TaggedFields)
@@ -46,7 +59,7 @@ class _ConsumerGroupRequest(RequestStruct):
 
 
 class ConsumerGroupDescribe(Request[_ConsumerGroupRequest]):
-    """For groups with `group.protocol=consumer`."""
+    """The request that describes a group with `group.protocol=consumer`."""
 
     API_KEY = 69
 
@@ -62,6 +75,8 @@ class _RightsRequest(admin.DescribeGroupsRequest_v3):
 
 
 class DescribeRights(Request[_RightsRequest]):
+    """A DescribeGroups request that also asks which operations we are allowed on the group."""
+
     API_KEY = 15
 
     def __init__(self, group: str) -> None:

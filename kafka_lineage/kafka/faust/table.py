@@ -26,6 +26,8 @@ _RESTORED_AT_ONCE = 5000
 
 
 class FactTable:
+    """The merged facts, kept in RocksDB and in a changelog topic."""
+
     def __init__(self, settings: Settings, partitions: int, name: str | None = None) -> None:
         """`name` is that of the app, if it is not the aggregator."""
         name = name or client_name(settings, "aggregator")

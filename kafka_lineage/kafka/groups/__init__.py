@@ -4,7 +4,7 @@ When the coordinator is moving or loading, librdkafka 2.16's may crash the proce
 (confluentinc/librdkafka#4605). aiokafka's passes that error, and a refusal, off as an empty answer.
 """
 
-from kafka_lineage.kafka.groups.members import Described, describe_classic, describe_groups, group_rights
+from kafka_lineage.kafka.groups.members import GroupDescription, describe_classic, describe_groups, group_rights
 from kafka_lineage.kafka.groups.offsets import Offsets, committed_offsets
 
-__all__ = ["Described", "Offsets", "committed_offsets", "describe_classic", "describe_groups", "group_rights"]
+__all__ = ["GroupDescription", "Offsets", "committed_offsets", "describe_classic", "describe_groups", "group_rights"]

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from typing import Any, TypeVar
 
-from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import KafkaError, for_code
 
+from kafka_lineage.kafka.faust.protocol import AIOKafkaClient
 from kafka_lineage.kafka.security import Connection
 
 Answer = TypeVar("Answer")

@@ -3,24 +3,31 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from aiokafka.client import AIOKafkaClient
-from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 from aiokafka.errors import KafkaError
-from aiokafka.protocol.admin import DescribeGroupsRequest
 from confluent_kafka.admin import AclOperation
 
-from kafka_lineage.kafka.faust.protocol import ConsumerGroupDescribe, DescribeRights
+from kafka_lineage.kafka.faust.protocol import (
+    AIOKafkaClient,
+    ConsumerGroupDescribe,
+    ConsumerProtocolMemberAssignment,
+    DescribeGroupsRequest,
+    DescribeRights,
+)
 from kafka_lineage.kafka.groups.coordinators import ask_each, raise_first, send
 from kafka_lineage.kafka.security import Connection
 
 
 class Member(NamedTuple):
+    """One consumer in a group, with the partitions assigned to it."""
+
     client_id: str
     host: str
     partitions: frozenset[tuple[str, int]]
 
 
-class Described(NamedTuple):
+class GroupDescription(NamedTuple):
+    """A consumer group's state and members."""
+
     state: str
     """As Kafka spells it: Stable, PreparingRebalance."""
     members: list[Member]
@@ -28,10 +35,10 @@ class Described(NamedTuple):
 
 def describe_groups(
     connection: Connection, client_id: str, groups: Collection[str], timeout: float, *, classic: Collection[str]
-) -> dict[str, Described | KafkaError]:
+) -> dict[str, GroupDescription | KafkaError]:
     """Those that are not `classic` use the protocol `consumer`."""
 
-    async def describe(client: AIOKafkaClient, group: str) -> Described:
+    async def describe(client: AIOKafkaClient, group: str) -> GroupDescription:
         return await (describe_classic if group in classic else _describe_consumer)(client, group)
 
     return ask_each(connection, client_id, groups, timeout, describe)
@@ -44,16 +51,16 @@ def group_rights(
     return ask_each(connection, client_id, groups, timeout, _rights)
 
 
-async def describe_classic(client: AIOKafkaClient, group: str) -> Described:
+async def describe_classic(client: AIOKafkaClient, group: str) -> GroupDescription:
     [(code, _, state, _, _, members)] = (await send(client, group, DescribeGroupsRequest([group]))).groups
     raise_first(group, code)
-    return Described(state, [Member(name or "", host, _assigned(given)) for _, name, host, _, given in members])
+    return GroupDescription(state, [Member(name or "", host, _assigned(given)) for _, name, host, _, given in members])
 
 
-async def _describe_consumer(client: AIOKafkaClient, group: str) -> Described:
+async def _describe_consumer(client: AIOKafkaClient, group: str) -> GroupDescription:
     [(code, _, _, state, *_, members, _, _)] = (await send(client, group, ConsumerGroupDescribe(group))).groups
     raise_first(group, code)
-    return Described(
+    return GroupDescription(
         state,
         [
             Member(name or "", host, _partitions((topic, numbers) for _, _, topic, numbers, _ in topics))

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
-from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import KafkaError
-from aiokafka.protocol.commit import OffsetFetchRequest
 
+from kafka_lineage.kafka.faust.protocol import AIOKafkaClient, OffsetFetchRequest
 from kafka_lineage.kafka.groups.coordinators import ask_each, raise_first, send
 from kafka_lineage.kafka.security import Connection
 

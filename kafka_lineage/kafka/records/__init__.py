@@ -1,4 +1,4 @@
-"""Facts and sightings as Avro records. docs/topics.md describes the format."""
+"""Facts and activity deltas as Avro records. docs/topics.md describes the format."""
 
 from kafka_lineage.kafka.records.codec import RecordCodec
 

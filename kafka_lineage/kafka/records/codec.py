@@ -50,6 +50,8 @@ class _Topic:
 
 
 class RecordCodec:
+    """Turns facts into the Avro records of our topics, and back."""
+
     def __init__(self, settings: Settings) -> None:
         user_info = settings.client_properties().get("basic.auth.user.info")
         self._framing = Framing(settings.avro_registry, user_info)
@@ -63,7 +65,7 @@ class RecordCodec:
             _ = topic.header
 
     def encode(self, update: Fact | ActivityDelta) -> list[Outgoing]:
-        """One record, unless a sighting lists too many offsets for one. Raises BadInput for a fact past the limit."""
+        """One record, unless a delta lists too many offsets for one. Raises BadInput for a fact past the limit."""
         if not isinstance(update, ActivityDelta):
             if len(stored := encode_fact(update)) > FACT_LIMIT:
                 raise BadInput(f"a fact of {len(stored):,} bytes is past the limit of {FACT_LIMIT:,}")

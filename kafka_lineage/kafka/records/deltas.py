@@ -1,4 +1,4 @@
-"""A sighting packed as a MessagePack array, which Python writes ten times faster than the same in Avro."""
+"""An activity delta packed as a MessagePack array, which Python writes ten times faster than the same in Avro."""
 
 from collections.abc import Iterator
 from typing import Annotated

@@ -18,7 +18,7 @@ _UNKNOWN_IDS_KEPT = 10_000
 
 
 class RegistryDown(LineageError):
-    """Not the record's fault, so it is no dead letter."""
+    """The schema registry could not be used. The record is not at fault, so it does not become a dead letter."""
 
 
 def _single_object_header(schema: Schema) -> bytes:
@@ -26,7 +26,10 @@ def _single_object_header(schema: Schema) -> bytes:
 
 
 class Framing:
-    """Writes Confluent's framing where there is a registry, and reads both."""
+    """The header that names the schema of an Avro record.
+
+    Writes Confluent's framing where there is a registry, and reads both.
+    """
 
     def __init__(self, registry: str | None = None, user_info: str | None = None) -> None:
         self._schemas: dict[bytes, Any] = {_single_object_header(each): each for each in (FETCH, PRODUCE, FACT)}

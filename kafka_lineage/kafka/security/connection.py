@@ -19,7 +19,10 @@ _ADDRESS = re.compile(r"(?:\w+://)?(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?/?
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Connection:
-    """Safe to print: no repr below holds a secret. What the methods return does."""
+    """A cluster's address, with the TLS and SASL settings to reach it.
+
+    Safe to print: no repr below holds a secret. What the methods return does.
+    """
 
     bootstrap_servers: str
     tls: Tls | None = None
@@ -70,7 +73,7 @@ class Connection:
 
     def aiokafka(self) -> dict[str, Any]:
         """The arguments of aiokafka's clients."""
-        from faust.transport.drivers.aiokafka import credentials_to_aiokafka_auth
+        from kafka_lineage.kafka.faust.credentials import credentials_to_aiokafka_auth
 
         return {"bootstrap_servers": self.bootstrap_servers, **credentials_to_aiokafka_auth(self._faust_credentials())}
 

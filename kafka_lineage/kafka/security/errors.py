@@ -2,7 +2,7 @@ from kafka_lineage.errors import LineageError
 
 
 class SetupError(LineageError):
-    """Something that the operator must mend. Its text is one line that holds no secret."""
+    """Something that the operator must fix. Its text is one line that holds no secret."""
 
     def __init__(self, problem: str, remedy: str = "") -> None:
         self.problem = " ".join(problem.split()).rstrip(".")

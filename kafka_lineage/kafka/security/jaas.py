@@ -12,6 +12,8 @@ _OPTION = re.compile(r"""\s*([\w.$-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'
 
 @dataclass(frozen=True, slots=True)
 class Login:
+    """The login module and options of a `sasl.jaas.config`."""
+
     module: str = ""
     options: Mapping[str, str] = field(default_factory=dict, repr=False)
 

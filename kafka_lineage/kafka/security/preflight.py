@@ -37,7 +37,7 @@ def preflight(
     Audit topics must exist. One of our own (`reads`, `writes`) that does not yet must be ours to create;
     its other rights show only once it exists, so call this again after creating it.
     """
-    with Probe(connection) as probe:
+    with DiagnosticClient(connection) as probe:
         cluster = probe.cluster()
         for problem in probe.problems(audit_topics=audit_topics, reads=reads, writes=writes, groups=groups):
             raise problem
@@ -55,7 +55,7 @@ class _HangUps:
             self.last = arguments[-1]
 
 
-class Probe:
+class DiagnosticClient:
     """An admin client that knows why a request failed: librdkafka itself only says that it timed out."""
 
     def __init__(self, connection: Connection, *, client_id: str = "data-lineage") -> None:

@@ -1,12 +1,12 @@
 """A `--command-config` file, read as Kafka's own tools read it."""
 
-import codecs
 import os
 import re
 from pathlib import Path
 
 from kafka_lineage.kafka.security.errors import SetupError
 from kafka_lineage.properties import parse_properties
+from kafka_lineage.text import decode_file
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
@@ -73,18 +73,10 @@ def read_properties(path: Path) -> dict[str, str]:
 
 
 def _read(path: Path) -> dict[str, str]:
-    text = _decode(read_file(path, "the client properties"))
+    text = decode_file(read_file(path, "the client properties"))
     if "\0" in text or re.match(r"\s*(-----BEGIN|[{\[<]|\w+\s*\{)", text):
         raise SetupError(f"{path} is not a properties file", "Give lines such as security.protocol=SASL_SSL.")
     return parse_properties(text)
-
-
-def _decode(content: bytes) -> str:
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("latin-1")
 
 
 def _provide(provider: str, path: str, key: str) -> str:
@@ -94,7 +86,7 @@ def _provide(provider: str, path: str, key: str) -> str:
         case "FileConfigProvider":
             value = _read(Path(path)).get(key)
         case "DirectoryConfigProvider":
-            value = _decode(read_file(Path(path, key), "the secret")).strip()
+            value = decode_file(read_file(Path(path, key), "the secret")).strip()
         case _:
             raise SetupError(
                 f"The config provider {provider or 'named in config.providers'} runs only in Java",

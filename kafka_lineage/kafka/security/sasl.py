@@ -22,6 +22,8 @@ _MECHANISM_OF_MODULE = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Password:
+    """A SASL login with a user name and password: PLAIN or SCRAM."""
+
     mechanism: str
     username: str
     password: str = field(repr=False)
@@ -32,6 +34,8 @@ class Password:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OAuth:
+    """A SASL login with OAUTHBEARER tokens."""
+
     tokens: TokenSource = field(repr=False)
     extensions: Mapping[str, str] = field(default_factory=dict)
 
@@ -55,6 +59,8 @@ class OAuth:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Kerberos:
+    """A SASL login with GSSAPI."""
+
     service: str
     principal: str | None
     keytab: str | None

@@ -11,7 +11,10 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tls:
-    """With no `authorities`, the system's are trusted."""
+    """The TLS settings of a connection.
+
+    With no `authorities`, the system's are trusted.
+    """
 
     authorities: str = field(default="", repr=False)
     chain: str = field(default="", repr=False)

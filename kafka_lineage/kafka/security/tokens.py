@@ -18,12 +18,15 @@ from urllib.request import url2pathname
 from kafka_lineage.kafka.security.errors import SetupError
 from kafka_lineage.kafka.security.properties import read_file
 from kafka_lineage.kafka.security.tls import read_tls
+from kafka_lineage.text import decode_file
 
 _ENDPOINT = "sasl.oauthbearer.token.endpoint.url"
 _ASSUMED_LIFETIME = 300
 
 
 class Token(NamedTuple):
+    """An OAuth bearer token, and when it expires."""
+
     value: str
     expires_at: float
 
@@ -122,7 +125,7 @@ def _from_endpoint(url: str, client: tuple[str, str], scope: str, tls: ssl.SSLCo
 
 
 def _from_file(path: Path) -> Token:
-    value = read_file(path, "the token").decode("utf-8-sig", "replace").strip()
+    value = decode_file(read_file(path, "the token")).strip()
     return Token(value, _expiry(value))
 
 

@@ -21,7 +21,10 @@ def default_directory() -> Path:
 
 
 class StateDirectory:
-    """It is only a copy of the changelog, so in any doubt it is emptied, and so is one of another format."""
+    """The local folder of a service's RocksDB tables.
+
+    It is only a copy of the changelog, so in any doubt it is emptied, and so is one of another format.
+    """
 
     def __init__(self, root: Path, changelog_id: str) -> None:
         """Takes the first numbered folder under `root` that no other process holds."""

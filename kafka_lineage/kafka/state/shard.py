@@ -9,6 +9,7 @@ from rocksdict import Rdict, WriteBatch
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Activity, ActivityDelta, Fact, Statement, combine, has_expired
 from kafka_lineage.facts.codec import decode_fact, encode_fact, encode_key
+from kafka_lineage.kafka.faust.store import OFFSET_KEY
 from kafka_lineage.kafka.records.codec import FACT_LIMIT
 
 Rows = Mapping[bytes, bytes | None]
@@ -16,14 +17,14 @@ Rows = Mapping[bytes, bytes | None]
 Expiry = Callable[[Fact, int], bool]
 """Whether a fact has expired by a time."""
 
-OFFSET_KEY = b"__faust\x00offset__"
-"""Where Faust's store keeps the last changelog offset that it holds."""
-
 _log = logging.getLogger(__name__)
 
 
 class Shard:
-    """Holds only what the changelog holds: `merged` and `expired` propose rows, and `store` takes them once logged."""
+    """One partition of the table of facts, in RocksDB.
+
+    Holds only what the changelog holds: `merged` and `expired` propose rows, and `store` takes them once logged.
+    """
 
     def __init__(self, db: Rdict) -> None:
         self._db = db

@@ -8,7 +8,7 @@ from confluent_kafka import KafkaException
 from kafka_lineage.facts import FactSet
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.security import Connection, SetupError
-from kafka_lineage.kafka.security.preflight import Probe
+from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.security.remedies import explain
 from kafka_lineage.sources.admin.facts import to_poll
 from kafka_lineage.sources.admin.listing import Listing
@@ -38,7 +38,9 @@ class AdminCollector:
     def _poll(self, known: FactSet, now: int) -> Poll:
         with self._turn:
             try:
-                reader = self._reader or ClusterReader(Probe(self._connection, client_id="data-lineage-admin"))
+                reader = self._reader or ClusterReader(
+                    DiagnosticClient(self._connection, client_id="data-lineage-admin")
+                )
                 self._reader = reader
                 listing = reader.read(now, known, self._last)
             except (KafkaException, SetupError, TimeoutError) as error:

@@ -17,9 +17,9 @@ from confluent_kafka import (
 from confluent_kafka.admin import AclBindingFilter, AclOperation, OffsetSpec
 
 from kafka_lineage.facts import FactSet
-from kafka_lineage.kafka.groups import Described, Offsets, committed_offsets, describe_groups
+from kafka_lineage.kafka.groups import GroupDescription, Offsets, committed_offsets, describe_groups
 from kafka_lineage.kafka.security import SetupError
-from kafka_lineage.kafka.security.preflight import Probe
+from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.security.remedies import missing_right
 from kafka_lineage.sources.admin.listing import Group, Listing, Topic
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX, Acl, GroupMember
@@ -37,7 +37,7 @@ _ABSENT_TOPIC = "_data-lineage-rights-check"
 
 
 class ClusterReader:
-    def __init__(self, probe: Probe) -> None:
+    def __init__(self, probe: DiagnosticClient) -> None:
         self._probe = probe
         self._admin = probe.admin
         self._sees_every_topic = False
@@ -106,7 +106,7 @@ class ClusterReader:
         busy = [name for name in listed if name not in empty]
         classic = {name for name in busy if _type(listed[name]) == "classic"}
         replies = describe_groups(self._probe.connection, self._probe.client_id, busy, TIMEOUT, classic=classic)
-        described = {name: reply for name, reply in replies.items() if isinstance(reply, Described)}
+        described = {name: reply for name, reply in replies.items() if isinstance(reply, GroupDescription)}
         committed = committed_offsets(self._probe.connection, self._probe.client_id, due, TIMEOUT)
         opaque = []
         for name in due:
@@ -185,7 +185,7 @@ def _gather(replies: Mapping[Any, "Future[Any]"]) -> tuple[dict[Any, Any], dict[
     return found, failed
 
 
-def _group(listed: Any, described: Described | None, offsets: Offsets, time: int) -> Group:
+def _group(listed: Any, described: GroupDescription | None, offsets: Offsets, time: int) -> Group:
     members = sorted(
         GroupMember(
             client_id=member.client_id,

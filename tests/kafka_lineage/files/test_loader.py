@@ -107,6 +107,26 @@ def test_an_authorizer_log_among_other_loggers(load):
     assert (requests(loaded), loaded.skipped) == (2, [])
 
 
+@pytest.mark.parametrize("bad", [b"\xff", b"\xe9", b"\x81", b"\xc3"])
+@pytest.mark.parametrize("form", ["JSON", "authorizer log"])
+def test_one_bad_byte_does_not_invent_a_principal(load, form, bad):
+    if form == "JSON":
+        line = json.dumps(write("müller", "orders", START), ensure_ascii=False).encode()
+        damaged = line.replace(b"orders", b"orders" + bad)
+    else:
+        line = DECISION.format(1).replace("billing", "müller").encode()
+        damaged = line.replace(b"MatchingAcl", b"Matching" + bad)
+    loaded = load(b"\n".join([line, damaged, b""]))
+    assert {fact.key.principal for fact in loaded.facts.activities(Action.READ, Action.WRITE)} == {"User:müller"}
+    assert requests(loaded) == 2
+
+
+def test_windows_1252_is_read_after_a_long_ascii_start(load):
+    late = json.dumps(write("müller", "orders", START), ensure_ascii=False).encode("cp1252")
+    loaded = load(json_lines([write("a", "orders", START)] * 3000).encode() + late + b"\n")
+    assert {fact.key.principal for fact in loaded.facts.activities(Action.WRITE)} == {"User:a", "User:müller"}
+
+
 def test_a_line_cut_anywhere_loses_no_other_and_is_reported(load):
     for length in range(1, len(LINES[1])):
         loaded = load("\n".join([LINES[0], LINES[1][:length], *LINES[2:], LINES[1][:length]]))

@@ -156,7 +156,7 @@ def test_a_reader_with_the_original_schema_understands_our_fetches(codec):
     assert fastavro.schemaless_reader(BytesIO(value[10:]), schemas.FETCH)["requests"] == 12
 
 
-def test_a_sighting_with_many_offsets_is_split_and_counts_the_same(codec):
+def test_a_delta_with_many_offsets_is_split_and_counts_the_same(codec):
     offsets = {"audit/0": list(range(2**40, 2**40 + 150_000)), "audit/1": [1]}
     large = msgspec.structs.replace(SAMPLES["fetch"], offsets=offsets, weights={"audit/0": {2**40 + 70_000: 5}})
     values = [value for _, _, value in codec.encode(large)]
@@ -194,7 +194,7 @@ def test_with_a_registry_records_take_confluent_s_framing(registry, codec):
         codec.decode(value, T)
 
 
-def test_a_record_that_the_original_wrote_is_a_sighting(registry):
+def test_a_record_that_the_original_wrote_is_a_delta(registry):
     fields = ("1", "kafka.FetchConsumer", "orders", "User:billing", "Read", "consumer-billing-1")
     value = b"\0\0\0\0\1" + avro(ORIGINAL_FETCH, dict(zip(NAMES, fields, strict=True)) | {"leaveGroup": False})
     delta = RecordCodec(registry.settings).decode(value, T)

@@ -48,7 +48,7 @@ def test_a_refused_client_secret_is_explained(endpoint):
         sasl("OAUTHBEARER", 'clientId="me" clientSecret="wrong"', **endpoint[0]).tokens()
 
 
-def test_a_token_file_is_read_anew_as_it_rotates(tmp_path):
+def test_a_token_file_is_read_again_as_it_rotates(tmp_path):
     oauth = sasl("OAUTHBEARER", **{"sasl.oauthbearer.token.endpoint.url": (tmp_path / "token").as_uri()})
     for expiry in (100, 200):
         token = "h." + base64.urlsafe_b64encode(json.dumps({"exp": expiry}).encode()).decode().rstrip("=") + ".s"
