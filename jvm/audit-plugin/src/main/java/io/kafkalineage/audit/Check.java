@@ -26,7 +26,7 @@ record Check(
         return api == ApiKeys.PRODUCE || api == ApiKeys.ADD_OFFSETS_TO_TXN || api == ApiKeys.TXN_OFFSET_COMMIT;
     }
 
-    /** An upper estimate of the memory that it and its tally or event take. */
+    /** An upper estimate of the memory that it and its count or event take. */
     long bytes() {
         return 300 + 2L * (resource.name().length() + length(group) + length(transaction));
     }

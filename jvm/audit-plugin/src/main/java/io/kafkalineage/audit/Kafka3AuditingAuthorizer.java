@@ -37,7 +37,7 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     private Authorizer delegate;
     private Settings settings;
     private Backlog backlog;
-    private Folder folder;
+    private Deduplicator deduplicator;
     private Recorder recorder;
     private Publisher publisher;
     private volatile boolean enabled;
@@ -56,8 +56,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
         delegate.configure(config);
         enabled = Settings.enabled(config);
         backlog = new Backlog(settings.memoryBytes() / 2);
-        folder = new Folder(backlog, settings.memoryBytes() / 2);
-        recorder = new Recorder(folder, settings.topic(), settings.principals(), System::currentTimeMillis);
+        deduplicator = new Deduplicator(backlog, settings.memoryBytes() / 2);
+        recorder = new Recorder(deduplicator, settings.topic(), settings.principals(), System::currentTimeMillis);
     }
 
     /** By name, as older Kafkas lack it. StandardAuthorizer fails each request unless it is given metrics. */
@@ -74,7 +74,7 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
         var ready = delegate.start(server);
         var format = new EventFormat(server.clusterResource().clusterId(), server.brokerId(), settings.topic());
         Sink sink = settings.toTopic() ? new TopicSink(settings, server.brokerId()) : new LogSink();
-        publisher = new Publisher(settings, folder, backlog, format, sink, () -> enabled);
+        publisher = new Publisher(settings, deduplicator, backlog, format, sink, () -> enabled);
         publisher.start();
         return ready;
     }

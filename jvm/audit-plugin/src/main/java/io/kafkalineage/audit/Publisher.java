@@ -14,7 +14,7 @@ final class Publisher {
     private static final long CLOSE_MILLIS = 2_000;
 
     private final Settings settings;
-    private final Folder folder;
+    private final Deduplicator deduplicator;
     private final Backlog backlog;
     private final EventFormat format;
     private final Sink sink;
@@ -27,9 +27,10 @@ final class Publisher {
     private volatile boolean closing;
     private volatile boolean sendFailed;
 
-    Publisher(Settings settings, Folder folder, Backlog backlog, EventFormat format, Sink sink, BooleanSupplier enabled) {
+    Publisher(Settings settings, Deduplicator deduplicator, Backlog backlog, EventFormat format, Sink sink,
+            BooleanSupplier enabled) {
         this.settings = settings;
-        this.folder = folder;
+        this.deduplicator = deduplicator;
         this.backlog = backlog;
         this.format = format;
         this.sink = sink;
@@ -96,7 +97,7 @@ final class Publisher {
     private void step(boolean last) throws Exception {
         if (!enabled.getAsBoolean() && backlog.size() == 0) {
             // No heartbeat, so that readers see a gap.
-            folder.release();
+            deduplicator.release();
             Thread.sleep(POLL_MILLIS);
             return;
         }
@@ -107,7 +108,7 @@ final class Publisher {
         // First, to make room for what is released.
         sendBacklog();
         if (last || folding.due()) {
-            folder.release();
+            deduplicator.release();
             sendBacklog();
         }
         if (!sendFailed && enabled.getAsBoolean() && (last || beating.due())) {

@@ -19,13 +19,13 @@ final class Recorder {
     /** Kafka checks a request's transactional id, then its group, then its topics, in separate calls on one thread. */
     private final ThreadLocal<Named> lastNamed = new ThreadLocal<>();
 
-    private final Folder folder;
+    private final Deduplicator deduplicator;
     private final String auditTopic;
     private final Set<String> ownPrincipals;
     private final LongSupplier clock;
 
-    Recorder(Folder folder, String auditTopic, Set<String> ownPrincipals, LongSupplier clock) {
-        this.folder = folder;
+    Recorder(Deduplicator deduplicator, String auditTopic, Set<String> ownPrincipals, LongSupplier clock) {
+        this.deduplicator = deduplicator;
         this.auditTopic = auditTopic;
         this.ownPrincipals = ownPrincipals;
         this.clock = clock;
@@ -51,12 +51,12 @@ final class Recorder {
 
     private void add(Client client, Check check, int correlationId, long now) {
         if (check.granted() && check.api() == ApiKeys.LEAVE_GROUP) {
-            folder.forget(client);
+            deduplicator.forget(client);
         }
         if (check.granted() && changesState(check.api())) {
-            folder.addUnfolded(client, check, correlationId, now);
+            deduplicator.addUnfolded(client, check, correlationId, now);
         } else {
-            folder.add(client, check, correlationId, now);
+            deduplicator.add(client, check, correlationId, now);
         }
     }
 

@@ -42,9 +42,9 @@ class PublisherTest {
     private final Settings settings = Settings.of(
             Map.of("lineage.audit.output", "log", "lineage.audit.heartbeat.ms", "100", "lineage.audit.fold.ms", "60000"));
     private final Backlog backlog = new Backlog(1 << 20);
-    private final Folder folder = new Folder(backlog, 1 << 20);
+    private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20);
     private final Publisher publisher =
-            new Publisher(settings, folder, backlog, new EventFormat("c1", 1, "audit"), sink, () -> true);
+            new Publisher(settings, deduplicator, backlog, new EventFormat("c1", 1, "audit"), sink, () -> true);
 
     @AfterEach
     void close() {
@@ -54,7 +54,7 @@ class PublisherTest {
     @Test
     void eventsWaitUntilTheSinkIsReady() throws Exception {
         failedPreparations = 1;
-        folder.add(client("reader"), fetch("orders"), 0, 0);
+        deduplicator.add(client("reader"), fetch("orders"), 0, 0);
         publisher.start();
         assertTrue(sent.take().contains("orders"));
         assertTrue(sent.take().contains("\"dropped\":0"));
@@ -74,11 +74,11 @@ class PublisherTest {
         publisher.start();
         sent.take();
         for (int i = 0; i < 4; i++) {
-            folder.add(client("reader"), fetch("orders"), 0, 0);
+            deduplicator.add(client("reader"), fetch("orders"), 0, 0);
         }
         publisher.close();
         while (!sent.take().contains("\"count\":3")) {
-            // Heartbeats and the first sighting come before it.
+            // Heartbeats and the first occurrence come before it.
         }
     }
 }

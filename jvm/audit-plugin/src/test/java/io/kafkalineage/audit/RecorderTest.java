@@ -28,8 +28,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class RecorderTest {
     private final Backlog backlog = new Backlog(1 << 20);
-    private final Folder folder = new Folder(backlog, 1 << 20);
-    private final Recorder recorder = new Recorder(folder, "audit", Set.of("User:broker"), () -> 1000);
+    private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20);
+    private final Recorder recorder = new Recorder(deduplicator, "audit", Set.of("User:broker"), () -> 1000);
 
     private void grant(RequestContext request, Action action) {
         recorder.record(request, List.of(action), List.of(ALLOWED));

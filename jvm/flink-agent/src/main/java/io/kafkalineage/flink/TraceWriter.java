@@ -135,7 +135,8 @@ final class TraceWriter {
             if (destination == null) {
                 destination = settings.kafkaServers != null
                         ? new Topic(settings, this::lose)
-                        : new Folder(Path.of(settings.to, HexFormat.of().toHexDigits(run)), settings.maxFolderBytes);
+                        : new FolderDestination(
+                                Path.of(settings.to, HexFormat.of().toHexDigits(run)), settings.maxFolderBytes);
             }
             if (destination.needsHeader() || headerChanged) {
                 headerChanged = false;

@@ -10,28 +10,28 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class FolderTest {
+class DeduplicatorTest {
     private final Backlog backlog = new Backlog(1L << 30);
-    private final Folder folder = new Folder(backlog, 1 << 20);
+    private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20);
     private final Client client = client("reader");
     private final Check check = fetch("orders");
 
     @Test
-    void passesAFirstSightingAtOnceAndHoldsRepeats() throws Exception {
-        folder.add(client, check, 1, 1000);
-        folder.add(client, check, 2, 3000);
-        folder.add(client, check, 3, 2000);
+    void passesAFirstOccurrenceAtOnceAndHoldsRepeats() throws Exception {
+        deduplicator.add(client, check, 1, 1000);
+        deduplicator.add(client, check, 2, 3000);
+        deduplicator.add(client, check, 3, 2000);
         assertEquals(List.of(new Event(client, check, 1, 1000, 0, 1000)), drain(backlog));
-        folder.release();
+        deduplicator.release();
         assertEquals(List.of(new Event(client, check, 3, 3000, 2, 2000)), drain(backlog));
     }
 
     @Test
     void neverFoldsAcrossAMinute() throws Exception {
         for (long time : new long[] {58_000, 59_000, 59_999, 60_000, 61_000}) {
-            folder.add(client, check, 0, time);
+            deduplicator.add(client, check, 0, time);
         }
-        folder.release();
+        deduplicator.release();
         assertEquals(
                 List.of(new Event(client, check, 0, 59_999, 2, 59_000), new Event(client, check, 0, 61_000, 2, 60_000)),
                 drain(backlog).subList(1, 3));
@@ -39,17 +39,17 @@ class FolderTest {
 
     @Test
     void aCheckThatComesBackAfterAPauseIsSentAtOnce() throws Exception {
-        folder.add(client, check, 0, 1000);
-        folder.release();
-        folder.release();
-        folder.add(client, check, 0, 20_000);
+        deduplicator.add(client, check, 0, 1000);
+        deduplicator.release();
+        deduplicator.release();
+        deduplicator.add(client, check, 0, 20_000);
         assertEquals(List.of(0L, 0L), drain(backlog).stream().map(Event::repeats).toList());
     }
 
     @Test
     void churningIdsStayWithinTheBudgetAndEachCheckIsSentOrCountedAsLost() throws Exception {
         Backlog small = new Backlog(100_000);
-        Folder bounded = new Folder(small, 100_000);
+        Deduplicator bounded = new Deduplicator(small, 100_000);
         for (int i = 0; i < 30_000; i++) {
             bounded.add(client("x".repeat(1000) + i / 3), check, 0, 0);
         }
@@ -71,11 +71,11 @@ class FolderTest {
     void countsAreExactWhileThreadsAddReleaseAndForget() throws Exception {
         List<Thread> threads = Stream.generate(() -> new Thread(() -> {
                     for (int i = 0; i < 50_000; i++) {
-                        folder.add(client, fetch("topic-" + i % 3), i, i);
+                        deduplicator.add(client, fetch("topic-" + i % 3), i, i);
                         if (i % 1000 == 0) {
-                            folder.forget(client);
+                            deduplicator.forget(client);
                         } else if (i % 100 == 0) {
-                            folder.release();
+                            deduplicator.release();
                         }
                     }
                 }))
@@ -85,7 +85,7 @@ class FolderTest {
         for (Thread thread : threads) {
             thread.join();
         }
-        folder.release();
+        deduplicator.release();
         assertEquals(200_000, drain(backlog).stream().mapToLong(Event::checks).sum());
     }
 }

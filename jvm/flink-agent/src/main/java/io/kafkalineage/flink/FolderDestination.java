@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Numbered files. Past the size limit the writer's own oldest files go, so that a trace cannot fill a disk. */
-final class Folder implements Destination {
+final class FolderDestination implements Destination {
     private record Written(Path path, long bytes) {}
 
     private final Path folder;
@@ -23,7 +23,7 @@ final class Folder implements Destination {
     private long fileBytes;
     private long totalBytes;
 
-    Folder(Path folder, long maxBytes) {
+    FolderDestination(Path folder, long maxBytes) {
         this.folder = folder;
         this.maxBytes = maxBytes;
         maxFileBytes = Math.min(64 << 20, maxBytes / 4 + 1);

@@ -10,14 +10,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>It runs on request threads, so a repeat costs two look-ups and never reaches a queue. Each client has its own
  * lock, under which nothing waits.
  */
-final class Folder {
+final class Deduplicator {
     private static final long MINUTE = 60_000;
 
     private final Map<Client, Tallies> clients = new ConcurrentHashMap<>();
     private final Backlog backlog;
     private final Budget budget;
 
-    Folder(Backlog backlog, long bytes) {
+    Deduplicator(Backlog backlog, long bytes) {
         this.backlog = backlog;
         this.budget = new Budget(bytes);
     }
@@ -38,7 +38,7 @@ final class Folder {
         clients.values().forEach(tallies -> tallies.release(false));
     }
 
-    /** Passes on one client's held repeats, and takes its next checks as first sightings. */
+    /** Passes on one client's held repeats, and takes its next checks as first occurrences. */
     void forget(Client client) {
         Tallies tallies = clients.get(client);
         if (tallies != null) {
@@ -54,7 +54,7 @@ final class Folder {
                 : clients.computeIfAbsent(client, key -> budget.take(key.bytes()) ? new Tallies(key) : null);
     }
 
-    private static final class Tally {
+    private static final class RepeatCount {
         long repeats;
         long since;
         long last;
@@ -64,7 +64,7 @@ final class Folder {
 
     private final class Tallies {
         private final Client client;
-        private final Map<Check, Tally> byCheck = new HashMap<>();
+        private final Map<Check, RepeatCount> byCheck = new HashMap<>();
         private boolean retired;
 
         Tallies(Client client) {
@@ -73,31 +73,31 @@ final class Folder {
 
         /** Returns whether it was held as a repeat. */
         synchronized boolean count(Check check, int correlationId, long now) {
-            Tally tally = byCheck.get(check);
-            if (tally == null) {
+            RepeatCount count = byCheck.get(check);
+            if (count == null) {
                 if (!retired && budget.take(check.bytes())) {
-                    byCheck.put(check, new Tally());
+                    byCheck.put(check, new RepeatCount());
                 }
                 return false;
             }
-            if (tally.last / MINUTE != now / MINUTE) {
-                pass(check, tally);
+            if (count.last / MINUTE != now / MINUTE) {
+                pass(check, count);
             }
             // Threads read the clock before they take the lock, so times may come out of order.
-            tally.since = tally.repeats == 0 ? now : Math.min(tally.since, now);
-            tally.last = tally.repeats == 0 ? now : Math.max(tally.last, now);
-            tally.correlationId = correlationId;
-            tally.repeats++;
-            tally.recent = true;
+            count.since = count.repeats == 0 ? now : Math.min(count.since, now);
+            count.last = count.repeats == 0 ? now : Math.max(count.last, now);
+            count.correlationId = correlationId;
+            count.repeats++;
+            count.recent = true;
             return true;
         }
 
         synchronized void release(boolean forgetAll) {
             byCheck.entrySet().removeIf(entry -> {
-                Tally tally = entry.getValue();
-                pass(entry.getKey(), tally);
-                boolean forget = forgetAll || !tally.recent;
-                tally.recent = false;
+                RepeatCount count = entry.getValue();
+                pass(entry.getKey(), count);
+                boolean forget = forgetAll || !count.recent;
+                count.recent = false;
                 if (forget) {
                     budget.giveBack(entry.getKey().bytes());
                 }
@@ -110,10 +110,10 @@ final class Folder {
             }
         }
 
-        private void pass(Check check, Tally tally) {
-            if (tally.repeats > 0) {
-                backlog.add(new Event(client, check, tally.correlationId, tally.last, tally.repeats, tally.since));
-                tally.repeats = 0;
+        private void pass(Check check, RepeatCount count) {
+            if (count.repeats > 0) {
+                backlog.add(new Event(client, check, count.correlationId, count.last, count.repeats, count.since));
+                count.repeats = 0;
             }
         }
     }
