@@ -4,7 +4,8 @@ import codecs
 from collections.abc import Iterable, Iterator
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_SAMPLE = 4096
+_SAMPLE = 32
+"""Enough to tell the forms apart. The detector gives up on a sample with damage in it, so less is better."""
 _STRAY_BYTES = "kafka_lineage.cp1252"
 
 
