@@ -16,7 +16,7 @@ from kafka_lineage.facts import FactSet
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import GateOptions, Scope
+from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.render.diagrams import dot, mermaid
 from kafka_lineage.render.markdown import impact_markdown
 from kafka_lineage.render.page import html_page
@@ -31,14 +31,14 @@ NOTICEABLE = 0.02
 
 
 def jobs(facts: FactSet) -> dict[str, Callable[[], object]]:
-    lineage, scope = Lineage(facts, CONFIG), Scope(now=NOW, live=True)
+    lineage, scope = Lineage(facts, CONFIG), QueryScope(now=NOW, live=True)
     graph, impact = lineage.graph(scope), lineage.impact(scope, "topic:t0")
     return {
         "rebuild": lambda: Lineage(facts, CONFIG),
         "graph": lambda: lineage.graph(scope),
         "graph with a limit": lambda: lineage.graph(scope, limit=100),
-        "graph with columns": lambda: lineage.graph(Scope(now=NOW, live=True, include="columns")),
-        "graph with ACLs": lambda: lineage.graph(Scope(now=NOW, live=True, include="permitted,denied")),
+        "graph with columns": lambda: lineage.graph(QueryScope(now=NOW, live=True, include="columns")),
+        "graph with ACLs": lambda: lineage.graph(QueryScope(now=NOW, live=True, include="permitted,denied")),
         "focused graph": lambda: lineage.graph(scope, ["topic:t0"]),
         "impact": lambda: lineage.impact(scope, "topic:t0"),
         "impact upstream": lambda: lineage.impact(scope, "topic:t1", upstream=True),

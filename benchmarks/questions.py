@@ -25,7 +25,7 @@ from kafka_lineage.facts import Action, Activity, ActivityDelta, ActivityKey, Fa
 from kafka_lineage.facts.history import HOURS_KEPT, MINUTES_KEPT
 from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY
@@ -117,7 +117,7 @@ def serve(topics: int, port: int, count: int) -> None:
     started = time.process_time()
     lineage = Lineage(facts)
     found = {"build": time.process_time() - started}
-    scope = Scope(now=clock.now(), live=True)
+    scope = QueryScope(now=clock.now(), live=True)
     questions = (
         lambda text, _: msgspec.json.encode(lineage.search(scope, text)),
         lambda _, node: msgspec.json.encode(lineage.graph(scope, [node], depth=2, limit=HITS)),

@@ -20,6 +20,8 @@ else:
 
 
 class InheritedTag(TypedDict):
+    """A tag that reaches a node from upstream."""
+
     tag: str
     origin: str
     """The id of the node that was tagged."""
@@ -29,6 +31,8 @@ class InheritedTag(TypedDict):
 
 
 class Node(TypedDict):
+    """A topic, dataset, application, connector, query or job."""
+
     id: str
     type: NodeType
     name: str
@@ -56,6 +60,8 @@ class Node(TypedDict):
 
 
 class Edge(TypedDict):
+    """A flow of data from one node to another, with the evidence for it."""
+
     id: str
     source: str
     target: str
@@ -86,22 +92,30 @@ Coverage = TypedDict(
 
 
 class Caveat(TypedDict):
+    """A warning: something that is not known, or that may make an answer wrong."""
+
     code: str
     message: str
 
 
 class Answer(TypedDict):
+    """What every answer holds: its moment, what was watched, and its warnings."""
+
     at: str
     coverage: list[Coverage]
     warnings: list[Caveat]
 
 
 class ColumnEnd(TypedDict):
+    """One column of one node."""
+
     node: str
     column: str
 
 
 class Column(TypedDict):
+    """A link from one column to another that is made from it."""
+
     source: ColumnEnd
     target: ColumnEnd
     via: str
@@ -109,11 +123,15 @@ class Column(TypedDict):
 
 
 class Beyond(TypedDict):
+    """How many of a node's neighbours an answer leaves out."""
+
     inputs: int
     outputs: int
 
 
 class Graph(Answer):
+    """The nodes and edges that a `graph` question selects."""
+
     nodes: list[Node]
     edges: list[Edge]
     omitted: int
@@ -123,6 +141,8 @@ class Graph(Answer):
 
 
 class Hit(TypedDict):
+    """A node that `impact` reached, and the way to it."""
+
     node: Node
     distance: int
     certain: bool
@@ -137,6 +157,8 @@ class Hit(TypedDict):
 
 
 class Gate(TypedDict):
+    """The verdict on whether a node is still used."""
+
     verdict: Literal["used", "unknown", "unused"]
     users: list[Node]
     blockers: list[Caveat]
@@ -144,6 +166,8 @@ class Gate(TypedDict):
 
 
 class Impact(Answer):
+    """What depends on a node, or what it depends on."""
+
     node: Node
     affected: list[Hit]
     omitted: int
@@ -151,6 +175,8 @@ class Impact(Answer):
 
 
 class Change(TypedDict):
+    """One thing that happened to a node, an edge or a cluster's audit log."""
+
     at: str
     id: str
     """Of a node or an edge; for a gap, the cluster."""
@@ -162,6 +188,8 @@ class Change(TypedDict):
 
 
 class Subgraph(TypedDict):
+    """Some nodes and edges."""
+
     nodes: list[Node]
     edges: list[Edge]
 
@@ -170,6 +198,8 @@ _Range = TypedDict("_Range", {"from": str, "to": str})
 
 
 class Diff(Answer, _Range):
+    """What was added, removed and changed between two moments."""
+
     added: Subgraph
     removed: Subgraph
     changed: list[Change]
@@ -180,6 +210,8 @@ class Diff(Answer, _Range):
 
 
 class Report(Answer):
+    """The rows of one report, and what it could not examine."""
+
     name: ReportName
     headings: list[str]
     """The keys of a row that a table should show, in order."""
@@ -189,6 +221,8 @@ class Report(Answer):
 
 
 class Found(Answer):
+    """The nodes that match a search, the best first."""
+
     nodes: list[Node]
     matches: list[str]
     """For each node, what matched, such as `group billing-v2`."""
@@ -196,12 +230,16 @@ class Found(Answer):
 
 
 class FieldDetail(TypedDict):
+    """One field of a schema."""
+
     name: str
     type: str
     tags: list[str]
 
 
 class LabelChange(TypedDict):
+    """One edit of a node's owner, tags and description."""
+
     at: str
     by: str
     owner: str | None
@@ -210,6 +248,8 @@ class LabelChange(TypedDict):
 
 
 class Link(TypedDict):
+    """One input or output of a node."""
+
     edge: Edge
     node: Node
     """The other end."""
@@ -219,6 +259,8 @@ class Link(TypedDict):
 
 
 class Details(Node, Answer):
+    """All that is known of one node."""
+
     description: str | None
     addresses: list[str]
     schema: list[FieldDetail]
@@ -239,6 +281,8 @@ class Details(Node, Answer):
 
 
 class Tally(TypedDict):
+    """How many nodes share a type, namespace, owner, tag or prefix."""
+
     name: str
     count: int
 
@@ -254,12 +298,16 @@ class Pipeline(TypedDict):
 
 
 class Hub(TypedDict):
+    """A node with many neighbours."""
+
     node: Node
     inputs: int
     outputs: int
 
 
 class Overview(Answer):
+    """Counts, pipelines and hubs of the whole graph."""
+
     nodes: int
     edges: int
     types: list[Tally]
@@ -273,6 +321,8 @@ class Overview(Answer):
 
 
 class TopicClients(TypedDict):
+    """The client ids that read and write one topic."""
+
     topic: str
     consumers: list[str]
     producers: list[str]

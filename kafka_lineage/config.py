@@ -28,6 +28,8 @@ class _Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 class Cluster(_Table, frozen=True):
+    """A Kafka cluster: how to recognise it, how to reach it, and the systems around it."""
+
     alias: str = ""
     id: str = ""
     """The cluster id in audit events. Needed only where neither they nor the brokers tell it."""
@@ -84,6 +86,8 @@ class Label(_Table, frozen=True):
 
 
 class Config(_Table, frozen=True):
+    """The contents of a lineage.toml."""
+
     clusters: tuple[Cluster, ...] = ()
     mirrors: tuple[Mirror, ...] = ()
     applications: tuple[ApplicationRule, ...] = ()

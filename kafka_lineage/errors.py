@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 class LineageError(Exception):
-    """Something that the user can mend. Shown as one line, with no traceback."""
+    """A problem that the user can fix. The command shows it as one line, with no traceback."""
 
 
 class BadInput(LineageError):
@@ -25,6 +25,8 @@ class BadQuestion(LineageError):
 
 
 class NoSuchNode(LineageError):
+    """The name fits no node. `suggestions` holds close ones."""
+
     def __init__(self, asked: str, suggestions: Sequence[str] = ()) -> None:
         hint = f"; did you mean {' or '.join(suggestions)}?" if suggestions else ""
         super().__init__(f"no node is called {asked!r}{hint}")
@@ -32,6 +34,8 @@ class NoSuchNode(LineageError):
 
 
 class AmbiguousNode(LineageError):
+    """The name fits several nodes, which `candidates` lists."""
+
     def __init__(self, asked: str, candidates: Sequence[str]) -> None:
         super().__init__(f"{asked!r} could be any of: {', '.join(candidates)}")
         self.candidates = list(candidates)

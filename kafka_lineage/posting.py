@@ -16,10 +16,12 @@ _log = logging.getLogger(__name__)
 
 
 class NotDelivered(LineageError):
-    """The same body may do better later."""
+    """A post failed for a reason that may pass, so the same body can be sent again."""
 
 
 class Poster:
+    """Posts JSON to one HTTP endpoint, with the credentials in its URL."""
+
     def __init__(self, url: str) -> None:
         """The URL may hold `user:password@` or `bearer:TOKEN@`."""
         self.url = public_url(url)

@@ -9,7 +9,7 @@ from demo.local.process import wait_for
 from demo.scenario import AUDIT_TOPIC
 from kafka_lineage.facts import FactSet
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.audit import AuditDeduplicator
 
 
@@ -50,7 +50,7 @@ class AuditFeed:
 
 def scope(**options):
 
-    return Scope(now=int(time.time() * 1000), **options)
+    return QueryScope(now=int(time.time() * 1000), **options)
 
 
 def lineage_of(lines):

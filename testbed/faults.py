@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from kafka_lineage.clock import now
 from kafka_lineage.kafka.topics import fact_topics
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.times import DAY
 from testbed.audit_load import CLUSTER, Load, event
 
@@ -95,7 +95,7 @@ class FaultSuite:
             assert not self.pipeline.differences()
 
     def _settle_api(self, api):
-        expected = outline(Lineage(self.pipeline.expected).graph(Scope(now=now(), live=True)))
+        expected = outline(Lineage(self.pipeline.expected).graph(QueryScope(now=now(), live=True)))
         assert expected[1]
 
         def serves_it():

@@ -6,7 +6,7 @@ import uuid
 from kafka_lineage.config import Config
 from kafka_lineage.facts import FactSet
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.openlineage import facts_of, parse_event
 from kafka_lineage.times import SECOND, format_time
 
@@ -71,17 +71,17 @@ class Asked:
         self.lineage = Lineage(facts, config or Config())
 
     def graph(self, **scope):
-        return self.lineage.graph(Scope(now=NOON, **scope))
+        return self.lineage.graph(QueryScope(now=NOON, **scope))
 
     def edges(self, **scope):
         return named_edges(self.graph(**scope))
 
     def details(self, node, **scope):
-        return self.lineage.details(Scope(now=NOON, **scope), node)
+        return self.lineage.details(QueryScope(now=NOON, **scope), node)
 
     def affected(self, node, **options):
         """Each name, and whether it is certain."""
-        hits = self.lineage.impact(Scope(now=NOON), node, **options)["affected"]
+        hits = self.lineage.impact(QueryScope(now=NOON), node, **options)["affected"]
         return {hit["node"]["name"]: hit["certain"] for hit in hits}
 
 

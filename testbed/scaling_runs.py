@@ -6,7 +6,7 @@ from pathlib import Path
 from kafka_lineage.config import Config, load_config
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from testbed.scaling_inputs import NOW, Case, Sample
 
 
@@ -17,7 +17,7 @@ def write(sample: Sample, folder: Path) -> None:
 
 
 def is_right(sample: Sample, lineage: Lineage) -> bool:
-    graph = lineage.graph(Scope(now=NOW, include="columns" if sample.fields or sample.links else ""))
+    graph = lineage.graph(QueryScope(now=NOW, include="columns" if sample.fields or sample.links else ""))
     nodes = {node["id"]: node for node in graph["nodes"]}
     flows = {(nodes[edge["source"]]["name"], nodes[edge["target"]]["name"]) for edge in graph["edges"]}
     fields = {node["name"]: len(node.get("fields", ())) for node in nodes.values()}

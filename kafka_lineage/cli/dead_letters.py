@@ -2,13 +2,12 @@ import heapq
 import json
 import sys
 from collections.abc import Iterator
-from enum import StrEnum
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kafka_lineage.cli.options import BootstrapServer, CommandConfig
+from kafka_lineage.cli.options import BootstrapServer, CommandConfig, OutputFormat
 from kafka_lineage.times import format_time
 
 if TYPE_CHECKING:
@@ -16,17 +15,12 @@ if TYPE_CHECKING:
     from kafka_lineage.settings import Settings
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-
-
 def dead_letters(
     bootstrap_server: BootstrapServer = None,
     command_config: CommandConfig = None,
     replay: Annotated[bool, typer.Option("--replay", help="Try the audit events among them again.")] = False,
     limit: Annotated[int, typer.Option(min=0, help="List only the newest so many.")] = 50,
-    output: Annotated[Format, typer.Option("--format", help="JSON also holds each record.")] = Format.TABLE,
+    output: Annotated[OutputFormat, typer.Option("--format", help="JSON also holds each record.")] = OutputFormat.TABLE,
 ) -> None:
     """List the input that could not be understood, with its origin and the reason; or replay it."""
     from kafka_lineage.settings import Settings
@@ -55,7 +49,7 @@ def _letters(settings: "Settings") -> Iterator["DeadLetter"]:
         raise explain(error, connection) from None
 
 
-def _list(settings: "Settings", limit: int, output: Format) -> None:
+def _list(settings: "Settings", limit: int, output: OutputFormat) -> None:
     total = 0
 
     def counted() -> Iterator["DeadLetter"]:
@@ -65,7 +59,7 @@ def _list(settings: "Settings", limit: int, output: Format) -> None:
             yield letter
 
     newest = heapq.nlargest(limit + 1, counted(), key=attrgetter("time", "offset"))[:limit][::-1]
-    if output is Format.JSON:
+    if output is OutputFormat.JSON:
         print(json.dumps({"rows": list(map(_row, newest)), "omitted": total - len(newest)}, indent=2))
         return
     for letter in newest:
@@ -87,14 +81,14 @@ def _row(letter: "DeadLetter") -> dict[str, object]:
     }
 
 
-def _replay(settings: "Settings", output: Format) -> None:
+def _replay(settings: "Settings", output: OutputFormat) -> None:
     from dataclasses import asdict
 
     from forwarder.replay import replay
     from kafka_lineage.kafka.publisher import Publisher
 
     done = replay(_letters(settings), Publisher(settings, "dead-letters", timeout=30))
-    if output is Format.JSON:
+    if output is OutputFormat.JSON:
         print(json.dumps(asdict(done)))
     else:
         print(f"{done.understood:,} understood, {done.still_dead:,} still not, {done.incomplete:,} not kept whole")

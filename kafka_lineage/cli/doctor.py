@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,17 +9,13 @@ import typer
 from kafka_lineage import clock
 from kafka_lineage.cli import options
 from kafka_lineage.cli.checks import Finding
+from kafka_lineage.cli.options import OutputFormat
 from kafka_lineage.errors import BadInput, LineageError
 
 if TYPE_CHECKING:
     from kafka_lineage.settings import Settings
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 def doctor(
@@ -34,7 +29,7 @@ def doctor(
     ksqldb: options.Ksqldb = None,
     schema_registry: options.SchemaRegistry = None,
     flink: options.Flink = None,
-    format: Annotated[Format, typer.Option(help="How to print the findings.")] = Format.TABLE,
+    format: Annotated[OutputFormat, typer.Option(help="How to print the findings.")] = OutputFormat.TABLE,
 ) -> None:
     """Check each connection, right and audit route, and print the remedy. Changes nothing.
 
@@ -56,12 +51,12 @@ def doctor(
     findings = []
     for finding in _examine(settings, describe_only=bool(source)):
         findings.append(finding)
-        if format == Format.TABLE:
+        if format == OutputFormat.TABLE:
             status = typer.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
             # Names come from the cluster, and must not steer the terminal.
             message = "".join(character if character.isprintable() else " " for character in finding.message)
             typer.echo(f"{status} {finding.subject:16} {message}")
-    if format == Format.JSON:
+    if format == OutputFormat.JSON:
         print(json.dumps({"checks": [finding._asdict() for finding in findings]}, indent=2))
     raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
 

@@ -1,9 +1,18 @@
 """Arguments and options that several commands take."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+
+class OutputFormat(StrEnum):
+    """The `--format` of commands that print either a table or JSON."""
+
+    TABLE = "table"
+    JSON = "json"
+
 
 SourceList = Annotated[
     list[str] | None,

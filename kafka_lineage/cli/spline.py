@@ -96,10 +96,10 @@ def _observe(sources: list[str], command_config: Path | None) -> Iterator[Event]
 
 def _convert(events: Iterable[Event], settings: "Settings") -> "list[Execution]":
     from kafka_lineage.spline.plans import executions
-    from kafka_lineage.spline.runs import gathered
+    from kafka_lineage.spline.runs import merged_runs
 
     found = []
-    for run in gathered(events):
+    for run in merged_runs(events):
         if run.fits():
             found += executions(run, settings.spline_api_version, failures=settings.spline_failures)
         else:

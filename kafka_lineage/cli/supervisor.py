@@ -39,6 +39,8 @@ def supervise(settings: Settings) -> int:
 
 
 class Child:
+    """One service's process, which is started again after a pause when it ends."""
+
     def __init__(self, name: str, command: Sequence[str], environment: Mapping[str, str]) -> None:
         self.name = name
         self._command = command
@@ -48,7 +50,7 @@ class Child:
         self._started = self._due = self._pause = 0.0
 
     def tend(self) -> bool:
-        """Start it if it is due. False if its first start was refused, which another try would not mend."""
+        """Start it if it is due. False if its first start was refused, which another try would not fix."""
         now = time.monotonic()
         if self._process is None and now >= self._due:
             self._process = subprocess.Popen(

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable
-from enum import StrEnum
 from typing import Annotated
 
 import msgspec
 import typer
 from typer import Argument, Option
 
+from kafka_lineage.cli.options import OutputFormat
 from kafka_lineage.cli.output import note, print_json, print_table
 from kafka_lineage.cli.progress import read_files
 from kafka_lineage.errors import BadQuestion
@@ -17,11 +17,6 @@ from kafka_lineage.loading.remote import QueryValues, Server
 from kafka_lineage.loading.sources import Sources
 
 _VALUE_WIDTH = 200
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 trace = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Follow records through a Flink job.")
@@ -36,16 +31,16 @@ From = Annotated[
 ]
 Demo = Annotated[bool, Option("--demo", help="Use the recorded example as a source.")]
 Job = Annotated[str, Argument(metavar="JOB", help="The job's name.")]
-Event = Annotated[str, Argument(metavar="ID", help="An event's id, from `trace search`.")]
-Run = Annotated[str | None, Option(metavar="ID", help="One submission of the job.")]
+EventId = Annotated[str, Argument(metavar="ID", help="An event's id, from `trace search`.")]
+RunId = Annotated[str | None, Option(metavar="ID", help="One submission of the job.")]
 Operator = Annotated[str | None, Option(metavar="NAME", help="An operator's name or id.")]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="The most to list.")]
 Likely = Annotated[bool, Option("--likely", help="Leave out what an operator read but probably did not use.")]
-As = Annotated[Format, Option("--format")]
+As = Annotated[OutputFormat, Option("--format")]
 
 
 @trace.command()
-def jobs(sources: From = None, demo: Demo = False, form: As = Format.TABLE) -> None:
+def jobs(sources: From = None, demo: Demo = False, form: As = OutputFormat.TABLE) -> None:
     """List the jobs, and their traced runs."""
     _show(_ask(sources, demo, "jobs", {}), form, _jobs)
 
@@ -56,9 +51,9 @@ def operators(
     sources: From = None,
     view: Annotated[str | None, Option(metavar="flink|trace", help="Whose operators and counts to show.")] = None,
     system: Annotated[str | None, Option(metavar="URL", help="Which Flink cluster, if two have the job.")] = None,
-    run: Run = None,
+    run: RunId = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """Show a job's operators, with the records on each edge."""
     _show(_ask(sources, demo, "operators", {"job": job, "view": view, "system": system, "run": run}), form, _operators)
@@ -76,24 +71,24 @@ def search(
     ] = None,
     start: Annotated[str | None, Option("--from", metavar="TIME", help="A time, or how long ago (90m).")] = None,
     end: Annotated[str | None, Option("--to", metavar="TIME")] = None,
-    run: Run = None,
+    run: RunId = None,
     limit: Limit = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """Find records, the newest first."""
-    asked = {"job": job, "value": value, "key": key, "operator": operator, "from": start, "to": end, "run": run}
-    _show(_ask(sources, demo, "records", {**asked, "kind": kind, "limit": limit}), form, _events)
+    filters = {"job": job, "value": value, "key": key, "operator": operator, "from": start, "to": end, "run": run}
+    _show(_ask(sources, demo, "records", {**filters, "kind": kind, "limit": limit}), form, _events)
 
 
 @trace.command()
 def backward(
-    event: Event,
+    event: EventId,
     sources: From = None,
     likely: Likely = False,
     limit: Limit = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """Walk from an event back to the source records that made it."""
     _show(_ask(sources, demo, f"records/{_id(event)}/backward", {"likely": likely, "limit": limit}), form, _walk)
@@ -101,12 +96,12 @@ def backward(
 
 @trace.command()
 def forward(
-    event: Event,
+    event: EventId,
     sources: From = None,
     likely: Likely = False,
     limit: Limit = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """Walk from an event on to its outputs, or to where it was dropped."""
     _show(_ask(sources, demo, f"records/{_id(event)}/forward", {"likely": likely, "limit": limit}), form, _walk)
@@ -114,7 +109,7 @@ def forward(
 
 @trace.command()
 def window(
-    event: Event, sources: From = None, limit: Limit = None, demo: Demo = False, form: As = Format.TABLE
+    event: EventId, sources: From = None, limit: Limit = None, demo: Demo = False, form: As = OutputFormat.TABLE
 ) -> None:
     """List the records in the window that gave an event."""
     _show(_ask(sources, demo, f"records/{_id(event)}/window", {"limit": limit}), form, _events)
@@ -127,18 +122,18 @@ def state(
     sources: From = None,
     name: Annotated[str | None, Option("--state", metavar="NAME", help="Only the state of this name.")] = None,
     operator: Operator = None,
-    run: Run = None,
+    run: RunId = None,
     limit: Limit = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """Show a key's state over time."""
-    asked = {"job": job, "key": key, "state": name, "operator": operator, "run": run}
-    _show(_ask(sources, demo, "state", {**asked, "limit": limit}), form, _events)
+    filters = {"job": job, "key": key, "state": name, "operator": operator, "run": run}
+    _show(_ask(sources, demo, "state", {**filters, "limit": limit}), form, _events)
 
 
 @trace.command()
-def slow(job: Job, sources: From = None, run: Run = None, demo: Demo = False, form: As = Format.TABLE) -> None:
+def slow(job: Job, sources: From = None, run: RunId = None, demo: Demo = False, form: As = OutputFormat.TABLE) -> None:
     """List operators by their time in user code."""
     _show(_ask(sources, demo, "slow-operators", {"job": job, "run": run}), form, _slow)
 
@@ -148,10 +143,10 @@ def hot(
     job: Job,
     sources: From = None,
     operator: Operator = None,
-    run: Run = None,
+    run: RunId = None,
     limit: Limit = None,
     demo: Demo = False,
-    form: As = Format.TABLE,
+    form: As = OutputFormat.TABLE,
 ) -> None:
     """List the keys with the most calls."""
     _show(_ask(sources, demo, "hot-keys", {"job": job, "operator": operator, "run": run, "limit": limit}), form, _hot)
@@ -179,8 +174,8 @@ def _ask(given: list[str] | None, demo: bool, question: str, parameters: QueryVa
     )
 
 
-def _show(answer: Json, form: Format, table: Callable[[Json], None]) -> None:
-    (print_json if form == Format.JSON else table)(answer)
+def _show(answer: Json, form: OutputFormat, table: Callable[[Json], None]) -> None:
+    (print_json if form == OutputFormat.JSON else table)(answer)
     for line in (*answer.get("notes", ()), *answer.get("warnings", ())):
         note(f"warning: {line}")
     if answer.get("more"):

@@ -14,7 +14,7 @@ from kafka_lineage.graph.wiring import definitions_at
 from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
 from kafka_lineage.questions.node_index import NodeIndex
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.admin.statements import LAGS, RATES, SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
 
@@ -35,7 +35,7 @@ def edge_order(edge: Edge) -> tuple[tuple[str, ...], tuple[str, ...]]:
 class QueryContext:
     """The snapshot that one question is asked of. It turns nodes and edges into their JSON."""
 
-    def __init__(self, node_index: NodeIndex, snapshot: Snapshot, scope: Scope) -> None:
+    def __init__(self, node_index: NodeIndex, snapshot: Snapshot, scope: QueryScope) -> None:
         self.node_index = node_index
         self.graph = snapshot.graph
         self.snapshot = snapshot

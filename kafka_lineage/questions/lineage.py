@@ -18,7 +18,7 @@ from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.reports.table import Table
-from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, Scope
+from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
 from kafka_lineage.times import format_time, parse_moment
 
@@ -40,7 +40,7 @@ class Lineage:
 
     def graph(
         self,
-        scope: Scope,
+        scope: QueryScope,
         focus: Sequence[str] = (),
         direction: answers.Direction = "both",
         depth: int | None = None,
@@ -52,7 +52,7 @@ class Lineage:
 
     def impact(
         self,
-        scope: Scope,
+        scope: QueryScope,
         node: str,
         upstream: bool = False,
         column: str | None = None,
@@ -64,7 +64,7 @@ class Lineage:
         return impact.impact(context, find_node(context, node), upstream, column or None, depth, limit, gate)
 
     def diff(
-        self, scope: Scope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None
+        self, scope: QueryScope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None
     ) -> answers.Diff:
         latest = self._context(scope).snapshot.at
         then, now = (self._context(scope, parse_moment(moment, latest)) for moment in (start, end or "now"))
@@ -74,7 +74,7 @@ class Lineage:
             )
         return diff.diff(then, now, find_node(now, focus) if focus else None, limit)
 
-    def report(self, scope: Scope, name: str, **options: str | None) -> answers.Report:
+    def report(self, scope: QueryScope, name: str, **options: str | None) -> answers.Report:
         context = self._context(scope, judging=REPORTS[name].advises_removal)
         table: Table = getattr(import_module(f"kafka_lineage.questions.reports.{name}"), name)(context, **options)
         return {
@@ -85,31 +85,31 @@ class Lineage:
             **context.answer(),
         }
 
-    def search(self, scope: Scope, text: str, limit: int = 20) -> answers.Found:
+    def search(self, scope: QueryScope, text: str, limit: int = 20) -> answers.Found:
         return search.search(self._context(scope, permissions=False), self._index, text, limit)
 
-    def details(self, scope: Scope, node: str) -> answers.Details:
+    def details(self, scope: QueryScope, node: str) -> answers.Details:
         context = self._context(scope)
         return details.details(context, find_node(context, node))
 
-    def overview(self, scope: Scope) -> answers.Overview:
+    def overview(self, scope: QueryScope) -> answers.Overview:
         return overview.overview(self._context(scope))
 
-    def active_clients(self, scope: Scope) -> list[answers.TopicClients]:
+    def active_clients(self, scope: QueryScope) -> list[answers.TopicClients]:
         return overview.active_clients(self._context(scope))
 
     def label(
         self, node: str, now: int, by: str, owner: str | None, tags: Sequence[str], description: str | None
     ) -> Statement:
         """The fact that sets a node's labels, in place of those set before."""
-        found = find_node(self._context(Scope(now=now, live=True)), node)
+        found = find_node(self._context(QueryScope(now=now, live=True)), node)
         value = {"owner": owner or None, "tags": sorted(set(tags)), "description": description or None}
         latest = max((version.time for version in labels.label_versions(found)), default=0)
         return Statement.of(labels.SOURCE, found.id, labels.ASPECT, max(now, latest + 1), value, by)
 
     def _context(
         self,
-        scope: Scope,
+        scope: QueryScope,
         at: int | None = None,
         judging: bool = False,
         also: Sequence[str] = (),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, TypeVar
 from kafka_lineage.answers import Answer, Caveat, Diff, Direction, Graph, Impact, Report, ReportName
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.questions.parameters import Spec, one_of, parameters_of
-from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, Scope
+from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ class QueryOptions:
         for parameter in parameters_of(type(self)):
             object.__setattr__(self, parameter.field, parameter.clean(getattr(self, parameter.field)))
 
-    def scope(self, now: int, live: bool, warnings: Sequence[Caveat]) -> Scope:
+    def scope(self, now: int, live: bool, warnings: Sequence[Caveat]) -> QueryScope:
         include = ",".join(self.include)
-        return Scope(now=now, live=live, at=self.at, since=self.since, include=include, warnings=tuple(warnings))
+        return QueryScope(now=now, live=live, at=self.at, since=self.since, include=include, warnings=tuple(warnings))
 
 
 class Request(QueryOptions, ABC, Generic[AnyAnswer]):
@@ -75,7 +75,7 @@ class Request(QueryOptions, ABC, Generic[AnyAnswer]):
     route: ClassVar[str]
 
     @abstractmethod
-    def answer(self, lineage: "Lineage", scope: Scope) -> AnyAnswer: ...
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> AnyAnswer: ...
 
     def refuse_unused_options(self) -> None:
         """For the command and Python. The routes were released ignoring such options, and still do."""
@@ -98,7 +98,7 @@ class GraphRequest(Request[Graph]):
     evidence: Annotated[Texts, Spec("Only edges that are seen, declared, and so on.", "KIND", longest=NAME_LIMIT)] = ()
     prefix: Annotated[Texts, Spec("Only topics that start so, and their neighbours.", "TEXT", longest=NAME_LIMIT)] = ()
 
-    def answer(self, lineage: "Lineage", scope: Scope) -> Graph:
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Graph:
         only = Filter(
             types=tuple(self.type),
             clusters=tuple(self.cluster),
@@ -147,7 +147,7 @@ class ImpactRequest(Request[Impact]):
         if not self.fail_if_used and (self.ignore or self.ignore_owner or self.accept):
             raise BadQuestion("--ignore, --ignore-owner and --accept belong to the gate; add --fail-if-used")
 
-    def answer(self, lineage: "Lineage", scope: Scope) -> Impact:
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Impact:
         gate = GateOptions(ignore=tuple(self.ignore), ignore_owners=tuple(self.ignore_owner), accept=tuple(self.accept))
         return lineage.impact(
             scope, self.node, self.upstream, self.column, self.depth, self.limit, gate if self.fail_if_used else None
@@ -166,7 +166,7 @@ class DiffRequest(Request[Diff]):
     focus: Annotated[str | None, Spec("Only what is connected to this node.", "NODE", longest=NAME_LIMIT)] = None
     limit: Limit = None
 
-    def answer(self, lineage: "Lineage", scope: Scope) -> Diff:
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Diff:
         return lineage.diff(scope, self.start, self.to, self.focus, self.limit)
 
 
@@ -183,5 +183,5 @@ class ReportRequest(Request[Report]):
     )
     tag: Annotated[str | None, Spec("For sensitive: a tag.", "NAME", longest=PATTERN_LIMIT)] = None
 
-    def answer(self, lineage: "Lineage", scope: Scope) -> Report:
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Report:
         return lineage.report(scope, self.name, **{name: getattr(self, name) for name in REPORTS[self.name].options})

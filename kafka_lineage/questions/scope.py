@@ -8,7 +8,9 @@ INCLUDES = ("internal", "removed", "denied", "permitted", "columns")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Scope:
+class QueryScope:
+    """The moment and period of a question, what it includes, and what its caller already warns of."""
+
     now: int
     """The wall clock."""
     live: bool = False
@@ -23,7 +25,7 @@ class Scope:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
-    """A node must match one value of each part that has any. For `evidence`, an edge must."""
+    """Narrows a graph. A node must match one value of each field that has any; for `evidence`, an edge must."""
 
     types: tuple[str, ...] = ()
     clusters: tuple[str, ...] = ()
@@ -36,6 +38,8 @@ class Filter:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GateOptions:
+    """The users and warnings that the gate is told to overlook."""
+
     ignore: tuple[str, ...] = ()
     ignore_owners: tuple[str, ...] = ()
     accept: tuple[str, ...] = ()

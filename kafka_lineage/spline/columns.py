@@ -12,7 +12,10 @@ Schema = Mapping[str, str]
 
 
 class Attributes:
-    """Empty where the output's columns are unknown: its write would then inherit those of a read."""
+    """A plan's columns, in Spline's terms.
+
+    It is empty where the output's columns are unknown, as the write would otherwise inherit those of a read.
+    """
 
     def __init__(self, reads: Mapping[Ref, Schema], written: Schema, links: Sequence[ColumnLink]) -> None:
         self.listed: list[Json] = []

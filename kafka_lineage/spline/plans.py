@@ -12,7 +12,7 @@ from kafka_lineage.sources.openlineage import routes
 from kafka_lineage.sources.openlineage.statements import column_sources, job_facets
 from kafka_lineage.sources.openlineage.stored import StoredJob
 from kafka_lineage.spline.columns import Attributes, Schema
-from kafka_lineage.spline.runs import Run, current
+from kafka_lineage.spline.runs import MergedRun, current
 from kafka_lineage.spline.uris import format_of, uri_of
 from kafka_lineage.times import HOUR
 
@@ -31,18 +31,20 @@ ApiVersion = Literal["1.1", "1.2"]
 
 
 class Execution(NamedTuple):
+    """An execution plan for Spline, and the event that says it ran."""
+
     plan: Json
     event: Json
 
 
-def executions(run: Run, version: ApiVersion, *, failures: bool = True) -> list[Execution]:
+def executions(run: MergedRun, version: ApiVersion, *, failures: bool = True) -> list[Execution]:
     """Nothing until a run ends, unless it is of a kind that may never end."""
     converter = _Converter(run, version)
     wanted = converter.is_streaming if run.end is None else failures or run.end == "COMPLETE"
     return [converter.execution(output) for output in converter.outputs] if wanted else []
 
 
-def news(run: Run, version: ApiVersion, *, failures: bool = True) -> list[Execution]:
+def unsent_executions(run: MergedRun, version: ApiVersion, *, failures: bool = True) -> list[Execution]:
     """The executions that Spline has not been told of, which are then noted in the run as sent.
 
     A run that goes on is told again each hour, as Spline links a read only to writes that came before it.
@@ -56,7 +58,7 @@ def news(run: Run, version: ApiVersion, *, failures: bool = True) -> list[Execut
 
 
 class _Converter:
-    def __init__(self, run: Run, version: ApiVersion) -> None:
+    def __init__(self, run: MergedRun, version: ApiVersion) -> None:
         self._run, self._version = run, version
         self._about = current(run.about)
         self._job = job = StoredJob(*self._about["job"])

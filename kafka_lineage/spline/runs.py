@@ -19,19 +19,23 @@ Dated = dict[str, tuple[int, int, Json]]
 """By name: the microsecond and the stage of the event that last gave a value, and that value (None if deleted)."""
 
 
-class Side(msgspec.Struct, array_like=True):
+class RunDataset(msgspec.Struct, array_like=True):
+    """One input or output of a run, with its facets."""
+
     namespace: str
     name: str
     facets: Dated
 
 
-class Run(msgspec.Struct, kw_only=True):
+class MergedRun(msgspec.Struct, kw_only=True):
+    """All that the OpenLineage events of one run have said so far."""
+
     v: int = FORMAT_VERSION
     id: str
     about: Dated
     """The job's facets, and `job`, `producer` and `error`."""
-    inputs: list[Side]
-    outputs: list[Side]
+    inputs: list[RunDataset]
+    outputs: list[RunDataset]
     stages: dict[str, tuple[int, int]]
     """The first and last microsecond of each type of event."""
     sent: list[str] = []
@@ -47,8 +51,8 @@ class Run(msgspec.Struct, kw_only=True):
         def dated(values: dict[str, Json]) -> Dated:
             return {name: (micros, rank, value) for name, value in values.items()}
 
-        def sides(datasets: Iterable[Dataset] | None) -> list[Side]:
-            return _united(Side(*facets.identity(dataset), dated(_kept(dataset))) for dataset in datasets or ())
+        def sides(datasets: Iterable[Dataset] | None) -> list[RunDataset]:
+            return _united(RunDataset(*facets.identity(dataset), dated(_kept(dataset))) for dataset in datasets or ())
 
         own = {"producer": scrub(event.producer or "", 500), "error": facets.error_of(event)}
         about = facets.of_job(event) | {name: text for name, text in own.items() if text}
@@ -70,7 +74,7 @@ class Run(msgspec.Struct, kw_only=True):
     def encode(self) -> bytes:
         return msgspec.json.encode(self, order="deterministic")
 
-    def merge(self, other: "Run") -> None:
+    def merge(self, other: "MergedRun") -> None:
         self.about = _newest(self.about, other.about)
         self.inputs = _united([*self.inputs, *other.inputs])
         self.outputs = _united([*self.outputs, *other.outputs])
@@ -94,9 +98,9 @@ class _Header(msgspec.Struct):
     v: int
 
 
-def gathered(events: Iterable[Event]) -> list[Run]:
-    runs: dict[str, Run] = {}
-    for part in filter(None, map(Run.of, events)):
+def merged_runs(events: Iterable[Event]) -> list[MergedRun]:
+    runs: dict[str, MergedRun] = {}
+    for part in filter(None, map(MergedRun.of, events)):
         runs.setdefault(part.id, part).merge(part)
     return list(runs.values())
 
@@ -117,8 +121,8 @@ def _newest(one: Dated, other: Dated) -> Dated:
     return merged
 
 
-def _united(sides: Iterable[Side]) -> list[Side]:
+def _united(sides: Iterable[RunDataset]) -> list[RunDataset]:
     united: dict[tuple[str, str], Dated] = {}
     for side in sides:
         united[side.namespace, side.name] = _newest(united.get((side.namespace, side.name), {}), side.facets)
-    return [Side(*name, united[name]) for name in sorted(united)]
+    return [RunDataset(*name, united[name]) for name in sorted(united)]

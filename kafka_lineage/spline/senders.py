@@ -18,6 +18,8 @@ _log = logging.getLogger(__name__)
 
 
 class SplineSender(Protocol):
+    """Delivers executions to Spline."""
+
     def send(self, execution: Execution) -> None: ...
 
     def flush(self) -> None:
@@ -34,6 +36,8 @@ def sender_for(settings: Settings) -> SplineSender:
 
 
 class KafkaSender:
+    """Delivers executions through Spline's Kafka topic."""
+
     def __init__(self, sender: Sender, topic: str, version: ApiVersion) -> None:
         self._sender, self._topic, self._version = sender, topic, version
 
@@ -54,6 +58,8 @@ class KafkaSender:
 
 
 class RestSender:
+    """Delivers executions through Spline's REST API."""
+
     def __init__(self, url: str, version: ApiVersion) -> None:
         self._poster = Poster(url)
         self._prefix = "" if self._poster.path.endswith("/producer") else "/producer"

@@ -26,8 +26,8 @@ from kafka_lineage.kafka.topics import CHANGELOG_CONFIG, PLAIN_CONFIG, TABLE, cr
 from kafka_lineage.logs import configure_logs
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.openlineage import parse_event
-from kafka_lineage.spline.plans import news
-from kafka_lineage.spline.runs import Run
+from kafka_lineage.spline.plans import unsent_executions
+from kafka_lineage.spline.runs import MergedRun
 from kafka_lineage.spline.senders import SplineSender, sender_for
 
 SWEEP_INTERVAL = 600.0
@@ -50,8 +50,8 @@ def run(settings: Settings) -> int:
     )
     keying = BatchApp(name, connection, [source], RunPartitioner(Sender(connection, name), runs))
     aggregator = RunAggregator(table, sender_for(settings), settings)
-    gathering = BatchApp(runs, connection, [runs], aggregator, folder=folder.path, declare_tables=table.declare)
-    status = run_service("spline", settings, [keying, gathering])
+    merging = BatchApp(runs, connection, [runs], aggregator, folder=folder.path, declare_tables=table.declare)
+    status = run_service("spline", settings, [keying, merging])
     table.close()
     folder.seal()
     return status
@@ -62,13 +62,15 @@ def _skip(batch: Batch, offset: int, reason: object) -> None:
 
 
 class RunPartitioner(Handler):
+    """Keys OpenLineage events by run id, so that each run's events reach one partition."""
+
     def __init__(self, sender: Sender, topic: str) -> None:
         self._sender, self._topic = sender, topic
 
     def handle(self, batch: Batch) -> None:
         for offset, value in zip(batch.offsets, batch.values, strict=True):
             try:
-                part = Run.of(parse_event(value, now()))
+                part = MergedRun.of(parse_event(value, now()))
             except BadInput as error:
                 _skip(batch, offset, error)
                 continue
@@ -82,39 +84,41 @@ class RunPartitioner(Handler):
 
 
 class RunAggregator(Handler):
-    """A run is kept as a reading, whose time is that of its last change here."""
+    """Merges each run's events and tells Spline. A run is stored as a gauge, dated by its last change here."""
 
     def __init__(self, table: FactTable, sender: SplineSender, settings: Settings) -> None:
         self._table, self._spline, self._settings = table, sender, settings
         self._sweeps: dict[int, tuple[float, bytes]] = {}
 
     def handle(self, batch: Batch) -> None:
-        parts: dict[str, list[tuple[int, Run]]] = {}
+        parts: dict[str, list[tuple[int, MergedRun]]] = {}
         for offset, value in zip(batch.offsets, batch.values, strict=True):
             try:
-                part = Run.decode(value)
+                part = MergedRun.decode(value)
                 parts.setdefault(part.id, []).append((offset, part))
             except BadInput as error:
                 _skip(batch, offset, error)
-        rows = (self._gather(batch, listed) for listed in parts.values())
+        rows = (self._merge(batch, listed) for listed in parts.values())
         changed = {encode_key(row.key): encode_fact(row) for row in rows if row}
         self._spline.flush()
         self._table.write(batch.partition, changed)
 
-    def _gather(self, batch: Batch, parts: list[tuple[int, Run]]) -> Gauge | None:
+    def _merge(self, batch: Batch, parts: list[tuple[int, MergedRun]]) -> Gauge | None:
         offset, first = parts[0]
         key = GaugeKey("spline", first.id, "run")
         stored = self._table.shard(batch.partition).fact(encode_key(key))
         before = stored if isinstance(stored, Gauge) else Gauge(key, 0, None)
-        gathered = _run_in(before) if before.value else first
+        merged = _run_in(before) if before.value else first
         for _, part in parts:
-            gathered.merge(part)
-        if not gathered.fits():
+            merged.merge(part)
+        if not merged.fits():
             _skip(batch, offset, "its run has too many datasets for Spline")
             return None
-        for execution in news(gathered, self._settings.spline_api_version, failures=self._settings.spline_failures):
+        for execution in unsent_executions(
+            merged, self._settings.spline_api_version, failures=self._settings.spline_failures
+        ):
             self._spline.send(execution)
-        value = msgspec.json.decode(gathered.encode())
+        value = msgspec.json.decode(merged.encode())
         return None if value == before.value else Gauge(key, max(now(), before.time + 1), value)
 
     def release(self) -> None:
@@ -136,5 +140,5 @@ class RunAggregator(Handler):
         return is_over or has_expired(row, moment)
 
 
-def _run_in(row: Gauge) -> Run:
-    return Run.decode(msgspec.json.encode(row.value))
+def _run_in(row: Gauge) -> MergedRun:
+    return MergedRun.decode(msgspec.json.encode(row.value))

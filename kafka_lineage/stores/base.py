@@ -23,6 +23,8 @@ class RawRecord(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoreStatus:
+    """How far a store has caught up, and what is wrong with it."""
+
     ready: bool = True
     """Whether replay has caught up. Until then every answer carries `not-ready`, which stops the gate."""
     alive: bool = True
@@ -37,7 +39,7 @@ class StoreStatus:
 
 
 class Store(Protocol):
-    """Every method is called on the event loop, and only there is `facts` changed."""
+    """Holds a server's facts. Every method is called on the event loop, and only there is `facts` changed."""
 
     kind: str
     facts: FactSet

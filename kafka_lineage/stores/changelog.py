@@ -33,6 +33,8 @@ _log = logging.getLogger(__name__)
 
 
 class ChangelogStore:
+    """A store that follows the aggregator's changelog topic, and sends new facts to Kafka."""
+
     kind = "changelog"
 
     def __init__(self, settings: Settings) -> None:

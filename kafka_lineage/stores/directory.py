@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 
 
 class DirectoryStore:
+    """A store that saves its facts in a data folder, so that they outlive the process."""
+
     kind = "folder"
     _database: sqlite3.Connection
 
@@ -23,7 +25,7 @@ class DirectoryStore:
         self.facts = FactSet() if facts is None else facts
         self._path = folder / FILE_NAME
         self._unsaved: set[FactKey] = set()
-        # Held while writing. Whoever gets it next saves all that gathered meanwhile, so many requests share one sync.
+        # Held while writing. Whoever gets it next saves all that arrived meanwhile, so many requests share one sync.
         self._writing = asyncio.Lock()
         self._failure: str | None = None
 

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 class Follower:
-    """Making one blocks, as does `take`."""
+    """Consumes every partition of the changelog from its start. Making one blocks, as does `take`."""
 
     def __init__(self, settings: Settings, inspector: Inspector) -> None:
         self.topic = changelog_topic(settings)

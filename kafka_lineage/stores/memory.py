@@ -7,6 +7,8 @@ from kafka_lineage.stores.base import RawRecord, StoreStatus
 
 
 class MemoryStore:
+    """A store whose facts are lost when the process ends."""
+
     kind = "memory"
 
     def __init__(self, facts: FactSet | None = None) -> None:

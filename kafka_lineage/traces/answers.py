@@ -9,6 +9,8 @@ EventKind = Literal["source", "record", "sink", "state", "timer", "drop"]
 
 
 class TraceRun(TypedDict):
+    """One traced submission of a Flink job."""
+
     run: str
     runtime: str
     started: str
@@ -20,6 +22,8 @@ class TraceRun(TypedDict):
 
 
 class FlinkJob(TypedDict):
+    """A Flink job, as its cluster and its traces describe it."""
+
     name: str
     """The name of its `flink-job` node, and the `job` parameter of every question."""
     system: str
@@ -31,12 +35,16 @@ class FlinkJob(TypedDict):
 
 
 class FlinkJobs(TypedDict):
+    """Every known Flink job."""
+
     jobs: list[FlinkJob]
     warnings: list[str]
     """Why newer traces may be missing."""
 
 
 class FlinkOperator(TypedDict):
+    """One operator of a Flink job, with its counts."""
+
     id: str
     name: str
     type: str
@@ -58,6 +66,8 @@ class FlinkOperator(TypedDict):
 
 
 class FlinkEdge(TypedDict):
+    """The records that pass from one operator to another."""
+
     source: str
     target: str
     records: int | None
@@ -68,6 +78,8 @@ class FlinkEdge(TypedDict):
 
 
 class OperatorGraph(TypedDict):
+    """A Flink job's operators, and the edges between them."""
+
     job: FlinkJob
     view: View
     """`flink`: from the REST API, with full counts. `trace`: the operators that events name, with traced counts."""
@@ -79,12 +91,16 @@ class OperatorGraph(TypedDict):
 
 
 class TraceWindow(TypedDict):
+    """The Flink window that an event belongs to."""
+
     start: str | None
     end: str | None
     number: int | None
 
 
 class TraceEvent(TypedDict):
+    """One traced record, drop, state change or timer."""
+
     id: str
     kind: EventKind
     job: str
@@ -120,12 +136,16 @@ class TraceEvent(TypedDict):
 
 
 class TraceEvents(TypedDict):
+    """The events that match a search."""
+
     events: list[TraceEvent]
     more: bool
     """Whether `limit` cut the list."""
 
 
 class TraceStep(TypedDict):
+    """One event of a walk, and how far it is from the start."""
+
     event: TraceEvent
     distance: int
     likely: bool
@@ -133,6 +153,8 @@ class TraceStep(TypedDict):
 
 
 class TraceWalk(TypedDict):
+    """The events that led to one event, or that came of it."""
+
     direction: Literal["backward", "forward"]
     steps: list[TraceStep]
     """Nearest first, from the event asked about, which has distance 0."""
@@ -147,6 +169,8 @@ class TraceWalk(TypedDict):
 
 
 class WindowContents(TypedDict):
+    """The records in the window that gave a result."""
+
     result: TraceEvent
     events: list[TraceEvent]
     complete: bool
@@ -154,6 +178,8 @@ class WindowContents(TypedDict):
 
 
 class SlowOperator(TypedDict):
+    """The time that one operator spent in user code."""
+
     operator: str
     name: str
     calls: int
@@ -165,11 +191,15 @@ class SlowOperator(TypedDict):
 
 
 class SlowOperators(TypedDict):
+    """A run's operators, by their time in user code."""
+
     run: str
     operators: list[SlowOperator]
 
 
 class HotKey(TypedDict):
+    """How many of an operator's calls were for one key."""
+
     operator: str
     name: str
     key: str
@@ -180,5 +210,7 @@ class HotKey(TypedDict):
 
 
 class HotKeys(TypedDict):
+    """The keys with the most calls in a run."""
+
     run: str
     keys: list[HotKey]

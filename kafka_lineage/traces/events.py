@@ -25,7 +25,7 @@ _NESTING_LIMIT = 100
 
 
 class NotTraced(LineageError):
-    """No such job, run or event."""
+    """The traces hold no such job, run or event."""
 
 
 def as_list(values: Iterable[int | str]) -> str:

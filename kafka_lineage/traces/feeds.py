@@ -52,6 +52,8 @@ def _saved_lines(path: Path) -> Iterator[bytes]:
 
 
 class DirectoryFeed:
+    """Adds new lines from a folder of trace files to the trace store."""
+
     def __init__(self, store: TraceStore, folder: Path) -> None:
         self._store, self._folder = store, folder.absolute()
         self._positions = {origin: at for origin, at in store.positions().items() if origin.startswith("file:")}
@@ -90,7 +92,7 @@ class DirectoryFeed:
 
 
 class TopicFeed:
-    """Joins no group: every API process keeps an index of its own."""
+    """Adds new lines from the trace topic to the trace store. It joins no group, as each API has its own store."""
 
     def __init__(self, store: TraceStore, connection: Connection, topic: str, client_id: str) -> None:
         self._store, self._connection, self._topic, self._client_id = store, connection, topic, client_id
@@ -118,7 +120,7 @@ class TopicFeed:
             self._consumer.close()
 
     def _look(self) -> None:
-        """The topic may come later, gain partitions, or be made anew."""
+        """The topic may come later, gain partitions, or be recreated."""
         self._next_look = time.monotonic() + _LOOK_INTERVAL
         try:
             count = self._inspector.partition_count(self._topic)

@@ -22,6 +22,8 @@ class _Line(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=True):
 
 
 class JobLine(_Line, tag="job"):
+    """The line of a trace that describes the job and its run."""
+
     name: Name
     time: Time
     runtime: Name = ""
@@ -30,30 +32,40 @@ class JobLine(_Line, tag="job"):
 
 
 class OperatorLine(_Line, tag="operator"):
+    """The line of a trace that declares an operator."""
+
     op: Name
     name: str
     type: Name = "operator"
 
 
 class EdgeLine(_Line, tag="edge"):
+    """The line of a trace that joins two operators."""
+
     source: Name
     target: Name
     side_output: Name | None = None
 
 
 class LostLine(_Line, tag="lost"):
+    """The line of a trace that counts events that could not be written."""
+
     time: Time
     count: Count
     reason: Name = ""
 
 
 class Window(msgspec.Struct, omit_defaults=True):
+    """The Flink window of an event, as a trace gives it."""
+
     start: int | None = None
     end: int | None = None
     number: int | None = None
 
 
 class EventLine(_Line):
+    """The fields that every kind of traced event shares."""
+
     id: Id
     op: Name
     time: Time
@@ -83,27 +95,27 @@ class EventLine(_Line):
 
 
 class SourceLine(EventLine, tag="source"):
-    pass
+    """A record that entered the job."""
 
 
 class RecordLine(EventLine, tag="record"):
-    pass
+    """A record that an operator emitted."""
 
 
 class SinkLine(EventLine, tag="sink"):
-    pass
+    """A record that left the job."""
 
 
 class StateLine(EventLine, tag="state"):
-    pass
+    """An operator's use of keyed state."""
 
 
 class TimerLine(EventLine, tag="timer"):
-    pass
+    """An event of an operator's timer."""
 
 
 class DropLine(EventLine, tag="drop"):
-    pass
+    """A record that an operator dropped."""
 
 
 class _Header(msgspec.Struct):

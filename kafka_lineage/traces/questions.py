@@ -17,6 +17,8 @@ _NAMED = "LEFT JOIN operators USING (run, op)"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Search:
+    """The conditions that traced events must meet to be listed."""
+
     job: str
     run: str | None = None
     value: str | None = None

@@ -16,7 +16,7 @@ _encode = msgspec.json.encode
 
 
 class TraceStore:
-    """Every method blocks."""
+    """The SQLite index of traced Flink events. Every method blocks."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -1,1 +1,1 @@
-"""The aggregator: merges sightings and facts into a RocksDB table, whose changelog the API follows."""
+"""The aggregator: merges activity deltas and facts into a RocksDB table, whose changelog the API follows."""

@@ -27,6 +27,8 @@ class _Reporting(Handler):
 
 
 class Merger(_Reporting):
+    """Merges activity deltas and facts into the table, and expires old ones."""
+
     def __init__(self, publisher: Publisher, table: FactTable) -> None:
         super().__init__(publisher)
         self._table = table
@@ -73,7 +75,7 @@ class Merger(_Reporting):
 
 
 class OpenLineageReader(_Reporting):
-    """An event's facts belong to many partitions, so they go round by the facts topic."""
+    """Turns OpenLineage events into facts. These belong to many partitions, so they go through the facts topic."""
 
     def handle(self, batch: Batch) -> None:
         skipped = False

@@ -1,4 +1,4 @@
-"""Who is asking, and what they may do."""
+"""Who sent a request, and what they may do."""
 
 import hashlib
 import hmac
@@ -16,6 +16,8 @@ NAME_LIMIT = 200
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """The sender of a request, and their rights."""
+
     name: str
     """As it is recorded beside what they change."""
     known: bool
@@ -31,6 +33,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Access:
+    """Tells who sent a request, from a bearer token or a trusted proxy's headers."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         try:

@@ -25,6 +25,8 @@ class Total:
 
 
 class Body:
+    """Receives one request's body, and refuses it once it is too large or too slow."""
+
     def __init__(self, receive: Receive, limit: int, total: Total) -> None:
         self._receive = receive
         self._limit = limit

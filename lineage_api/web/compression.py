@@ -7,6 +7,8 @@ from lineage_api.web.access import is_loopback
 
 
 class Compression:
+    """Middleware that gzips large answers for clients on other machines."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._plain = app
         self._compressing = GZipMiddleware(app, minimum_size=16 * 2**10, compresslevel=1)

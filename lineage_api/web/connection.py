@@ -15,12 +15,15 @@ HEAD_LIMIT = 64 * 2**10
 """Of a request's URL and headers."""
 HEAD_SECONDS = 10.0
 STALL_SECONDS = 30.0
-_LOOKS = 5
-"""At a connection, within `HEAD_SECONDS`."""
+_CHECKS = 5
+"""How often a connection is checked within `HEAD_SECONDS`."""
 
 
-class Connection(H11Protocol):
-    """uvicorn's own limit would also refuse those who came in time, and it waits for ever on a silent client."""
+class HttpConnection(H11Protocol):
+    """An HTTP connection that is closed when it stalls, and refused when too many are open.
+
+    uvicorn's own limit would also refuse clients that came in time, and it waits for ever on a silent one.
+    """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -28,10 +31,10 @@ class Connection(H11Protocol):
             self.app = self._turn_away
         self._seen: tuple[object, int] = (None, 0)
         self._moved_at = self.loop.time()
-        self._next_look = self.loop.call_later(HEAD_SECONDS / _LOOKS, self._look)
+        self._next_check = self.loop.call_later(HEAD_SECONDS / _CHECKS, self._check)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._next_look.cancel()
+        self._next_check.cancel()
         super().connection_lost(exc)
 
     def send_400_response(self, msg: str) -> None:
@@ -48,8 +51,8 @@ class Connection(H11Protocol):
         refusal = problem_response(503, f"{CONNECTION_LIMIT:,} connections are open already", {"Retry-After": "5"})
         await (self.config.loaded_app if scope["path"] in PROBES else refusal)(scope, receive, send)
 
-    def _look(self) -> None:
-        self._next_look = self.loop.call_later(HEAD_SECONDS / _LOOKS, self._look)
+    def _check(self) -> None:
+        self._next_check = self.loop.call_later(HEAD_SECONDS / _CHECKS, self._check)
         unsent = self.transport.get_write_buffer_size()
         answering = self.cycle is not None and not self.cycle.response_complete
         if self._seen != (self.cycle, unsent) or (answering and not unsent):

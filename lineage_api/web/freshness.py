@@ -12,6 +12,8 @@ from kafka_lineage.times import SECOND, format_time
 
 
 class SourceStatus(TypedDict):
+    """When one audit log, collector or OpenLineage feed was last heard from."""
+
     name: str
     kind: Literal["audit", "collector", "openlineage"]
     state: Literal["ok", "silent", "failing"]

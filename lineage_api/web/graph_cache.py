@@ -11,8 +11,8 @@ from kafka_lineage.stores.base import Store
 from kafka_lineage.times import SECOND
 from lineage_api.web.priority import Priority
 
-GLANCE = 0.05
-"""Seconds between looks at the store. So are the figures below."""
+CHECK_INTERVAL = 0.05
+"""Between checks of the store. This and the times below are in seconds."""
 QUICK_BUILD = 0.25
 """A graph that builds within this is worth waiting for, so that an answer shows all that was sent before it."""
 LONGEST_REST = 0.5
@@ -22,6 +22,8 @@ LONGEST_QUIET = 30.0
 
 
 class GraphCache:
+    """Holds the newest graph of the store's facts, and rebuilds it in a thread when they change."""
+
     def __init__(self, store: Store, config: Config, graph_settings: GraphSettings, live: bool) -> None:
         self._store = store
         self._config, self._graph_settings = config, graph_settings
@@ -58,7 +60,7 @@ class GraphCache:
             if quiet >= self._quiet or (quiet >= REPEAT_SIGNAL and (facts.revision, caveats()) != (revision, said)):
                 revision, said = facts.revision, caveats()
                 self._signal()
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(CHECK_INTERVAL)
 
     async def changes(self) -> AsyncGenerator[int]:
         """One at once, then one for any number of changes since the last: nothing piles up behind a slow reader."""

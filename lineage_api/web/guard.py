@@ -32,6 +32,8 @@ _READS = ("GET", "HEAD", "OPTIONS")
 
 
 class Guard:
+    """Middleware that checks each request's host, origin, rights and size."""
+
     def __init__(self, app: ASGIApp, settings: Settings, access: Access) -> None:
         self._app = app
         self._access = access
@@ -71,24 +73,24 @@ class Guard:
         return None
 
     def _refusal(self, scope: Scope, limit: int) -> Response | None:
-        path, reading, headers = scope["path"], scope["method"] in _READS, Headers(scope=scope)
+        path, is_read, headers = scope["path"], scope["method"] in _READS, Headers(scope=scope)
         if path in PROBES:
             return None
         if len(path) + len(scope["query_string"]) > URL_LIMIT:
             return problem_response(414, f"the URL is longer than {URL_LIMIT:,} bytes")
         if self._checks_host and not self._is_our_name(headers.get("host", "")):
             return problem_response(403, "this server does not answer to that name; add it to LINEAGE_ALLOWED_HOSTS")
-        if reading and _PUBLIC.fullmatch(path):
+        if is_read and _PUBLIC.fullmatch(path):
             return None
-        if not reading and _is_cross_site(headers):
+        if not is_read and _is_cross_site(headers):
             return problem_response(403, "another site's page may not write here")
         caller = self._access.caller(headers, (scope.get("client") or ("",))[0])
-        if not (caller.may_read if reading else caller.may_write):
+        if not (caller.may_read if is_read else caller.may_write):
             if not caller.known:
                 detail = "this needs a bearer token; the command line takes it from LINEAGE_TOKEN"
                 return problem_response(401, detail, {"WWW-Authenticate": "Bearer"})
-            needs = "one of LINEAGE_READ_GROUPS" if reading else "LINEAGE_WRITE_TOKEN, or one of LINEAGE_WRITE_GROUPS"
-            return problem_response(403, f"you may not {'read' if reading else 'write'} here; that takes {needs}")
+            needs = "one of LINEAGE_READ_GROUPS" if is_read else "LINEAGE_WRITE_TOKEN, or one of LINEAGE_WRITE_GROUPS"
+            return problem_response(403, f"you may not {'read' if is_read else 'write'} here; that takes {needs}")
         scope.setdefault("state", {})["caller"] = caller
         length = headers.get("content-length", "")
         if length.isdecimal() and (len(length) > 18 or int(length) > limit):

@@ -22,6 +22,8 @@ class _Group:
 
 
 class Intake:
+    """Writes posted OpenLineage events to the store, in batches."""
+
     def __init__(self, store: Store, topic: str) -> None:
         self._store = store
         self._topic = topic
@@ -61,7 +63,7 @@ class Intake:
             except Exception as error:
                 failure = error
             if failure:
-                # Those who came meanwhile would wait as long again, past any client's patience.
+                # Those who came meanwhile would wait as long again, past any client's timeout.
                 group.waiting += self._group.waiting
                 self._group = _Group()
             for written in group.waiting:

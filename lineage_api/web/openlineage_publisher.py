@@ -15,13 +15,15 @@ from kafka_lineage.times import HOUR, MINUTE, format_time
 from lineage_api.web.service import Service
 
 REFRESH = HOUR
-"""Everything is sent again this often, which shows that it lives and mends an endpoint that lost it."""
+"""Everything is sent again this often, which shows that it lives and restores an endpoint that lost it."""
 
 POSTS = Counter("lineage_openlineage_posts", "Events posted to the OpenLineage endpoint.", ["outcome"])
 _log = logging.getLogger(__name__)
 
 
-class Publisher:
+class OpenLineagePublisher:
+    """Posts our jobs to an OpenLineage endpoint, remembering what it sent so as to send only changes."""
+
     def __init__(self, url: str) -> None:
         self._poster = Poster(url)
         self._path = "" if self._poster.path else "/api/v1/lineage"
@@ -53,7 +55,7 @@ class Publisher:
 async def publish_openlineage(service: Service) -> None:
     if not service.settings.openlineage_publish_url:
         return
-    publisher, observer = Publisher(service.settings.openlineage_publish_url), _Observer(service)
+    publisher, observer = OpenLineagePublisher(service.settings.openlineage_publish_url), _Observer(service)
     try:
         while True:
             try:

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 
 _LONGEST_WAIT = 0.15
 _SHARE = 0.03
-"""Seconds that a rebuild then works for, whoever is asking."""
+"""Seconds that a rebuild then works for, however many questions wait."""
 
 
 class Priority:
+    """Pauses a rebuild of the graph while questions are being answered."""
+
     def __init__(self) -> None:
-        self._asking = 0
+        self._questions = 0
         self._quiet = threading.Event()
         self._quiet.set()
         self._works_until = 0.0
@@ -20,15 +22,15 @@ class Priority:
     @contextmanager
     def question(self) -> Iterator[None]:
         """Only on the event loop's thread."""
-        self._asking += 1
+        self._questions += 1
         self._quiet.clear()
         try:
             yield
         finally:
-            self._asking -= 1
-            if not self._asking:
+            self._questions -= 1
+            if not self._questions:
                 self._quiet.set()
 
     def give_way(self) -> None:
-        if self._asking and time.monotonic() > self._works_until and not self._quiet.wait(_LONGEST_WAIT):
+        if self._questions and time.monotonic() > self._works_until and not self._quiet.wait(_LONGEST_WAIT):
             self._works_until = time.monotonic() + _SHARE

@@ -17,6 +17,8 @@ MEDIA_TYPE = "application/problem+json"
 
 
 class ProblemDetails(TypedDict):
+    """The body of every error, as in RFC 9457."""
+
     type: str
     title: str
     status: int
@@ -28,6 +30,8 @@ class ProblemDetails(TypedDict):
 
 
 class Problem(HTTPException):
+    """An error that a route raises, with its HTTP status."""
+
     def __init__(self, status: int, detail: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, detail, headers)
 

@@ -15,7 +15,7 @@ from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.settings import Settings
 from lineage_api.web.access import Access, is_loopback
 from lineage_api.web.app import create_app
-from lineage_api.web.connection import CONNECTION_LIMIT, HEAD_LIMIT, Connection
+from lineage_api.web.connection import CONNECTION_LIMIT, HEAD_LIMIT, HttpConnection
 from lineage_api.web.jobs import running
 from lineage_api.web.service import Service
 
@@ -36,7 +36,7 @@ def run_server(service: Service) -> None:
         server_header=False,
         # Trust in a proxy rests on the peer's true address, which no header may replace.
         proxy_headers=False,
-        http=Connection,
+        http=HttpConnection,
         h11_max_incomplete_event_size=HEAD_LIMIT,
         ws="none",
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,

@@ -13,7 +13,7 @@ from kafka_lineage.graph_settings import config_of, graph_settings_of
 from kafka_lineage.polling.runner import Runner
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.requests import QueryOptions
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector
 from kafka_lineage.stores.base import Store
@@ -24,6 +24,8 @@ from lineage_api.web.trace_status import TraceIndexStatus
 
 
 class Service:
+    """The store, graph, collectors and settings of one API process."""
+
     def __init__(
         self,
         store: Store,
@@ -59,7 +61,7 @@ class Service:
     async def lineage(self, fresh: bool = False) -> Lineage:
         return await self.graph_cache.lineage(fresh)
 
-    def scope(self, options: QueryOptions | None = None) -> Scope:
+    def scope(self, options: QueryOptions | None = None) -> QueryScope:
         """Take it just after `lineage()`, so that its warnings speak of that graph."""
         return (options or QueryOptions()).scope(self.clock(), self.live, self.warnings())
 

@@ -11,7 +11,7 @@ from kafka_lineage.facts import FactSet
 from kafka_lineage.graph.model import Node
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.connect import java
 from testbed import scaling_runs
 from testbed.scaling_inputs import CASES
@@ -48,7 +48,7 @@ def test_an_old_graph_is_freed_without_the_cycle_collector(shape):
     try:
         before = nodes()
         lineage = Lineage(FactSet([*feeds(), *SHAPES[shape](5)]))
-        lineage.impact(Scope(now=NOW, include="permitted"), "topic:t0")
+        lineage.impact(QueryScope(now=NOW, include="permitted"), "topic:t0")
         assert nodes() > before
         del lineage
         assert nodes() == before

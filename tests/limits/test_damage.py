@@ -8,7 +8,7 @@ from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Statement
 from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import GateOptions, Scope
+from kafka_lineage.questions.scope import GateOptions, QueryScope
 from testbed.scaling_inputs import CASES, NOW, Sample
 from testbed.scaling_runs import write
 from testbed.shapes import SHAPES, feeds
@@ -34,7 +34,7 @@ def with_connectors(*values):
 
 @pytest.mark.parametrize("value", [7, {"cluster": ""}, {"settings": {}}, {"cluster": "", "settings": []}])
 def test_a_misshapen_statement_is_left_out_and_named_and_stops_the_gate(value):
-    facts, scope = with_connectors(value, value), Scope(now=NOW, live=True)
+    facts, scope = with_connectors(value, value), QueryScope(now=NOW, live=True)
     for lineage in (Lineage(facts), Lineage(facts)):
         assert lineage.graph(scope)["edges"] == Lineage(with_connectors()).graph(scope)["edges"]
         gate = lineage.impact(scope, "topic:t0", gate=GateOptions(ignore=("*",)))["gate"]
@@ -48,7 +48,7 @@ def test_a_misshapen_statement_is_left_out_and_named_and_stops_the_gate(value):
 @pytest.mark.parametrize("value", [[1], {"warnings": 7}])
 def test_so_is_a_misshapen_reading_until_it_is_replaced(value):
     def codes():
-        return [each["code"] for each in Lineage(facts).graph(Scope(now=NOW, live=True))["warnings"]]
+        return [each["code"] for each in Lineage(facts).graph(QueryScope(now=NOW, live=True))["warnings"]]
 
     facts, key = with_connectors(), GaugeKey("connect:bench", "", "health")
     facts.add(Gauge(key, NOW - 1, value))

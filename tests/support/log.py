@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Statement
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.admin.statements import Acl, acl_subject
 from kafka_lineage.sources.audit import AuditDeduplicator
 from kafka_lineage.times import DAY, MINUTE, format_time, parse_moment
@@ -119,7 +119,9 @@ class Log:
 
 
 def scope(at=None, now=None, **options):
-    return Scope(now=NOW if now is None else START + now, at=None if at is None else format_time(START + at), **options)
+    return QueryScope(
+        now=NOW if now is None else START + now, at=None if at is None else format_time(START + at), **options
+    )
 
 
 @dataclass

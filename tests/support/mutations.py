@@ -10,7 +10,7 @@ from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.render.diagrams import dot, mermaid
 from testbed.scaling_inputs import NOW
 
@@ -49,7 +49,7 @@ def read_and_ask(folder):
         decode_fact(encode_fact(fact))
     if not any(b'"fact"' in path.read_bytes() for path in folder.iterdir() if path.is_file()):
         build_graph(facts, config, GraphSettings())  # Only an export may hold a fact that has to be left out.
-    lineage, scope = Lineage(facts, config), Scope(now=NOW, include="columns,removed,internal,denied,permitted")
+    lineage, scope = Lineage(facts, config), QueryScope(now=NOW, include="columns,removed,internal,denied,permitted")
     graph = lineage.graph(scope)
     (mermaid(graph) + dot(graph)).encode()
     lineage.overview(scope)

@@ -5,7 +5,7 @@ import json
 from kafka_lineage.config import Config
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.times import DAY
 from testbed import traffic
 
@@ -24,13 +24,13 @@ class Saved:
         self.lineage = Lineage(self.loaded.facts, config or Config())
 
     def graph(self, include=""):
-        return self.lineage.graph(Scope(now=NOW, include=include))
+        return self.lineage.graph(QueryScope(now=NOW, include=include))
 
     def flows(self, include=""):
         return traffic.flows(self.graph(include))
 
     def details(self, node):
-        return self.lineage.details(Scope(now=NOW), node)
+        return self.lineage.details(QueryScope(now=NOW), node)
 
     def notes(self, node):
         return " ".join(self.details(node)["notes"])
@@ -39,7 +39,7 @@ class Saved:
         return [field["name"] for field in self.details(node)["schema"]]
 
     def affected(self, node, certain=True, **options):
-        hits = self.lineage.impact(Scope(now=NOW), node, **options)["affected"]
+        hits = self.lineage.impact(QueryScope(now=NOW), node, **options)["affected"]
         return {hit["node"]["name"] for hit in hits if hit["certain"] == certain}
 
     def columns(self, kind="direct"):

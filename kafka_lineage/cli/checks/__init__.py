@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
-    """With a warning the services run, but their answers lack something."""
+    """The result of one of `doctor`'s checks. With a warning the services run, but their answers lack something."""
 
     status: Literal["ok", "warning", "failed"]
     subject: str

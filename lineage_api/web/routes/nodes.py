@@ -16,6 +16,8 @@ Word = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 
 class Labels(BaseModel):
+    """The owner, tags and description that people set on a node."""
+
     model_config = ConfigDict(extra="forbid")
 
     owner: Word | None = None

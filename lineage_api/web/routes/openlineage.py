@@ -33,6 +33,8 @@ router = APIRouter(prefix="/api/v1/lineage", tags=["OpenLineage"], route_class=_
 
 
 class BatchSummary(TypedDict):
+    """How many events of a batch were accepted and refused."""
+
     received: int
     successful: int
     failed: int
@@ -41,12 +43,16 @@ class BatchSummary(TypedDict):
 
 
 class FailedEvent(TypedDict):
+    """An event of a batch that was refused, and why."""
+
     index: int
     reason: str
     retriable: bool
 
 
 class BatchReply(TypedDict):
+    """The reply to a batch of OpenLineage events."""
+
     status: Literal["success", "partial_success"]
     summary: BatchSummary
     failed_events: list[FailedEvent]

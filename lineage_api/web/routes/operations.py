@@ -16,6 +16,8 @@ router = APIRouter(tags=["Operations"])
 
 
 class Status(TypedDict):
+    """The state of the server, its store and its sources."""
+
     version: str
     now: str
     store: str
@@ -35,6 +37,8 @@ class Status(TypedDict):
 
 
 class Probe(TypedDict):
+    """The reply to a health or readiness check."""
+
     status: str
 
 

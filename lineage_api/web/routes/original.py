@@ -15,6 +15,8 @@ router = APIRouter(prefix="/lineage", tags=["Original"])
 
 
 class PlacedNode(TypedDict):
+    """A node with a position, as kafka-data-lineage gave it."""
+
     id: str
     type: Literal["topic", "producer", "consumer", "connector", "ksql-query"]
     name: str
@@ -23,12 +25,16 @@ class PlacedNode(TypedDict):
 
 
 class PlainEdge(TypedDict):
+    """An edge, as kafka-data-lineage gave it."""
+
     id: str
     source: str
     target: str
 
 
 class PlacedGraph(TypedDict):
+    """The graph of active flows, as kafka-data-lineage gave it."""
+
     nodes: list[PlacedNode]
     edges: list[PlainEdge]
 

@@ -13,7 +13,7 @@ from pydantic import StringConstraints
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.parameters import Parameter, parameters_of
 from kafka_lineage.questions.requests import PATTERN_LIMIT, QueryOptions
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from lineage_api.web.service import Service, ServiceDep
 
 LIST_LIMIT = 200
@@ -60,7 +60,7 @@ class HttpQuery:
     service: Service
     options: QueryOptions
 
-    async def answer(self, question: Callable[[Lineage, Scope], object], fresh: bool = False) -> Response:
+    async def answer(self, question: Callable[[Lineage, QueryScope], object], fresh: bool = False) -> Response:
         """In a thread, so that a long answer holds up neither events nor health checks."""
         lineage = await self.service.lineage(fresh)
         scope = self.service.scope(self.options)

@@ -45,7 +45,7 @@ async def report(service: ServiceDep, request: Annotated[ReportRequest, from_url
 
 @router.get("/overview", response_model=Overview)
 async def overview(query: HttpQueryDep) -> Response:
-    """Counts, pipelines and hubs: where to start in a large estate."""
+    """Counts, pipelines and hubs: where to start in a large graph."""
     return await query.answer(lambda lineage, scope: lineage.overview(scope))
 
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from kafka_lineage.config import Config, Label
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import GateOptions, Scope
+from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.render.diagrams import dot, mermaid
 from kafka_lineage.render.layout import arrange
 from kafka_lineage.render.markdown import impact_markdown
@@ -25,7 +25,7 @@ HOSTILE = [
     "two\nlines\r\x1b[31m",
     "a|b \\| `c` **d** [e](http://e.example) @everyone #1 $$x$$ fa:fa-user _f_",
 ]
-SCOPE = Scope(now=START, include="denied")
+SCOPE = QueryScope(now=START, include="denied")
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +84,7 @@ def test_the_page_shows_names_as_text_and_loads_nothing(lineage):
 
 
 def test_markdown_is_grouped_by_owner_and_names_stay_code(lineage):
-    scope = Scope(now=START, warnings=tuple({"code": "odd", "message": f"Of {name}."} for name in HOSTILE))
+    scope = QueryScope(now=START, warnings=tuple({"code": "odd", "message": f"Of {name}."} for name in HOSTILE))
     impact = lineage.impact(scope, "orders", gate=GateOptions())
     html = MarkdownIt("commonmark").enable("table").render(impact_markdown(impact))
     page = Parsed(html)

@@ -9,7 +9,7 @@ from kafka_lineage.loading.sources import examples
 from kafka_lineage.settings import Settings
 from kafka_lineage.spline import senders
 from kafka_lineage.spline.plans import Execution
-from kafka_lineage.spline.runs import gathered
+from kafka_lineage.spline.runs import merged_runs
 from kafka_lineage.spline.service import RunAggregator
 from kafka_lineage.times import DAY
 from testbed.openlineage import NOON, ask, event, parsed, topic
@@ -89,7 +89,7 @@ def test_a_quiet_gap_forgets_only_a_run_that_has_ended():
     aggregator = RunAggregator(None, None, Settings.load())
 
     def is_forgotten(stage, days):
-        [run] = gathered(parsed([event(stage, ["a"], ["b"])]))
+        [run] = merged_runs(parsed([event(stage, ["a"], ["b"])]))
         row = Gauge(GaugeKey("spline", run.id, "run"), NOON, json.loads(run.encode()))
         return aggregator.is_forgotten(row, NOON + days * DAY)
 

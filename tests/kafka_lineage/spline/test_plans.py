@@ -5,8 +5,8 @@ import pytest
 from jsonschema import Draft4Validator
 
 from kafka_lineage.errors import NewerFormat
-from kafka_lineage.spline.plans import executions, news
-from kafka_lineage.spline.runs import Run, gathered
+from kafka_lineage.spline.plans import executions, unsent_executions
+from kafka_lineage.spline.runs import MergedRun, merged_runs
 from testbed.openlineage import NOON, dataset, event, made_from, parsed, run_id, sample_events, schema, topic
 from tests.support.spline import check_as_the_server_does, flow_of
 
@@ -14,7 +14,7 @@ STREAMING = {"processingType": "STREAMING"}
 
 
 def convert(*events, version="1.1", **options):
-    found = [each for run in gathered(parsed(events)) for each in executions(run, version, **options)]
+    found = [each for run in merged_runs(parsed(events)) for each in executions(run, version, **options)]
     for plan, told in found:
         check_as_the_server_does(plan)
         assert told["planId"] == plan["id"]
@@ -24,10 +24,10 @@ def convert(*events, version="1.1", **options):
 def told_as_they_come(*events):
     """What each event adds, with the run stored and read back between them."""
     stored, told = None, []
-    for part in map(Run.of, parsed(events)):
-        run = Run.decode(stored) if stored else part
+    for part in map(MergedRun.of, parsed(events)):
+        run = MergedRun.decode(stored) if stored else part
         run.merge(part)
-        told.append(news(run, "1.1"))
+        told.append(unsent_executions(run, "1.1"))
         stored = run.encode()
     return told
 
@@ -172,7 +172,7 @@ def test_debezium_gives_each_topic_its_own_table_and_no_password():
     assert [flow_of(plan) for plan, _ in convert(sent)] == [
         ([f"jdbc:postgresql://db:5432/shop:public.{name}"], f"kafka:s.public.{name}") for name in "ab"
     ]
-    assert b"CANARY" not in gathered(parsed([sent]))[0].encode()
+    assert b"CANARY" not in merged_runs(parsed([sent]))[0].encode()
 
 
 def test_labels_come_only_with_the_version_that_has_them():
@@ -184,7 +184,7 @@ def test_labels_come_only_with_the_version_that_has_them():
 
 def test_a_stored_run_of_a_later_release_is_refused():
     with pytest.raises(NewerFormat):
-        Run.decode(b'{"v":2}')
+        MergedRun.decode(b'{"v":2}')
 
 
 def loosened(node, name=""):

@@ -11,7 +11,7 @@ from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import MINUTE
 from lineage_api.web.app import create_app
-from lineage_api.web.connection import Connection
+from lineage_api.web.connection import HttpConnection
 from lineage_api.web.service import Service
 from testbed.traffic import START, facts_of, shop
 
@@ -41,7 +41,7 @@ def served():
 
     @contextmanager
     def serving(app):
-        config = uvicorn.Config(app, port=0, http=Connection, log_config=None, timeout_graceful_shutdown=1)
+        config = uvicorn.Config(app, port=0, http=HttpConnection, log_config=None, timeout_graceful_shutdown=1)
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run)
         thread.start()

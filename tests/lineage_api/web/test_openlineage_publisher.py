@@ -11,13 +11,13 @@ from kafka_lineage.render.openlineage import events_of
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
-from lineage_api.web.openlineage_publisher import REFRESH, Publisher
+from lineage_api.web.openlineage_publisher import REFRESH, OpenLineagePublisher
 from lineage_api.web.service import Service
 from testbed.openlineage import NOON, Asked, event, facts_from, schema, topic
 from tests.support.rest import RestServer
 
 
-def reading(name, app="billing"):
+def fetch(name, app="billing"):
     return Activity(ActivityKey("c1", f"User:{app}", app, Action.READ, name), History(NOON, NOON))
 
 
@@ -42,12 +42,12 @@ class Endpoint(RestServer):
 
 def test_only_changes_are_sent_and_all_again_each_hour():
     with Endpoint() as endpoint:
-        publisher = Publisher(endpoint.url.replace("//", "//bearer:k3y@"))
+        publisher = OpenLineagePublisher(endpoint.url.replace("//", "//bearer:k3y@"))
         steps = [
-            (events(reading("a")), 0, [("billing", "RUNNING", 1)]),
-            (events(reading("a")), 1000, []),
-            (events(reading("a")), REFRESH, [("billing", "RUNNING", 1)]),
-            (events(reading("a"), reading("b")), REFRESH, [("billing", "COMPLETE", 1), ("billing", "RUNNING", 2)]),
+            (events(fetch("a")), 0, [("billing", "RUNNING", 1)]),
+            (events(fetch("a")), 1000, []),
+            (events(fetch("a")), REFRESH, [("billing", "RUNNING", 1)]),
+            (events(fetch("a"), fetch("b")), REFRESH, [("billing", "COMPLETE", 1), ("billing", "RUNNING", 2)]),
             ([], REFRESH, [("billing", "COMPLETE", 2)]),
         ]
         for current, later, expected in steps:
@@ -58,9 +58,9 @@ def test_only_changes_are_sent_and_all_again_each_hour():
 
 
 def test_what_failed_is_sent_again_and_what_was_refused_is_not():
-    current = events(*(reading("t", app) for app in ("one", "two", "three")))
+    current = events(*(fetch("t", app) for app in ("one", "two", "three")))
     with Endpoint(201, 422, 503) as endpoint:
-        publisher = Publisher(f"{endpoint.url}/openapi/openlineage/api/v1/lineage")
+        publisher = OpenLineagePublisher(f"{endpoint.url}/openapi/openlineage/api/v1/lineage")
         with pytest.raises(NotDelivered, match="503"):
             publisher.update(current, NOON)
         publisher.update(current, NOON)
@@ -73,10 +73,10 @@ def test_the_server_publishes_what_it_observed_and_echoes_nothing():
     config = Config(clusters=(Cluster(id="c1", brokers=("b1:9092",)),))
     with Endpoint(503) as endpoint:
         settings = Settings.load(openlineage_publish_url=endpoint.url, poll_interval="50ms")
-        service = Service(MemoryStore(facts_from([told], reading("orders"))), settings, config, clock=lambda: NOON)
+        service = Service(MemoryStore(facts_from([told], fetch("orders"))), settings, config, clock=lambda: NOON)
         with TestClient(create_app(service), base_url="http://localhost"):
             first = endpoint.taken.get(timeout=60)
-            service.store.facts.add(reading("refunds", "support"))
+            service.store.facts.add(fetch("refunds", "support"))
             second = endpoint.taken.get(timeout=60)
     assert [first["job"]["name"], second["job"]["name"]] == ["billing", "support"]
     assert "told" not in json.dumps([first, second])

@@ -135,7 +135,7 @@ def test_until_replay_has_caught_up_nothing_passes_for_complete(api):
 
 def test_the_gate_waits_for_a_graph_that_holds_every_fact(api, monkeypatch):
     monkeypatch.setattr(graph_cache, "QUICK_BUILD", 0)
-    monkeypatch.setattr(graph_cache, "GLANCE", 3600)
+    monkeypatch.setattr(graph_cache, "CHECK_INTERVAL", 3600)
     store = MemoryStore(facts_of(shop()))
     client = api(store=store)
     store.facts.add_all(deltas([read("late", "invoices")]))

@@ -8,7 +8,7 @@ from kafka_lineage.config import Cluster, Config, Mirror
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Statement
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.connect.statements import describe
 from kafka_lineage.times import DAY, MINUTE, format_time
 from testbed.traffic import START, facts_of, flows, read, write
@@ -68,7 +68,9 @@ def test_a_pattern_takes_whole_names_and_new_topics_as_they_come(saved):
     lineage = saved(sinks, events=events).lineage
 
     def reads(at):
-        return {flow for flow in flows(lineage.graph(Scope(now=START + DAY, at=format_time(at)))) if "app" not in flow}
+        return {
+            flow for flow in flows(lineage.graph(QueryScope(now=START + DAY, at=format_time(at)))) if "app" not in flow
+        }
 
     assert reads(START + MINUTE) == {("orders", "a"), ("orders", "b"), ("orders_v1", "b")}
     assert reads(START + 11 * MINUTE) - reads(START + MINUTE) == {("orders_v2", "b")}
@@ -190,7 +192,7 @@ def test_a_column_goes_through_the_envelope_and_field_transforms(saved):
 
     cdc = POSTGRES | {"table.include.list": "public.users"}
     found = saved(reply(cdc=cdc, drops=sink(exclude="email"), renames=sink(renames="email:mail")))
-    hits = found.lineage.impact(Scope(now=START), "app.public.users", column="email")["affected"]
+    hits = found.lineage.impact(QueryScope(now=START), "app.public.users", column="email")["affected"]
     columns = {hit["node"]["name"]: hit["columns"] for hit in hits if hit["node"]["type"] != "connector"}
     assert columns == {"shop.public.users": ["after.email", "before.email"], "dw.renames": ["mail"]}
 
@@ -246,7 +248,7 @@ def test_changes_of_settings_and_state_and_a_deletion_keep_their_times():
             Statement.of("connect:x", "out", aspect, START + minute * MINUTE, topic and value)
             for aspect, value in said.items()
         )
-    graphs = [Lineage(facts).graph(Scope(now=START + DAY, at=format_time(START + m * MINUTE))) for m in range(4)]
+    graphs = [Lineage(facts).graph(QueryScope(now=START + DAY, at=format_time(START + m * MINUTE))) for m in range(4)]
     assert [{source for source, target in flows(graph) if target == "out"} for graph in graphs] == [
         {"a"},
         {"b"},

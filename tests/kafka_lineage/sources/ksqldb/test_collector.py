@@ -6,7 +6,7 @@ import json
 import pytest
 
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.ksqldb.collector import KsqldbCollector
 from testbed.traffic import flows
@@ -66,7 +66,7 @@ def watching(answers, **options):
 
 
 def graph(polling):
-    return Lineage(polling.facts).graph(Scope(now=polling.now, live=True))
+    return Lineage(polling.facts).graph(QueryScope(now=polling.now, live=True))
 
 
 def test_a_query_comes_with_its_sql_state_and_columns_and_goes():
@@ -74,7 +74,7 @@ def test_a_query_comes_with_its_sql_state_and_columns_and_goes():
     with watching(answers) as (server, polling):
         polling.poll()
         assert (flows(graph(polling)), len(server.requests)) == (FLOWS, 4)
-        lineage, scope = Lineage(polling.facts), Scope(now=polling.now, live=True)
+        lineage, scope = Lineage(polling.facts), QueryScope(now=polling.now, live=True)
         details = lineage.details(scope, "CSAS_BIG_3")
         assert (details["sql"], details["status"], details["details"]["error"]) == (
             SQL,

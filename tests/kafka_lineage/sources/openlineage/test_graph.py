@@ -7,7 +7,7 @@ from kafka_lineage.config import Cluster, Config, load_config
 from kafka_lineage.facts import Action, Activity, ActivityKey, History
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.loading.sources import demo_config, examples
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.times import format_time
 from testbed.openlineage import NOON, Asked, ask, dataset, event, made_from, sample_events, schema, topic
 
@@ -130,7 +130,7 @@ def test_a_schema_change_is_in_the_diff():
     asked = ask(
         event(outputs=[first]), event(outputs=[first], run=2, second=60), event(outputs=[second], run=3, second=120)
     )
-    changed = asked.lineage.diff(Scope(now=NOON), at(30))["changed"]
+    changed = asked.lineage.diff(QueryScope(now=NOON), at(30))["changed"]
     assert [(change["at"], change["name"]) for change in changed if change["what"] == "schema"] == [(at(120), "b")]
 
 
@@ -232,7 +232,7 @@ def test_public_samples_give_one_graph_in_any_order(samples, tmp_path):
 
 def test_one_answer_runs_from_a_database_through_kafka_to_a_batch_table():
     lineage = Asked(load_files([examples() / "shop"], 2**42).facts, load_config(demo_config())).lineage
-    hits = lineage.impact(Scope(now=NOON), "dataset:shop.public.orders")["affected"]
+    hits = lineage.impact(QueryScope(now=NOON), "dataset:shop.public.orders")["affected"]
     nodes = {hit["node"]["id"]: (hit["node"]["type"], hit["node"]["name"]) for hit in hits}
     [table] = [hit for hit in hits if hit["node"]["name"] == "analytics.public.invoices"]
     way = [nodes[step] for step in table["path"][1:]]

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote
 import pytest
 
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import Scope
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.schema_registry.collector import SchemaRegistryCollector
 from kafka_lineage.times import format_time
@@ -60,7 +60,7 @@ def watching(registry, **options):
 
 
 def fields(polling, at=None):
-    scope = Scope(now=polling.now, live=True, at=at and format_time(at))
+    scope = QueryScope(now=polling.now, live=True, at=at and format_time(at))
     return [field["name"] for field in Lineage(polling.facts).details(scope, "orders")["schema"]]
 
 
@@ -78,7 +78,7 @@ def test_fields_and_versions_follow_the_registry_and_keep_their_past(lists_schem
         registry.add("orders-value", "Order", {"total": "long"})
         polling.poll()
         assert (fields(polling), fields(polling, first)) == (["total"], ["price", "price.cents"])
-        changed = Lineage(polling.facts).diff(Scope(now=polling.now, live=True), format_time(first))["changed"]
+        changed = Lineage(polling.facts).diff(QueryScope(now=polling.now, live=True), format_time(first))["changed"]
         assert [change["name"] for change in changed if change["what"] == "schema"] == ["orders"]
 
         registry.subjects.clear()
