@@ -1,6 +1,6 @@
 """How formats tell the graph what their statements mean.
 
-An interpreter runs each time a graph is made, so a better one also mends the past. It gives one `Definition` or
+An interpreter runs each time a graph is made, so a better one also corrects the past. It gives one `Definition` or
 `Description` for each period in which something held.
 """
 
@@ -40,11 +40,13 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Flow:
+    """A topic or dataset that a definition reads or writes."""
+
     ref: Ref
     seen: Activity | None = None
     """Run events that showed it. Without any, the flow is only declared."""
     internal: bool = False
-    """Marks the topic as the definition's own plumbing."""
+    """Marks the topic as the definition's own internal topic."""
     by_pattern: bool = False
     """Found by matching known topics, so no evidence that the topic exists at any one time."""
     certain: bool = True
@@ -53,7 +55,9 @@ class Flow:
 
 @dataclass(frozen=True, slots=True)
 class ColumnLink:
-    """Nested fields are joined with dots. `*` stands for every column, and `after.*` for every one inside `after`.
+    """A column of an input that feeds a column of an output.
+
+    Nested fields are joined with dots. `*` stands for every column, and `after.*` for every one inside `after`.
 
     So `*` to `*` passes all columns through, with no need to know them, and `*` to `after.*` wraps them.
     """
@@ -111,6 +115,8 @@ class Definition:
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """A field of a topic's records, or a column of a dataset."""
+
     name: str
     """With dots, if nested."""
     type: str = ""
@@ -167,7 +173,7 @@ class GraphContext(Protocol):
     def topics(self, cluster: str) -> Collection[str]: ...
 
     def observed(self, cluster: str, claim: Claim) -> tuple[Collection[str], Collection[str]]:
-        """The topics that the anchor's clients have been seen to read, and to write."""
+        """The topics that the claimed clients have been seen to read, and to write."""
 
     def definitions(self, type: NodeType) -> Sequence[Definition]: ...
 

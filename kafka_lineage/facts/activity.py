@@ -13,7 +13,10 @@ SAMPLES_KEPT_AT_EACH_END = 12
 
 
 class Action(StrEnum):
-    """What `resource` holds follows each name."""
+    """What a client or job did.
+
+    What `resource` holds follows each name.
+    """
 
     READ = "read"  # topic: a Fetch
     WRITE = "write"  # topic: a Produce
@@ -42,7 +45,10 @@ class Action(StrEnum):
 
 
 class ActivityKey(NamedTuple):
-    """`cluster` is empty where the source does not name it. No part holds an address."""
+    """Who did what to which resource.
+
+    `cluster` is empty where the source does not name it. No part holds an address.
+    """
 
     cluster: str
     principal: str
@@ -81,7 +87,7 @@ OffsetCount = tuple[int, int]
 
 
 class ActivityDelta(msgspec.Struct, gc=False):
-    """Events of one key, folded. For each origin, the sightings of a key must be absorbed in the order made."""
+    """New audit events of one key, deduplicated. For each origin, the deltas of a key must be absorbed in order."""
 
     key: ActivityKey
     history: History
@@ -96,7 +102,10 @@ class ActivityDelta(msgspec.Struct, gc=False):
 
 
 class Activity(msgspec.Struct, gc=False):
-    """Updated in place, by replacing whole fields, so that a graph and other threads may hold on to it."""
+    """When and how often one client did one thing to one resource.
+
+    Updated in place, by replacing whole fields, so that a graph and other threads may hold on to it.
+    """
 
     key: ActivityKey
     history: History
@@ -115,7 +124,7 @@ class Activity(msgspec.Struct, gc=False):
         return sum(total for _, total in self.counts.values())
 
     def absorb(self, delta: ActivityDelta) -> bool:
-        """Take in a sighting, counting only offsets above those counted. Says whether anything changed."""
+        """Take in a delta, counting only offsets above those counted. Says whether anything changed."""
         return self._update(delta, _counted(dict(self.counts), delta))
 
     def merge(self, other: "Activity") -> bool:
@@ -156,7 +165,7 @@ def newest_instances(instances: dict[Instance, int]) -> dict[Instance, int]:
 
 
 def outer_samples(commit_samples: set[CommitSample]) -> tuple[CommitSample, ...]:
-    """The oldest marks keep a pairing steady, and the newest find a new one."""
+    """The oldest samples keep a pairing steady, and the newest find a new one."""
     ordered = sorted(commit_samples)
     del ordered[SAMPLES_KEPT_AT_EACH_END:-SAMPLES_KEPT_AT_EACH_END]
     return tuple(ordered)

@@ -1,6 +1,6 @@
 """Masks the parts of a name that differ between instances: `*` for a random part, `#` for a counter.
 
-Masking is timid, because stems are stored: `shop-1` and `shop-2` could never be parted again.
+Masking is cautious, because only the normalised id is stored: `shop-1` and `shop-2` could never be parted again.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 NAMES_PER_PRINCIPAL = 5000
 OVERFLOW = "(too many names)"
-"""The stem, group or transactional id shared by all that come after a principal's first `NAMES_PER_PRINCIPAL`."""
+"""The client id, group or transactional id shared by all after a principal's first `NAMES_PER_PRINCIPAL`."""
 LENGTH_LIMIT = 300
 
 _POD = "[bcdfghjklmnpqrstvwxz2456789]"
@@ -72,7 +72,7 @@ def normalise_transactional_id(transactional_id: str) -> str:
 
 @lru_cache(maxsize=16384)
 def proves_nothing(normalised_id: str) -> bool:
-    """Whether unrelated applications go by this stem: a library's default, or nothing but a random part."""
+    """Whether unrelated applications go by this client id: a library's default, or nothing but a random part."""
     return normalised_id == OVERFLOW or _ANONYMOUS.fullmatch(normalised_id) is not None
 
 

@@ -27,8 +27,8 @@ class _Activity(_Stored, tag="activity"):
     hours: str
     days: str
     instances: list[tuple[str, str, _Time]] = []
-    tallies: dict[str, OffsetCount] = {}
-    marks: tuple[CommitSample, ...] = ()
+    counts: dict[str, OffsetCount] = msgspec.field(default_factory=dict, name="tallies")
+    commit_samples: tuple[CommitSample, ...] = msgspec.field(default=(), name="marks")
 
 
 class _Statement(_Stored, tag="statement"):
@@ -105,7 +105,9 @@ def _restore(stored: _Activity | _Statement | _Gauge) -> Fact:
     if not 0 <= stored.first <= stored.last or min(bitmaps) < 1 or not minutes & hours & days & 1:
         raise ValueError("an activity's times and bitmaps disagree")
     instances = {(client_id, address): time for client_id, address, time in stored.instances}
-    return Activity(stored.key, History(stored.first, stored.last, *bitmaps), instances, stored.tallies, stored.marks)
+    return Activity(
+        stored.key, History(stored.first, stored.last, *bitmaps), instances, stored.counts, stored.commit_samples
+    )
 
 
 def _version_of(data: bytes) -> int:

@@ -44,7 +44,10 @@ def has_expired(fact: Fact, now: int) -> bool:
 
 
 class FactSet:
-    """One thread may add while others read: whatever is listed is a copy of the index, not a view of it."""
+    """All the facts known, merged and indexed by key.
+
+    One thread may add while others read: whatever is listed is a copy of the index, not a view of it.
+    """
 
     def __init__(self, facts: Iterable[Fact | ActivityDelta] = ()) -> None:
         self._activities: dict[Action, dict[FactKey, Fact]] = {}
@@ -55,7 +58,7 @@ class FactSet:
         self.revision = 0
         """Rises with every change."""
         self.shape = 0
-        """Rises when a graph made earlier is out of date. Repeats and readings reach it by themselves."""
+        """Rises when a graph made earlier is out of date. Repeats and gauges reach it by themselves."""
         self.add_all(facts)
 
     def add(self, update: Fact | ActivityDelta) -> Fact | None:

@@ -19,7 +19,9 @@ Span = tuple[int, int]
 
 
 class History(msgspec.Struct, frozen=True, gc=False):
-    """Bit 0 of each bitmap is the minute, hour or day of `last`, and higher bits go back in time.
+    """The minutes, hours and days in which something happened.
+
+    Bit 0 of each bitmap is the minute, hour or day of `last`, and higher bits go back in time.
 
     Ageing is measured from `last` and not from a clock, so that merging gives one result in any order.
     """

@@ -36,6 +36,8 @@ HEALTHS = Measure(HEALTH, lambda _, value: msgspec.convert(value or {}, Collecto
 
 @dataclass(slots=True)
 class Poll:
+    """What a collector learned from one look at its system."""
+
     listing: dict[tuple[str, str], Json] = field(default_factory=dict)
     """What the system says now, by subject and aspect."""
     complete: set[str] = field(default_factory=set)

@@ -1,4 +1,4 @@
-"""What a source says: statements keep their past, readings only their newest value."""
+"""What a source says: statements keep their past, gauges only their newest value."""
 
 from collections.abc import Iterator
 from typing import Any, Generic, NamedTuple, Self
@@ -17,18 +17,24 @@ V = TypeVar("V", default=Json)
 
 
 class StatementKey(NamedTuple):
+    """Which source speaks, of what, and of which aspect of it."""
+
     source: str
     subject: str
     aspect: str
 
 
 class GaugeKey(NamedTuple):
+    """Which source measures, what it measures, and which measure it takes."""
+
     source: str
     subject: str
     measure: str
 
 
 class Version(msgspec.Struct, Generic[V], frozen=True):
+    """What a statement said from one time on, and who set it."""
+
     time: int
     value: V | None
     """None says that the subject is gone."""
@@ -36,6 +42,8 @@ class Version(msgspec.Struct, Generic[V], frozen=True):
 
 
 class Statement(msgspec.Struct, Generic[V]):
+    """What a source says of something, such as a connector's settings, with its earlier versions."""
+
     key: StatementKey
     versions: tuple[Version[V], ...]
     """Oldest first, never empty."""
@@ -74,6 +82,8 @@ class Statement(msgspec.Struct, Generic[V]):
 
 
 class Gauge(msgspec.Struct, Generic[V]):
+    """The newest value of a measure, such as a group's lag."""
+
     key: GaugeKey
     time: int
     value: V

@@ -40,7 +40,7 @@ async def look(collector: Collector, known: FactSet, now: int) -> Poll:
 
 
 class Runner:
-    """One for each collector, so that none holds up another."""
+    """Polls one collector and stores what changed. Each collector has its own, so that none holds up another."""
 
     def __init__(self, collector: Collector, store: Store, clock: Callable[[], int]) -> None:
         self.collector = collector

@@ -8,10 +8,15 @@ from kafka_lineage.facts.polls import Poll
 
 
 class PollFailed(LineageError):
-    """The message is shown to users as a warning, so it names the remedy and holds no secret."""
+    """A poll could not be completed.
+
+    The message is shown to users as a warning, so it names the remedy and holds no secret.
+    """
 
 
 class Collector(Protocol):
+    """Polls one outside system, such as a Connect cluster."""
+
     source: str
     """Names the system in stored statements, such as `connect:http://localhost:8083`. Stable, and free of secrets."""
     interval: float

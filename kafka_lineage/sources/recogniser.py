@@ -11,7 +11,7 @@ Content = TypeVar("Content")
 
 @dataclass(slots=True)
 class FileContext:
-    """One for each file."""
+    """What a recogniser knows of the file that it is reading."""
 
     name: str
     """The file's path as the user gave it, or `-`."""
@@ -34,6 +34,8 @@ class SetAside(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Recogniser(Generic[Content]):
+    """A file format: it tells its own content from others', and turns it into facts."""
+
     expected: str
     """For the error that lists what can be read, such as `OpenLineage events`."""
     read: Callable[[Content, FileContext], Iterable[Fact | ActivityDelta] | None]

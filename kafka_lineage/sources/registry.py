@@ -12,7 +12,7 @@ from kafka_lineage.sources.connect import interpreter as connect
 from kafka_lineage.sources.connect import statements as connect_statements
 from kafka_lineage.sources.flink import files as flink_files
 from kafka_lineage.sources.flink import interpreter as flink
-from kafka_lineage.sources.flink import replies as flink_statements
+from kafka_lineage.sources.flink import statements as flink_statements
 from kafka_lineage.sources.ksqldb import files as ksqldb_files
 from kafka_lineage.sources.ksqldb import interpreter as ksqldb
 from kafka_lineage.sources.ksqldb import statements as ksqldb_statements

@@ -5,7 +5,7 @@ from collections import Counter
 
 from kafka_lineage.errors import AmbiguousNode
 from kafka_lineage.facts import FactSet
-from kafka_lineage.sources.flink import replies
+from kafka_lineage.sources.flink import statements as flink_statements
 from kafka_lineage.sources.flink.files import with_saved_metrics
 from kafka_lineage.times import format_known, format_time
 from kafka_lineage.traces.answers import FlinkEdge, FlinkJob, OperatorGraph, TraceRun, View
@@ -23,12 +23,14 @@ def list_jobs(database: sqlite3.Connection, facts: FactSet) -> list[FlinkJob]:
     ):
         traced.setdefault(row["job"], []).append(_run(row))
     jobs = []
-    for statement in replies.JOBS.all(facts):
+    for statement in flink_statements.JOBS.all(facts):
         source, name, _ = statement.key
-        views: list[View] = ["flink"] if replies.PLANS.get(facts, source, name) else []
+        views: list[View] = ["flink"] if flink_statements.PLANS.get(facts, source, name) else []
         state = statement.value.state if statement.value else None
         jobs.append(
-            FlinkJob(name=name, system=source.removeprefix(replies.SOURCE_PREFIX), state=state, views=views, runs=[])
+            FlinkJob(
+                name=name, system=source.removeprefix(flink_statements.SOURCE_PREFIX), state=state, views=views, runs=[]
+            )
         )
     polled = {job["name"] for job in jobs}
     jobs += [FlinkJob(name=name, system="", state=None, views=[], runs=[]) for name in traced.keys() - polled]
@@ -74,7 +76,7 @@ def _run(row: sqlite3.Row) -> TraceRun:
 
 
 def _polled(facts: FactSet, job: FlinkJob) -> OperatorGraph | None:
-    gauge = replies.PLANS.get(facts, replies.SOURCE_PREFIX + job["system"], job["name"])
+    gauge = flink_statements.PLANS.get(facts, flink_statements.SOURCE_PREFIX + job["system"], job["name"])
     if gauge is None:
         return None
     plan = gauge.value

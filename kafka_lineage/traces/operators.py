@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from kafka_lineage.sources.flink.chains import metric_name
-from kafka_lineage.sources.flink.replies import BACK_PRESSURED, BUSY, Metric, Plan, Vertex
+from kafka_lineage.sources.flink.statements import BACK_PRESSURED, BUSY, Metric, Plan, Vertex
 from kafka_lineage.traces.answers import FlinkEdge, FlinkOperator
 
 IN_FLIGHT = 0.01

@@ -15,7 +15,7 @@ from confluent_kafka import KafkaException
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts import Fact, Statement
 from kafka_lineage.kafka.topics import client_name
-from kafka_lineage.sources.flink import replies
+from kafka_lineage.sources.flink import statements as flink_statements
 from kafka_lineage.sources.flink.files import TRACE_FILES
 from kafka_lineage.stores.base import StoreUnavailable
 from kafka_lineage.times import ALWAYS
@@ -90,11 +90,13 @@ async def _announce(service: Service, store: TraceStore, before_expiry: set[str]
     jobs, known = store.jobs(), service.store.facts
     facts: list[Fact] = []
     for name in jobs.keys() | before_expiry:
-        stored = known.statement(replies.SOURCE_PREFIX, name, replies.TRACED_ASPECT)
+        stored = known.statement(flink_statements.SOURCE_PREFIX, name, flink_statements.TRACED_ASPECT)
         started, value = (jobs[name][0], {"id": jobs[name][1]}) if name in jobs else (0, None)
         if value != (stored and stored.value):
             when = (service.clock() if stored else started) if service.live else ALWAYS
-            facts.append(Statement.of(replies.SOURCE_PREFIX, name, replies.TRACED_ASPECT, when, value))
+            facts.append(
+                Statement.of(flink_statements.SOURCE_PREFIX, name, flink_statements.TRACED_ASPECT, when, value)
+            )
     with suppress(StoreUnavailable):  # The next round finds the same differences.
         await service.store.publish(facts)
 

@@ -9,7 +9,7 @@ import msgspec
 from kafka_lineage.facts import Json
 from kafka_lineage.files.loader import Loaded
 from kafka_lineage.sources.flink.files import TRACE_FILES, with_saved_metrics
-from kafka_lineage.sources.flink.replies import PLAN_MEASURE, Plan
+from kafka_lineage.sources.flink.statements import PLAN_MEASURE, Plan
 from kafka_lineage.traces.database import snapshot
 from kafka_lineage.traces.lines import parse_line
 from kafka_lineage.traces.operators import operator_graph

@@ -18,7 +18,7 @@ from kafka_lineage.sources.collector import PollFailed
 
 
 class AdminCollector:
-    """`source` is empty until the first poll has learned the cluster's id."""
+    """Polls a Kafka cluster. `source` is empty until the first poll has learned the cluster's id."""
 
     def __init__(self, connection: Connection, interval: float = 10) -> None:
         self.source = ""

@@ -1,4 +1,4 @@
-"""Two snapshots of a cluster, compared, as the facts that `kafka_lineage.sources.admin.statements` describes."""
+"""Two listings of a cluster, compared, as the facts that `kafka_lineage.sources.admin.statements` describes."""
 
 from collections.abc import Iterator, Mapping
 
@@ -81,7 +81,7 @@ def _group_measures(now: Listing, before: Listing | None) -> Iterator[Activity |
     for normalised_id, groups in _by_name(now).items():
         members = [member for group in groups.values() for member in group.members]
         advancing = {topic for member in members for topic in member.topics}
-        # Of groups that share a stem, most are abandoned, and those with members tell the lag.
+        # Of groups that share a normalised id, most are abandoned, and those with members tell the lag.
         ranked = sorted(groups, key=lambda name: bool(groups[name].members))
         lags: dict[str, Json] = {}
         for name in ranked:

@@ -8,6 +8,8 @@ from kafka_lineage.sources.admin.statements import Acl, GroupMember
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Topic:
+    """A topic as one poll found it."""
+
     id: str
     partitions: int
     internal: bool
@@ -15,6 +17,8 @@ class Topic:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Group:
+    """A consumer group as one poll found it, with its members and committed offsets."""
+
     type: str
     state: str
     members: tuple[GroupMember, ...]
@@ -25,6 +29,8 @@ class Group:
 
 @dataclass(slots=True, kw_only=True)
 class Listing:
+    """Everything that one poll of a Kafka cluster found."""
+
     cluster: str
     time: int
     brokers: list[str]

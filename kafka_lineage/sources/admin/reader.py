@@ -1,4 +1,4 @@
-"""Takes a snapshot of a cluster. Every request here only describes."""
+"""Lists what a cluster holds. Every request here only describes."""
 
 import warnings
 from collections.abc import Collection, Mapping
@@ -37,6 +37,8 @@ _ABSENT_TOPIC = "_data-lineage-rights-check"
 
 
 class ClusterReader:
+    """Lists a cluster's topics, groups, offsets and ACLs through the admin API."""
+
     def __init__(self, probe: DiagnosticClient) -> None:
         self._probe = probe
         self._admin = probe.admin

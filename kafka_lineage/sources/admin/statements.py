@@ -15,7 +15,10 @@ ADMIN_DIALECT = "admin"
 
 
 class Acl(msgspec.Struct, frozen=True, order=True):
-    """Types, operations and permissions are spelled as in Kafka's enums: TOPIC, PREFIXED, DESCRIBE_CONFIGS, ALLOW."""
+    """One Kafka ACL.
+
+    Types, operations and permissions are spelled as in Kafka's enums: TOPIC, PREFIXED, DESCRIBE_CONFIGS, ALLOW.
+    """
 
     principal: str
     host: str

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.sources.audit.check import AUTHORIZER_LOG, Check, pascal_case
+from kafka_lineage.sources.audit.dialect import Dialect
 from kafka_lineage.times import to_millis
 
 _LINE_LIMIT = 8192
@@ -46,3 +47,6 @@ def checks_of(value: bytes) -> list[Check]:
             granted=decision["outcome"] == "Allowed",
         )
     ]
+
+
+DIALECT = Dialect(is_decision, read_line=checks_of)

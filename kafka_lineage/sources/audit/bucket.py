@@ -1,4 +1,4 @@
-"""The held events of one key, and the sighting that they make."""
+"""The held events of one key, and the delta that they make."""
 
 from bisect import bisect_left
 from datetime import datetime
@@ -22,6 +22,8 @@ class Slot(msgspec.Struct, gc=False, eq=False):
 
 
 class Bucket(msgspec.Struct, gc=False):
+    """The audit events of one activity key that have not been sent on yet."""
+
     key: ActivityKey
     dialect: str
     method: str
@@ -34,9 +36,9 @@ class Bucket(msgspec.Struct, gc=False):
         self.weights = self.weights or {}
         self.weights[place] = requests
 
-    def mark(self, mark: CommitSample) -> None:
+    def add_commit_sample(self, sample: CommitSample) -> None:
         self.commit_samples = self.commit_samples or set()
-        self.commit_samples.add(mark)
+        self.commit_samples.add(sample)
 
     def drop_quiet_slots(self) -> bool:
         """Says whether any is left."""

@@ -22,7 +22,10 @@ AUTHORIZER_LOG = "authorizer-log"
 
 
 class Check(msgspec.Struct, gc=False, kw_only=True):
-    """Methods, operations and resource types are spelled as by Confluent, less `kafka.`: FetchConsumer, Read, Topic."""
+    """One permission check by a broker, whichever dialect logged it.
+
+    Methods, operations and resource types are spelled as by Confluent, less `kafka.`: FetchConsumer, Read, Topic.
+    """
 
     dialect: str
     cluster: str
@@ -81,8 +84,8 @@ def key_of(check: Check) -> ActivityKey:
     action, resource, group = _granted(check) if check.granted else _refused(check)
     normalised_id = normalise_client_id(check.client_id)
     if check.transaction and proves_nothing(normalised_id) and action is not Action.POSITION:
-        # Java's producer names itself so. Those of librdkafka stay `rdkafka`, and would be lost in their crowd.
-        # A position stays with the crowd, where it ties the fetches of that topic to their group.
+        # Java's producer names itself so. librdkafka's stay `rdkafka`, and would be lost among unattributed clients.
+        # A position stays with the unattributed clients, where it ties their fetches of that topic to their group.
         normalised_id = normalise_client_id(f"producer-{check.transaction}")
     return ActivityKey(check.cluster, check.principal, normalised_id, action, resource, group, check.granted)
 

@@ -7,6 +7,7 @@ import msgspec
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.audit.check import CLOUD, Check, pascal_case, usual_operation
 from kafka_lineage.sources.audit.confluent import cluster_in
+from kafka_lineage.sources.audit.dialect import Dialect
 from kafka_lineage.times import to_millis
 
 _PRINCIPAL_KINDS = ("confluentServiceAccount", "confluentUser", "identityPool", "group", "externalAccount")
@@ -60,3 +61,15 @@ def _cluster(event: Json, resources: Json) -> str:
             if scope["type"] in ("KAFKA_CLUSTER", "CLOUD_CLUSTER"):
                 return str(scope["resourceId"])
     return ""
+
+
+def _read_json(event: dict[str, Json], _: bytes) -> list[Check] | None:
+    if not isinstance(event.get("data"), dict):
+        return None
+    kind = str(event.get("type"))
+    other_service = kind.startswith("io.confluent.") and not kind.startswith("io.confluent.kafka.")
+    is_request = other_service or kind.endswith("/request") or "cloudResources" in event["data"]
+    return checks_of(event) if is_request else None
+
+
+DIALECT = Dialect(lambda value: b'"methodName"' in value, _read_json)

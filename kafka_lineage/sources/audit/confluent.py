@@ -13,7 +13,9 @@ from urllib.parse import unquote
 import msgspec
 
 from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import Json
 from kafka_lineage.sources.audit.check import CLOUD, DROPPED_METHOD, HEARTBEAT_METHOD, PLATFORM, Check
+from kafka_lineage.sources.audit.dialect import Dialect
 from kafka_lineage.times import to_millis
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**48)]
@@ -56,6 +58,8 @@ class _Heartbeat(_Part, frozen=True):
 
 
 class Data(_Part, frozen=True, rename="camel"):
+    """The `data` object of a Confluent audit event, less the parts that differ between repeats."""
+
     method_name: str
     service_name: str = ""
     authentication_info: _Authentication = _Authentication()
@@ -66,7 +70,9 @@ class Data(_Part, frozen=True, rename="camel"):
     heartbeat: _Heartbeat | None = None
 
 
-class Event(_Part, frozen=True):
+class AuditEvent(_Part, frozen=True):
+    """A Confluent audit event, reduced to its time and the parts that its repeats share."""
+
     time: datetime
     data: Data
 
@@ -85,7 +91,7 @@ class _RarelyNeeded(_Part, frozen=True):
     subject: str | None = None
 
 
-decode_event = msgspec.json.Decoder(Event).decode
+decode_event = msgspec.json.Decoder(AuditEvent).decode
 _decode_rest = msgspec.json.Decoder(_RarelyNeeded).decode
 _CLUSTER = re.compile(r"/(?:kafka|cloud-cluster)=([^/]+)")
 
@@ -96,7 +102,7 @@ def cluster_in(crn: str) -> str:
     return unquote(found[-1]) if found else ""
 
 
-def checks_of(event: Event, value: bytes) -> list[Check]:
+def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
     """None for the other services that share an audit topic."""
     data = event.data
     method = data.method_name.removeprefix("kafka.")
@@ -148,3 +154,10 @@ def unwrap_binary(headers: Mapping[str, bytes], value: bytes) -> bytes:
         if name.startswith("ce_")
     }
     return msgspec.json.encode({**attributes, "data": msgspec.Raw(value or b"null")})
+
+
+def _read_json(event: dict[str, Json], value: bytes) -> list[Check] | None:
+    return checks_of(decode_event(value), value) if isinstance(event.get("data"), dict) else None
+
+
+DIALECT = Dialect(lambda value: b'"methodName"' in value, _read_json)

@@ -1,4 +1,4 @@
-"""Folds audit events into sightings. This is the hot path: a repeat costs one decode, one look-up and two appends."""
+"""Folds audit events into deltas. This is the hot path: a repeat costs one decode, one look-up and two appends."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -27,13 +27,18 @@ _fingerprint = msgspec.msgpack.Encoder().encode
 
 
 class Rejected(NamedTuple):
+    """An audit record that could not be understood, and why."""
+
     offset: int
     value: bytes
     reason: str
 
 
 class AuditDeduplicator:
-    """Holds nothing back: once the output of `take_all` is safe, so is every event that was added."""
+    """Turns a stream of audit events into one delta for each activity key.
+
+    Holds nothing back: once the output of `take_all` is safe, so is every event that was added.
+    """
 
     def __init__(self) -> None:
         self.held = 0
@@ -75,7 +80,7 @@ class AuditDeduplicator:
         return rejected
 
     def take_new(self) -> list[ActivityDelta]:
-        """What should not wait: first sightings, leaves, creations and deletions."""
+        """What should not wait: first events of a key, leaves, creations and deletions."""
         buckets, self._new = self._new, {}
         if self._leavers:
             # A client's last requests go with its leave, and whatever it does next is news again.
@@ -100,7 +105,7 @@ class AuditDeduplicator:
         return deltas
 
     def _add_unknown(
-        self, event: confluent.Event | None, value: bytes, place: int, now: int, cluster: str
+        self, event: confluent.AuditEvent | None, value: bytes, place: int, now: int, cluster: str
     ) -> Slot | None:
         """Gives the slot that the event's repeats may go straight to, if there is one."""
         try:
@@ -123,15 +128,15 @@ class AuditDeduplicator:
                 slot.times.append(to_datetime(check.since))
             if check.count != 1:
                 bucket.weigh(place, check.count)
-            # Only a crowd needs its commits paired later: anyone else's stem already tells whose they are.
-            marked = key.action in _PAIRED and not key.group and proves_nothing(key.normalised_id)
-            if marked and event and (correlation := confluent.correlation_id(value)):
-                bucket.mark((check.time, f"{check.address} {correlation}"))
+            # Only unattributed clients need their commits paired later: any other's client id tells whose they are.
+            sampled = key.action in _PAIRED and not key.group and proves_nothing(key.normalised_id)
+            if sampled and event and (correlation := confluent.correlation_id(value)):
+                bucket.add_commit_sample((check.time, f"{check.address} {correlation}"))
             if key.action in _AT_ONCE:
                 self._new[key] = bucket
                 if key.action is Action.LEAVE:
                     self._leavers.add(key[:3])
-            elif event and not marked and _stands_alone(event.data):
+            elif event and not sampled and _stands_alone(event.data):
                 shortcut = slot
         return shortcut
 

@@ -9,7 +9,7 @@ _NAMED_BY_CLIENT = {Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMI
 
 
 class NameLimit:
-    """Admits so many stems for each principal, and as many groups and transactional ids, while the process lives."""
+    """Limits how many client ids, groups and transactional ids one principal may have while the process lives."""
 
     def __init__(self) -> None:
         self._normalised_ids: dict[tuple[str, str], set[str]] = defaultdict(set)

@@ -5,6 +5,7 @@ import msgspec
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.audit.check import REDPANDA, Check, pascal_case, usual_operation
 from kafka_lineage.sources.audit.confluent import Count
+from kafka_lineage.sources.audit.dialect import Dialect
 
 _API_CALL = 6003
 _KAFKA = "kafka rpc protocol"
@@ -63,3 +64,10 @@ def checks_of(document: Json) -> list[Check]:
         for resource in event.resources
         if (kind := pascal_case(resource.type)) in _RESOURCE_TYPES
     ] or [base]
+
+
+def _read_json(event: dict[str, Json], _: bytes) -> list[Check] | None:
+    return checks_of(event) if "class_uid" in event else None
+
+
+DIALECT = Dialect(lambda value: b'"class_uid"' in value, _read_json)

@@ -23,6 +23,8 @@ FIRST_TOPICS_WAIT = 5.0
 
 
 class ConnectCollector:
+    """Polls a Kafka Connect cluster for its connectors' settings, states and active topics."""
+
     def __init__(
         self, url: str, cluster: str = "", interval: float = LONGEST_INTERVAL, timeout: float = TIMEOUT
     ) -> None:

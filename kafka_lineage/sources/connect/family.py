@@ -19,15 +19,17 @@ ANY = "*"
 
 def is_unresolved(value: str) -> bool:
     """Whether a config provider or a template fills part of it in, out of our sight."""
-    return any(mark in value for mark in (MASK, "${", "{{"))
+    return any(sign in value for sign in (MASK, "${", "{{"))
 
 
 @dataclass(slots=True, kw_only=True)
 class Connector:
+    """One connector's settings, and what the graph knows around it."""
+
     name: str
     settings: Mapping[str, str]
     cluster: str
-    world: GraphContext
+    graph: GraphContext
     known_topics: Callable[[str, str], Collection[str]]
     """Those of a cluster that start with some text, with the ones that other connectors name."""
     active_topics: Collection[str] = ()
@@ -89,7 +91,9 @@ class Stream(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class SourcePlan:
+    """What a source connector reads and writes, as its family tells from its settings."""
+
     streams: Sequence[Stream] = ()
     discover: Callable[[str], Iterable[Stream]] | None = None
     """The streams that might lie behind a topic. Each is then checked by sending it through the transforms."""
@@ -106,7 +110,9 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Sink:
+class SinkPlan:
+    """Where a sink connector's records land, as its family tells from its settings."""
+
     targets: Callable[[str], Iterable[Ref]] = lambda _: ()
     """Where records land, given their topic after all transforms."""
     fields: Callable[[FieldMap], FieldMap | None] = lambda fields: fields
@@ -116,6 +122,8 @@ class Sink:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Family:
+    """Connector classes whose settings are read alike, such as Debezium's."""
+
     classes: tuple[str, ...]
     keys: str
     """The settings that are harmless to keep, with spaces between. `*` stands for any text."""
@@ -123,8 +131,8 @@ class Family:
     """Those that are kept once stripped of credentials."""
     queries: str = ""
     """Those that hold SQL, which is kept without its literals."""
-    source: Callable[[Connector], Source] | None = None
-    sink: Callable[[Connector], Sink] | None = None
+    source: Callable[[Connector], SourcePlan] | None = None
+    sink: Callable[[Connector], SinkPlan] | None = None
 
 
 def family_of(connector_class: str) -> Family | None:

@@ -25,7 +25,7 @@ class _Link:
 
 @dataclass(frozen=True, slots=True)
 class FieldMap:
-    """Starts as every field passing through unchanged."""
+    """Where each field of a record ends up. It starts as every field passing through unchanged."""
 
     links: frozenset[_Link] = frozenset({_Link()})
 

@@ -5,9 +5,18 @@ from dataclasses import dataclass, field
 
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink, Source, Stream, family_of, is_unresolved
+from kafka_lineage.sources.connect.family import (
+    ANY,
+    Connector,
+    Family,
+    SinkPlan,
+    SourcePlan,
+    Stream,
+    family_of,
+    is_unresolved,
+)
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
-from kafka_lineage.sources.connect.transforms import Chain, Record, fits
+from kafka_lineage.sources.connect.transforms import Chain, RecordShape, fits
 
 _KAFKAS_OWN = ("__consumer_offsets", "__transaction_state", "__share_group_state")
 
@@ -88,8 +97,8 @@ def _looks_like_sink(connector: Connector) -> bool:
     return "Sink" in name or ("Source" not in name and bool(connector.get("topics", "topics.regex")))
 
 
-def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldMap | None) -> Record:
-    return Record(topic, fields, tuple(known.name for known in connector.world.fields(origin)) if origin else ())
+def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldMap | None) -> RecordShape:
+    return RecordShape(topic, fields, tuple(known.name for known in connector.graph.fields(origin)) if origin else ())
 
 
 def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> None:
@@ -119,7 +128,7 @@ def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> Non
         flows.write(Flow(flows.topic(topic), internal=True))
 
 
-def _land(connector: Connector, sink: Sink, flows: _Flows, source: Ref, record: Record) -> None:
+def _land(connector: Connector, sink: SinkPlan, flows: _Flows, source: Ref, record: RecordShape) -> None:
     for target in sink.targets(record.topic):
         if is_unresolved(target.name):
             connector.note("A config provider fills in part of the name of where it writes, so that is not shown.")
@@ -134,7 +143,7 @@ def _land(connector: Connector, sink: Sink, flows: _Flows, source: Ref, record: 
 def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> list[Flow]:
     """Connect's list of active topics never forgets, so it only stands in for settings that cannot be read."""
     key = "topics.regex" if connector.get("topics.regex") and not connector.get("topics") else "topics"
-    observed = connector.world.observed(flows.cluster, Claim("connector", connector.name))[0]
+    observed = connector.graph.observed(flows.cluster, Claim("connector", connector.name))[0]
     used = {*connector.active_topics, *observed} - set(own_topics)
     if not connector.required(key):
         named = [topic for topic in connector.items("topics") if not is_unresolved(topic)]
@@ -155,12 +164,12 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
 
 
 def _add_source(connector: Connector, family: Family | None, flows: _Flows, taken: Collection[Ref]) -> None:
-    source = family.source(connector) if family and family.source else Source()
+    source = family.source(connector) if family and family.source else SourcePlan()
     flows.cluster = flows.cluster if source.cluster is None else source.cluster
     flows.claims += source.claims
     chain = Chain(connector)
     plumbing = _plumbing(connector, source, chain)
-    observed = connector.world.observed(flows.cluster, Claim("connector", connector.name))[1]
+    observed = connector.graph.observed(flows.cluster, Claim("connector", connector.name))[1]
     used = {*connector.active_topics, *observed}
     data_topics = sorted(used - plumbing.keys())
 
@@ -187,24 +196,24 @@ def _add_source(connector: Connector, family: Family | None, flows: _Flows, take
             _add_stream(connector, chain, flows, Stream(None, topic), (), certain=False)
 
 
-def _plumbing(connector: Connector, source: Source, chain: Chain) -> dict[str, bool]:
+def _plumbing(connector: Connector, source: SourcePlan, chain: Chain) -> dict[str, bool]:
     """Heartbeats and the like go through the transforms too, unless a client of their own writes them."""
     topics = dict(source.plumbing)
     if offsets := connector.get("offsets.storage.topic"):
         topics[offsets] = True
     for topic in source.plumbing:
-        for record in chain.apply(Record(topic, None, is_data=False)):
+        for record in chain.apply(RecordShape(topic, None, is_data=False)):
             if not chain.could_make(record.topic) or topic in record.topic:
                 topics.setdefault(record.topic, False)
     return {topic: used for topic, used in topics.items() if ANY not in topic and not is_unresolved(topic)}
 
 
-def _behind(source: Source, chain: Chain, topic: str) -> list[Stream]:
+def _behind(source: SourcePlan, chain: Chain, topic: str) -> list[Stream]:
     """The one stream that explains a topic. Of several, none can be told to be the true one."""
     fitting = {
         stream: None
         for stream in (source.discover(topic) if source.discover else ())
-        if any(record.topic == topic for record in chain.apply(Record(stream.topic, None)))
+        if any(record.topic == topic for record in chain.apply(RecordShape(stream.topic, None)))
         and not (stream.topic == topic and chain.could_make(topic))
     }
     return list(fitting) if len(fitting) == 1 else []
@@ -245,10 +254,12 @@ def _add_unexplained(connector: Connector, flows: _Flows, topics: list[str], opa
         connector.note(f"What feeds {', '.join(topics[:5])} cannot be told from its settings.")
 
 
-def _add_possible(connector: Connector, source: Source, chain: Chain, flows: _Flows, taken: Collection[Ref]) -> None:
+def _add_possible(
+    connector: Connector, source: SourcePlan, chain: Chain, flows: _Flows, taken: Collection[Ref]
+) -> None:
     """Until it is seen to write, a topic that is named as its own would be may be its own, or someone else's."""
     connector.note("Its settings do not list every table; each is shown once its topic is seen written.")
-    home = connector.world.cluster(flows.cluster)
+    home = connector.graph.cluster(flows.cluster)
     for topic in connector.known_topics(flows.cluster, source.prefix) if source.prefix else ():
         for stream in source.discover(topic) if source.discover else ():
             if stream.topic == topic and Ref("topic", home, topic) not in taken:

@@ -47,8 +47,8 @@ class _Period:
 class _Topics:
     """The graph's topics and those that connectors name. It notices being asked, to tell who must be asked again."""
 
-    def __init__(self, world: GraphContext, definitions: Collection[Definition] = ()) -> None:
-        self._world = world
+    def __init__(self, graph: GraphContext, definitions: Collection[Definition] = ()) -> None:
+        self._graph = graph
         self._named: dict[str, set[str]] = defaultdict(set)
         self._merged: dict[str, list[str]] = {}
         self.written: set[Ref] = set()
@@ -57,16 +57,16 @@ class _Topics:
             for is_write, flows in enumerate((definition.reads, definition.writes)):
                 for flow in flows:
                     if flow.certain and flow.ref.type == "topic":
-                        ref = flow.ref._replace(namespace=world.cluster(flow.ref.namespace))
+                        ref = flow.ref._replace(namespace=graph.cluster(flow.ref.namespace))
                         self._named[ref.namespace].add(ref.name)
                         if is_write:
                             self.written.add(ref)
 
     def __call__(self, namespace: str, start: str = "") -> Collection[str]:
         self.asked = True
-        cluster = self._world.cluster(namespace)
+        cluster = self._graph.cluster(namespace)
         if cluster not in self._merged:
-            self._merged[cluster] = sorted({*self._world.topics(cluster), *self._named.get(cluster, ())})
+            self._merged[cluster] = sorted({*self._graph.topics(cluster), *self._named.get(cluster, ())})
         topics = self._merged[cluster]
         return topics[bisect_left(topics, start) : bisect_left(topics, f"{start}\U0010ffff")]
 
@@ -74,14 +74,14 @@ class _Topics:
         return self._named == other._named
 
 
-def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
+def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     periods = list(_live(facts))
     periods += _saved(facts, periods)
     homes = {
-        system: workers_cluster([p.config.settings for p in periods if p.system == system], world)
+        system: workers_cluster([p.config.settings for p in periods if p.system == system], graph)
         for system in {period.system for period in periods}
     }
-    topics = _Topics(world)
+    topics = _Topics(graph)
     definitions: dict[int, Definition] = {}
     pending = list(range(len(periods)))
     for _ in range(ROUNDS):
@@ -92,7 +92,7 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
                 name=period.name,
                 settings=period.config.settings,
                 cluster=period.config.cluster or homes[period.system],
-                world=world,
+                graph=graph,
                 known_topics=topics,
                 active_topics=period.active_topics,
                 notes=dict.fromkeys(period.notes),
@@ -100,8 +100,8 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
             definitions[index] = define(connector, period.config.kind, topics.written)
             if topics.asked:
                 asked.append(index)
-        mirrors = list(configured_mirrors(world, topics))
-        before, topics, pending = topics, _Topics(world, [*definitions.values(), *mirrors]), asked
+        mirrors = list(configured_mirrors(graph, topics))
+        before, topics, pending = topics, _Topics(graph, [*definitions.values(), *mirrors]), asked
         if topics.same_as(before) or not (pending or mirrors):
             break
     yield from mirrors

@@ -23,11 +23,15 @@ _CLASSES = {"javaLowerCase": "Lower", "javaUpperCase": "Upper", "javaDigit": "Di
 
 
 class BadPattern(BadInput):
+    """A regular expression is invalid, too large or too slow."""
+
     def __init__(self, pattern: str, why: str) -> None:
         super().__init__(f"the pattern {pattern[:100]!r} {why}")
 
 
 class Pattern:
+    """A Java regular expression, with limits on its size and on the time of a match."""
+
     def __init__(self, text: str, ignore_case: bool) -> None:
         import regex
 
@@ -66,7 +70,7 @@ class Pattern:
         return bool(self._run(start, partial=True))
 
     def replace_first(self, name: str, replacement: str) -> str:
-        """Like Java's, it searches anew, so a lazy pattern replaces less than `matches` took."""
+        """Like Java's, it searches again, so a lazy pattern replaces less than `matches` took."""
         found = self._run(name, whole=False)
         if not found:
             return name

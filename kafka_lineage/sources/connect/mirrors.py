@@ -8,16 +8,16 @@ from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.sources.connect.family import is_unresolved
 
 
-def configured_mirrors(world: GraphContext, topics: Callable[[str], Collection[str]]) -> Iterator[Definition]:
+def configured_mirrors(graph: GraphContext, topics: Callable[[str], Collection[str]]) -> Iterator[Definition]:
     pairs: dict[tuple[str, str], dict[tuple[Ref, Ref], bool]] = {}
-    for mirror in world.config.mirrors:
+    for mirror in graph.config.mirrors:
         routes = pairs.setdefault((mirror.source, mirror.target), {})
         patterns = (mirror.topics,) if isinstance(mirror.topics, str) else mirror.topics
         named = {pattern for pattern in patterns if not set(pattern) & set("*?[")}
-        for topic in sorted(named | _matching(mirror, world, topics)):
+        for topic in sorted(named | _matching(mirror, graph, topics)):
             copy = Ref("topic", mirror.target, mirror.prefix + topic)
             routes[Ref("topic", mirror.source, topic), copy] = (
-                topic in world.topics(mirror.source) and topic not in named
+                topic in graph.topics(mirror.source) and topic not in named
             )
     for (source, target), routes in pairs.items():
         yield Definition(
@@ -35,11 +35,11 @@ def configured_mirrors(world: GraphContext, topics: Callable[[str], Collection[s
         )
 
 
-def _matching(mirror: Mirror, world: GraphContext, topics: Callable[[str], Collection[str]]) -> set[str]:
+def _matching(mirror: Mirror, graph: GraphContext, topics: Callable[[str], Collection[str]]) -> set[str]:
     """A copy on the target shows that its original exists, and no mirror copies a topic back to where it came from."""
     copies = topics(mirror.target) if mirror.prefix else ()
     originals = {copy.removeprefix(mirror.prefix) for copy in copies if copy.startswith(mirror.prefix)}
-    back = tuple(other.prefix for other in world.config.mirrors if other.source == mirror.target and other.prefix)
+    back = tuple(other.prefix for other in graph.config.mirrors if other.source == mirror.target and other.prefix)
     patterns = PrefixIndex((pattern, starts_of(pattern)) for pattern in listed(mirror.topics))
     return {
         topic
@@ -48,7 +48,7 @@ def _matching(mirror: Mirror, world: GraphContext, topics: Callable[[str], Colle
     }
 
 
-def workers_cluster(connectors: Collection[Mapping[str, str]], world: GraphContext) -> str:
+def workers_cluster(connectors: Collection[Mapping[str, str]], graph: GraphContext) -> str:
     """MirrorMaker writes through its worker's producer, so its target is the cluster of the connectors beside it.
 
     That only matters where no single cluster is in view.
@@ -59,6 +59,6 @@ def workers_cluster(connectors: Collection[Mapping[str, str]], world: GraphConte
         if "MirrorSource" in settings.get("connector.class", "")
         and "producer.override.bootstrap.servers" not in settings
     }
-    if len(targets) != 1 or world.topics(""):
+    if len(targets) != 1 or graph.topics(""):
         return ""
     return f"kafka://{target}" if (target := targets.pop()) and not is_unresolved(target) else ""

@@ -16,7 +16,9 @@ BRANCH_LIMIT = 64
 _PROVIDED = re.compile(r"\$\{[\w.-]+:")
 
 
-class Record(NamedTuple):
+class RecordShape(NamedTuple):
+    """What is known of a record's topic and fields as it passes through the transforms."""
+
     topic: str
     fields: FieldMap | None
     source_fields: tuple[str, ...] = ()
@@ -43,6 +45,8 @@ def fits(shape: str, topic: str) -> bool:
 
 
 class Chain:
+    """A connector's transforms, in order."""
+
     def __init__(self, connector: Connector) -> None:
         keys = sorted(connector.settings)
         self._steps = [_step(connector, name, keys) for name in connector.items("transforms")]
@@ -53,7 +57,7 @@ class Chain:
                 effect = "the topics it routes to" if _sounds_like_router(step) else "its effect on columns or topics"
                 connector.note(f"The transform {step.name} ({step.type or 'no type'}) is not known, nor is {effect}.")
 
-    def apply(self, record: Record) -> list[Record]:
+    def apply(self, record: RecordShape) -> list[RecordShape]:
         """Every way that it may come out; none if it is filtered out."""
         records = [record]
         for step in self._steps:
@@ -107,7 +111,7 @@ def _step(connector: Connector, name: str, sorted_keys: list[str]) -> _Step:
     return _Step(name, _simple_name(own.get("type")), own, applies)
 
 
-def _branches(step: _Step, record: Record) -> Iterator[Record]:
+def _branches(step: _Step, record: RecordShape) -> Iterator[RecordShape]:
     applies = step.predicate(record.topic)
     if not applies or step.type in _WITHOUT_EFFECT:
         yield record
@@ -134,7 +138,7 @@ def _shape(pattern: java.Pattern, replacement: str) -> str:
     return "".join(ANY if isinstance(part, int) else part for part in pattern.replacement_parts(replacement))
 
 
-def _route_by_regex(step: _Step, record: Record) -> Iterator[Record]:
+def _route_by_regex(step: _Step, record: RecordShape) -> Iterator[RecordShape]:
     pattern, replacement = _regex_and_replacement(step)
     if pattern.matches(record.topic):
         yield record._replace(topic=pattern.replace_first(record.topic, replacement))
@@ -144,16 +148,16 @@ def _route_by_regex(step: _Step, record: Record) -> Iterator[Record]:
         yield record._replace(topic=_shape(pattern, replacement))
 
 
-def _route_by_time(step: _Step, record: Record) -> Sequence[Record]:
+def _route_by_time(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
     shape = step.own.get("topic.format", default="${topic}-${timestamp}").replace("${timestamp}", ANY)
     return [record._replace(topic=shape.replace("${topic}", record.topic))]
 
 
-def _route_by_content(_: _Step, record: Record) -> Sequence[Record]:
+def _route_by_content(_: _Step, record: RecordShape) -> Sequence[RecordShape]:
     return [record._replace(topic=ANY) if record.is_data else record]
 
 
-def _route_outbox(step: _Step, record: Record) -> Sequence[Record]:
+def _route_outbox(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
     if not record.is_data:
         return [record]
     pattern = java.pattern(step.own.get("route.topic.regex", default="(?<routedByValue>.*)"))
@@ -163,7 +167,7 @@ def _route_outbox(step: _Step, record: Record) -> Sequence[Record]:
     return [record._replace(topic=_shape(pattern, replacement) if takes_all else ANY, fields=None)]
 
 
-def _unwrap(step: _Step, record: Record) -> Sequence[Record]:
+def _unwrap(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
     if not record.is_data:
         return [record]
     topic = ANY if step.own.get("route.by.field") else record.topic
@@ -186,7 +190,7 @@ def _replace_fields(own: Connector, fields: FieldMap) -> FieldMap:
     return fields.drop(own.items("exclude", "blacklist")).rename(own.pairs("renames"))
 
 
-def _flatten(step: _Step, record: Record) -> Sequence[Record]:
+def _flatten(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
     delimiter = step.own.get("delimiter", default=".")
     if delimiter == "." or record.fields is None:
         return [record]
@@ -194,11 +198,11 @@ def _flatten(step: _Step, record: Record) -> Sequence[Record]:
     return [record._replace(fields=fields)]
 
 
-def _copy_to_key(step: _Step, record: Record) -> Sequence[Record]:
+def _copy_to_key(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
     return [record._replace(key=record.fields.keep(step.own.items("fields"))) if record.fields else record]
 
 
-_Transform = Callable[[_Step, Record], Sequence[Record] | Iterator[Record]]
+_Transform = Callable[[_Step, RecordShape], Sequence[RecordShape] | Iterator[RecordShape]]
 
 
 def _on_fields(change: Callable[[Connector, FieldMap], FieldMap]) -> _Transform:

@@ -19,6 +19,8 @@ _SQL_NUMBER = re.compile(r"(\[\d+\]):")
 
 
 class Operator(msgspec.Struct, frozen=True):
+    """One operator in a vertex's chain."""
+
     name: str
     description: str
     parent: int | None

@@ -11,8 +11,8 @@ from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Json
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.collector import PollFailed
-from kafka_lineage.sources.flink import replies
-from kafka_lineage.sources.flink.replies import JobSummary, ListedJob, Plan, Vertex
+from kafka_lineage.sources.flink import statements
+from kafka_lineage.sources.flink.statements import JobSummary, ListedJob, Plan, Vertex
 from kafka_lineage.sources.http import Endpoint, Refused
 from kafka_lineage.times import DAY
 
@@ -28,10 +28,12 @@ class _Overview(msgspec.Struct):
 
 
 class FlinkCollector:
+    """Polls a Flink cluster for its jobs, their plans and their metrics."""
+
     def __init__(self, url: str, cluster: str, interval: float) -> None:
         self._flink = Endpoint("Flink", url)
         self._cluster = cluster
-        self.source = replies.SOURCE_PREFIX + self._flink.url
+        self.source = statements.SOURCE_PREFIX + self._flink.url
         self.interval = interval
 
     async def close(self) -> None:
@@ -42,14 +44,14 @@ class FlinkCollector:
             listed = msgspec.convert(await self._flink.get("/jobs/overview"), _Overview).jobs
         except msgspec.ValidationError:
             raise PollFailed(f"{self._flink.url} does not list jobs as Flink does; check its address") from None
-        poll = Poll(complete={replies.JOB_ASPECT})
+        poll = Poll(complete={statements.JOB_ASPECT})
         stored: dict[str, JobSummary] = {}
-        for statement in replies.JOBS.all(known):
+        for statement in statements.JOBS.all(known):
             if statement.key.source == self.source and statement.value:
                 name = statement.key.subject
                 stored[name] = statement.value
                 if stored[name].state == "FINISHED" and now - statement.versions[-1].time < FINISHED_KEPT:
-                    poll.listing[name, replies.JOB_ASPECT] = to_json(statement.value)
+                    poll.listing[name, statements.JOB_ASPECT] = to_json(statement.value)
         jobs = _named(listed, stored)
         await asyncio.gather(*(self._look(name, job, stored.get(name), poll, now) for name, job in jobs.items()))
         return poll
@@ -57,28 +59,28 @@ class FlinkCollector:
     async def _look(self, name: str, job: ListedJob, stored: JobSummary | None, poll: Poll, now: int) -> None:
         """Metrics come and go as a job restarts, so what they once showed of it is kept."""
         is_same = stored is not None and stored.id == job.jid
-        has_news = not (stored and is_same and stored.state == job.state and job.state in replies.ENDED)
+        has_news = not (stored and is_same and stored.state == job.state and job.state in statements.ENDED)
         summary = msgspec.structs.replace(stored or JobSummary(id="", state=""), id=job.jid, state=job.state)
         summary.cluster = self._cluster
         try:
             if has_news:
                 path = f"/jobs/{quote(job.jid, safe='')}"
                 reply, config = await asyncio.gather(self._flink.get(path), self._config(path))
-                plan = replies.read_job(reply).to_plan()
+                plan = statements.read_job(reply).to_plan()
                 names = await asyncio.gather(*(self._measure(path, vertex) for vertex in plan.vertices))
-                topics, sinks = replies.kafka_use(metric for listed in names for metric in listed)
+                topics, sinks = statements.kafka_use(metric for listed in names for metric in listed)
                 summary.source_topics = sorted({*topics, *(summary.source_topics if is_same or not topics else ())})
                 summary.kafka_sinks = sorted({*sinks, *(summary.kafka_sinks if is_same or not sinks else ())})
-                summary = msgspec.structs.replace(summary, **(replies.job_parameters(config) if config else {}))
+                summary = msgspec.structs.replace(summary, **(statements.job_parameters(config) if config else {}))
                 self._keep(name, plan, poll, now)
         except (PollFailed, BadInput) as error:
             poll.warnings["flink-job-unread"] = f"The Flink job {name} could not be read in full: {error}"
-        poll.listing[name, replies.JOB_ASPECT] = to_json(summary)
+        poll.listing[name, statements.JOB_ASPECT] = to_json(summary)
 
     def _keep(self, name: str, plan: Plan, poll: Poll, now: int) -> None:
         if len(msgspec.json.encode(plan)) > PLAN_LIMIT:
             raise BadInput("it has too many operators to keep")
-        poll.others.append(Gauge(GaugeKey(self.source, name, replies.PLAN_MEASURE), now, to_json(plan)))
+        poll.others.append(Gauge(GaugeKey(self.source, name, statements.PLAN_MEASURE), now, to_json(plan)))
 
     async def _config(self, path: str) -> Json:
         """A job that is starting has none yet, and a proxy may guard it."""
@@ -91,9 +93,9 @@ class FlinkCollector:
         """Fills in the vertex's metrics, and gives the names of all that it has."""
         path = f"{job_path}/vertices/{quote(vertex.id, safe='')}/subtasks/metrics"
         names = [entry["id"] for entry in _entries(await self._flink.get(path))]
-        for query in _queries([name for name in names if replies.is_wanted(name)]):
+        for query in _queries([name for name in names if statements.is_wanted(name)]):
             for entry in _entries(await self._flink.get(path, {"get": query})):
-                if metric := replies.read_metric(entry):
+                if metric := statements.read_metric(entry):
                     vertex.metrics[entry["id"]] = metric
         return names
 
@@ -117,12 +119,12 @@ def _queries(names: Sequence[str]) -> Iterator[str]:
 def _named(listed: Sequence[ListedJob], stored: Mapping[str, JobSummary]) -> dict[str, ListedJob]:
     """A job that is submitted again is the same node. Two that run at once under one name are not."""
     names = {summary.id: name for name, summary in stored.items()}
-    running = [job for job in listed if job.state not in replies.ENDED]
+    running = [job for job in listed if job.state not in statements.ENDED]
     jobs = {names[job.jid]: job for job in running if job.jid in names}
     for job in sorted(running, key=lambda job: (job.start_time, job.jid)):
         if job.jid not in names:
             jobs[f"{job.name} ({job.jid[:8]})" if job.name in jobs else job.name] = job
     for job in sorted(listed, key=lambda job: (job.start_time, job.jid), reverse=True):
-        if job.state in replies.ENDED:
+        if job.state in statements.ENDED:
             jobs.setdefault(names.get(job.jid, job.name), job)
     return jobs

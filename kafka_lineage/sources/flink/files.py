@@ -1,6 +1,6 @@
 """Saved replies of Flink's REST API, and trace files.
 
-`GET /jobs/ID` makes the job. A metrics reply names neither job nor vertex, so it is kept as a `flink-saved` reading,
+`GET /jobs/ID` makes the job. A metrics reply names neither job nor vertex, so it is kept as a `flink-saved` gauge,
 and is later matched to a job in the same folder by the operators that it names.
 """
 
@@ -13,9 +13,9 @@ import msgspec
 
 from kafka_lineage.facts import Fact, FactSet, Gauge, GaugeKey, Json, Statement
 from kafka_lineage.facts.typed import to_json
-from kafka_lineage.sources.flink import replies
+from kafka_lineage.sources.flink import statements
 from kafka_lineage.sources.flink.chains import metric_name
-from kafka_lineage.sources.flink.replies import JobSummary, Metric, Plan, SavedReply
+from kafka_lineage.sources.flink.statements import JobSummary, Metric, Plan, SavedReply
 from kafka_lineage.sources.recogniser import FileContext, Recogniser, SetAside
 from kafka_lineage.times import ALWAYS
 
@@ -38,7 +38,7 @@ def _read(document: dict[str, Json], context: FileContext) -> list[Fact] | None:
     if keys >= {"jid", "vertices"}:
         return _job(document, context)
     if keys >= {"jid", "execution-config"}:
-        return [_saved(context, "parameters", str(document["jid"]), replies.job_parameters(document))]
+        return [_saved(context, "parameters", str(document["jid"]), statements.job_parameters(document))]
     if isinstance(name := document.get("id"), str) and keys <= {"id", "value", "min", "max", "avg", "sum", "skew"}:
         return _metric(name, document, context)
     return [] if keys == {"errors"} or any(keys >= other for other in _OTHER_REPLIES) else None
@@ -52,27 +52,27 @@ def _digest(path: object) -> str:
 
 
 def _job(document: Json, context: FileContext) -> list[Fact]:
-    reply = replies.read_job(document)
+    reply = statements.read_job(document)
     plan = msgspec.structs.replace(reply.to_plan(), folder=_digest(PurePath(context.name).parent))
     summary = to_json(JobSummary(id=reply.jid, state=reply.state))
     # Saved jobs may come from any cluster, and two of one name need not be one job.
-    source = replies.SOURCE_PREFIX + reply.jid[:8]
+    source = statements.SOURCE_PREFIX + reply.jid[:8]
     return [
-        Statement.of(source, reply.name, replies.JOB_ASPECT, ALWAYS, summary),
-        Gauge(GaugeKey(source, reply.name, replies.PLAN_MEASURE), ALWAYS, to_json(plan)),
+        Statement.of(source, reply.name, statements.JOB_ASPECT, ALWAYS, summary),
+        Gauge(GaugeKey(source, reply.name, statements.PLAN_MEASURE), ALWAYS, to_json(plan)),
     ]
 
 
 def _saved(context: FileContext, kind: str, name: str, value: Json) -> Gauge:
     subject = f"{_digest(PurePath(context.name).parent)} {_digest(context.name)} {kind} {name}"
-    return Gauge(GaugeKey(replies.SOURCE_PREFIX, subject, replies.SAVED_REPLIES.name), ALWAYS, value)
+    return Gauge(GaugeKey(statements.SOURCE_PREFIX, subject, statements.SAVED_REPLIES.name), ALWAYS, value)
 
 
 def _metric(name: str, document: dict[str, Json], context: FileContext) -> list[Fact]:
-    topics, sinks = replies.kafka_use([name])
+    topics, sinks = statements.kafka_use([name])
     facts: list[Fact] = [_saved(context, "source_topics", topic, True) for topic in topics]
     facts += [_saved(context, "kafka_sinks", sink, True) for sink in sinks]
-    if replies.is_wanted(name) and (metric := replies.read_metric(document)):
+    if statements.is_wanted(name) and (metric := statements.read_metric(document)):
         facts.append(_saved(context, "metric", name, to_json(metric)))
     return facts
 
@@ -81,10 +81,10 @@ class SavedReplies:
     """The replies that name no job, by the folder that they were saved in."""
 
     def __init__(self, facts: FactSet) -> None:
-        self._jobs = Counter(gauge.value.folder for gauge in replies.PLANS.all(facts))
+        self._jobs = Counter(gauge.value.folder for gauge in statements.PLANS.all(facts))
         self._parameters: dict[tuple[str, str], list[SavedReply]] = defaultdict(list)
         self._others: dict[str, list[SavedReply]] = defaultdict(list)
-        for gauge in sorted(replies.SAVED_REPLIES.all(facts), key=lambda gauge: gauge.key):
+        for gauge in sorted(statements.SAVED_REPLIES.all(facts), key=lambda gauge: gauge.key):
             reply = gauge.value
             if reply.kind == "parameters":
                 self._parameters[reply.folder, reply.name].append(reply)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from kafka_lineage.definitions import Claim, Definition, Finding, Flow, GraphContext, Ref
 from kafka_lineage.facts import FactSet
-from kafka_lineage.sources.flink import replies
+from kafka_lineage.sources.flink import statements
 from kafka_lineage.sources.flink.chains import metric_name
 from kafka_lineage.sources.flink.files import SavedReplies, with_saved_settings
-from kafka_lineage.sources.flink.replies import JobSummary
+from kafka_lineage.sources.flink.statements import JobSummary
 
 _ENUMERATOR = "-enumerator-admin-client"
 _UNKNOWN_SINK = (
@@ -28,14 +28,14 @@ class _Period:
     job: JobSummary
 
 
-def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
+def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     periods = list(_periods(facts))
-    topics = _Topics(around)
-    prefixes = _reader_prefixes(facts, periods, topics, around)
+    topics = _Topics(graph)
+    prefixes = _reader_prefixes(facts, periods, topics, graph)
     for period in periods:
         yield _definition(period, topics, prefixes[period.system, period.name])
     polled = {period.name for period in periods}
-    for statement in replies.TRACED_JOBS.sorted(facts):
+    for statement in statements.TRACED_JOBS.sorted(facts):
         if (name := statement.key.subject) not in polled:
             for since, until, value in statement.periods():
                 details = {"flink_job_id": value.id} if value.id else {}
@@ -52,26 +52,26 @@ def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
 
 def _periods(facts: FactSet) -> Iterator[_Period]:
     saved = SavedReplies(facts)
-    for statement in replies.JOBS.sorted(facts):
+    for statement in statements.JOBS.sorted(facts):
         source, name, _ = statement.key
-        plan = replies.PLANS.get(facts, source, name)
+        plan = statements.PLANS.get(facts, source, name)
         for since, until, job in statement.periods():
             if plan and plan.value.folder:
                 job = with_saved_settings(job, plan.value.folder, saved)
-            yield _Period(source.removeprefix(replies.SOURCE_PREFIX), name, since, until, job)
+            yield _Period(source.removeprefix(statements.SOURCE_PREFIX), name, since, until, job)
 
 
 class _Topics:
     """Finds topics by the names that metrics give them."""
 
-    def __init__(self, around: GraphContext) -> None:
-        self._around = around
+    def __init__(self, graph: GraphContext) -> None:
+        self._graph = graph
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     def spelled(self, cluster: str, spelling: str) -> list[str]:
         if cluster not in self._indexes:
             self._indexes[cluster] = defaultdict(list)
-            for topic in sorted(self._around.topics(self._around.cluster(cluster))):
+            for topic in sorted(self._graph.topics(self._graph.cluster(cluster))):
                 self._indexes[cluster][topic.replace(".", "_")].append(topic)
         return self._indexes[cluster].get(spelling, [])
 
@@ -86,13 +86,13 @@ class _Topics:
 
 
 def _reader_prefixes(
-    facts: FactSet, periods: Collection[_Period], topics: _Topics, around: GraphContext
+    facts: FactSet, periods: Collection[_Period], topics: _Topics, graph: GraphContext
 ) -> dict[tuple[str, str], set[str]]:
     """Flink names no client. A source's clients are a job's if they read its topics, and nothing else fits as well."""
     found: dict[tuple[str, str], set[str]] = defaultdict(set)
     reads: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
     for period in periods:
-        reads[around.cluster(period.job.cluster)][period.system, period.name].update(topics.read_by(period.job))
+        reads[graph.cluster(period.job.cluster)][period.system, period.name].update(topics.read_by(period.job))
     normalised_ids = {activity.key.normalised_id for activity in facts.activities()} if periods else set()
     enumerated = {
         normalised_id.removesuffix(_ENUMERATOR)
@@ -101,7 +101,7 @@ def _reader_prefixes(
     }
     for cluster, jobs in reads.items():
         names = {name for _, name in jobs}
-        seen = {prefix: set(around.observed(cluster, Claim("client", prefix))[0]) for prefix in enumerated | names}
+        seen = {prefix: set(graph.observed(cluster, Claim("client", prefix))[0]) for prefix in enumerated | names}
         prefixes_reading = Counter(topic for read in seen.values() for topic in read)
         jobs_reading = defaultdict(list)
         for job, own in jobs.items():

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from kafka_lineage.definitions import Field
 from kafka_lineage.sources.ksqldb import syntax
-from kafka_lineage.sources.ksqldb.expressions import Source
+from kafka_lineage.sources.ksqldb.expressions import Relation
 from kafka_lineage.sources.ksqldb.query import Analysis, analyse
-from kafka_lineage.sources.ksqldb.syntax import Column, Tree, Type, Unreadable, column_of, name_of, type_of
+from kafka_lineage.sources.ksqldb.syntax import SqlColumn, Tree, Type, Unreadable, column_of, name_of, type_of
 from kafka_lineage.sources.ksqldb.text import Sketch, identifier, sketch
-from kafka_lineage.sources.schema_registry.interpreter import KEY_MARK
+from kafka_lineage.sources.schema_registry.interpreter import KEY_SUFFIX
 from kafka_lineage.sources.schema_registry.tree import DEPTH_LIMIT, FIELDS_LIMIT
 
 _REGISTRY_FORMATS = ("AVRO", "PROTOBUF", "JSON_SR")
@@ -21,9 +21,9 @@ _REGISTRY_FORMATS = ("AVRO", "PROTOBUF", "JSON_SR")
 class Effect:
     """What one statement makes."""
 
-    created: Source | None = None
-    sink: Source | None = None
-    sources: tuple[Source, ...] = ()
+    created: Relation | None = None
+    sink: Relation | None = None
+    sources: tuple[Relation, ...] = ()
     analysis: Analysis | None = None
     id: str = ""
     """The query's, or its start where ksqlDB would add a number. Empty if it starts none."""
@@ -40,16 +40,18 @@ def _parsed(statement: str) -> Tree | str:
 
 @dataclass(slots=True)
 class Catalog:
+    """The streams, tables and types that the statements run so far have made."""
+
     registered: Callable[[str], tuple[Field, ...]]
     """A topic's fields in Schema Registry."""
-    elsewhere: Callable[[str], Source | None] = lambda _: None
-    sources: dict[str, Source] = field(default_factory=dict)
+    elsewhere: Callable[[str], Relation | None] = lambda _: None
+    sources: dict[str, Relation] = field(default_factory=dict)
     types: dict[str, Type] = field(default_factory=dict)
 
-    def find(self, name: str) -> Source:
-        source = self.sources.get(name) or self.elsewhere(name) or Source(name)
+    def find(self, name: str) -> Relation:
+        source = self.sources.get(name) or self.elsewhere(name) or Relation(name)
         registered = self.registered(source.topic) if source.topic and source.is_open else ()
-        if not (values := [each for each in registered if not each.type.endswith(KEY_MARK)]):
+        if not (values := [each for each in registered if not each.type.endswith(KEY_SUFFIX)]):
             return source
         declared = {column.name for column in source.columns}
         inferred = (column for column in _nest(values) if column.name not in declared)
@@ -80,7 +82,7 @@ class Catalog:
 
     def _create(self, words: str, _: object, name: Tree, columns: Tree, properties: Tree, query: Tree) -> Effect:
         settings = _upper_keys(properties)
-        source = Source(
+        source = Relation(
             name_of(name),
             settings.get("KAFKA_TOPIC", name_of(name) if query else None),
             words.split()[-1].upper(),
@@ -96,7 +98,7 @@ class Catalog:
         value_format = settings.get("VALUE_FORMAT", settings.get("FORMAT", "")).upper()
         is_open = all(column.is_key for column in declared) and (not declared or value_format in _REGISTRY_FORMATS)
         if _has_unnamed_key(settings) and not any(column.is_key for column in declared):
-            declared = (Column("ROWKEY", is_key=True), *declared)
+            declared = (SqlColumn("ROWKEY", is_key=True), *declared)
         source = replace(source, columns=declared, is_open=is_open)
         if re.search(r"SOURCE\s+TABLE", words, re.I):
             return Effect(source, sources=(source,), id=f"CST_{source.name}_")
@@ -108,7 +110,7 @@ class Catalog:
         sources = tuple(map(self.find, outline.sources))
         if outline.kind == "INSERT":
             return Effect(None, self.find(outline.target), sources, id="INSERTQUERY_", problem=problem)
-        made = Source(outline.target, outline.topic or (outline.target if sources else None), outline.kind)
+        made = Relation(outline.target, outline.topic or (outline.target if sources else None), outline.kind)
         return Effect(made, made, sources, id=_id_start(made.kind, made.name) if sources else "", problem=problem)
 
 
@@ -129,23 +131,23 @@ def _id_start(kind: str, sink: str) -> str:
     return f"C{kind[0]}AS_{re.sub(r'[^A-Z0-9_]', '_', sink.upper())}_"
 
 
-def _nest(fields: list[Field]) -> Iterator[Column]:
+def _nest(fields: list[Field]) -> Iterator[SqlColumn]:
     members: dict[str, list[Field]] = {}
     for found in fields:
         members.setdefault(found.name[: found.name.rfind(".") + 1], []).append(found)
 
-    def columns(prefix: str) -> Iterator[Column]:
+    def columns(prefix: str) -> Iterator[SqlColumn]:
         for found in members.get(prefix, ()):
-            yield Column(found.name.removeprefix(prefix).upper(), Type(found.type, tuple(columns(f"{found.name}."))))
+            yield SqlColumn(found.name.removeprefix(prefix).upper(), Type(found.type, tuple(columns(f"{found.name}."))))
 
     return columns("")
 
 
-def flatten(columns: Iterable[Column]) -> tuple[Field, ...]:
+def flatten(columns: Iterable[SqlColumn]) -> tuple[Field, ...]:
     fields: list[Field] = []
 
-    def add(column: Column, prefix: str, depth: int) -> None:
-        fields.append(Field(prefix + column.name, column.type.text + (KEY_MARK if column.is_key else "")))
+    def add(column: SqlColumn, prefix: str, depth: int) -> None:
+        fields.append(Field(prefix + column.name, column.type.text + (KEY_SUFFIX if column.is_key else "")))
         for member in column.type.members:
             if len(fields) < FIELDS_LIMIT and depth < DEPTH_LIMIT:
                 add(member, f"{prefix}{column.name}.", depth + 1)

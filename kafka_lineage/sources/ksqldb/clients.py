@@ -11,7 +11,7 @@ PREFIX = "_confluent-ksql-"
 _APPLICATION = re.compile(rf"({PREFIX}.*?query_([A-Za-z0-9_]+))(?:-.*)?")
 
 
-def find_clients(queries: Sequence[Query], facts: FactSet, world: GraphContext) -> None:
+def find_clients(queries: Sequence[Query], facts: FactSet, graph: GraphContext) -> None:
     """One from a file has no real number, so it takes the id of the query that was last seen doing the same."""
     lacking = [query for query in queries if not query.application_ids]
     if not lacking:
@@ -26,7 +26,7 @@ def find_clients(queries: Sequence[Query], facts: FactSet, world: GraphContext) 
         found = [
             (application_id, query_id)
             for application_id, query_id in by_start.get(query.id.rstrip("0123456789"), ())
-            if (is_guessed or query_id == query.id) and _does_the_same(query, application_id, world, is_guessed)
+            if (is_guessed or query_id == query.id) and _does_the_same(query, application_id, graph, is_guessed)
         ]
         query.application_ids = [application_id for application_id, _ in found]
         query.id = found[-1][1] if found else query.id
@@ -45,10 +45,10 @@ def _seen(facts: FactSet) -> list[tuple[str, str]]:
     return list(dict.fromkeys((found[1], found[2]) for found in matches if found))[::-1]
 
 
-def _does_the_same(query: Query, application_id: str, world: GraphContext, is_guessed: bool) -> bool:
+def _does_the_same(query: Query, application_id: str, graph: GraphContext, is_guessed: bool) -> bool:
     reads, writes = (
         {topic for topic in topics if not topic.startswith(PREFIX) and not topic.endswith("ksql_processing_log")}
-        for topics in world.observed(query.cluster, Claim("group", application_id))
+        for topics in graph.observed(query.cluster, Claim("group", application_id))
     )
     # An insert's id names no sink, so only its traffic tells which it is.
     if is_guessed and query.id.startswith("INSERTQUERY_") and reads != set(query.source_topics):

@@ -23,6 +23,8 @@ _HEADERS = {"Accept": "application/vnd.ksql.v1+json"}
 
 
 class KsqldbCollector:
+    """Polls a ksqlDB server for its queries, streams and tables."""
+
     def __init__(self, url: str, cluster: str, interval: float, timeout: float = TIMEOUT) -> None:
         self._endpoint = Endpoint("ksqlDB", url, timeout)
         self._cluster = cluster

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kafka_lineage.sources.ksqldb.syntax import Column, Tree, Type, name_of, type_of
+from kafka_lineage.sources.ksqldb.syntax import SqlColumn, Tree, Type, name_of, type_of
 
 ROW_COLUMNS = ("ROWTIME", "ROWPARTITION", "ROWOFFSET")
 WINDOW_COLUMNS = ("WINDOWSTART", "WINDOWEND")
@@ -17,13 +17,13 @@ _KEEP_ANY = {"COALESCE", "IFNULL", "ARRAY_CONCAT"}
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Relation:
     """A stream or table."""
 
     name: str
     topic: str | None = None
     kind: str = "STREAM"
-    columns: tuple[Column, ...] = ()
+    columns: tuple[SqlColumn, ...] = ()
     is_open: bool = True
     """Whether it has more columns than we know, as when Schema Registry supplies them."""
     is_windowed: bool = False
@@ -33,6 +33,8 @@ class Source:
 
 
 class Origin(NamedTuple):
+    """A source column, or a field inside one, that a value comes from."""
+
     alias: str
     path: tuple[str, ...]
     into: tuple[str, ...] = ()
@@ -43,6 +45,8 @@ class Origin(NamedTuple):
 
 
 class Value(NamedTuple):
+    """An expression's type, and the source columns that it comes from."""
+
     origins: tuple[Origin, ...] = ()
     type: Type = Type()
 
@@ -72,12 +76,12 @@ def computed(values: Iterable[Value], kind: Literal["direct", "indirect"] = "dir
 
 
 @dataclass(slots=True)
-class Scope:
+class QuerySources:
     """The sources of one query, by alias."""
 
-    sources: dict[str, Source]
+    sources: dict[str, Relation]
     types: Mapping[str, Type]
-    columns: dict[str, dict[str, Column]] = field(init=False)
+    columns: dict[str, dict[str, SqlColumn]] = field(init=False)
     join_key: tuple[str, Value] | None = None
     """The column that a join makes up, where no source's can be its key."""
 
@@ -89,7 +93,7 @@ class Scope:
         for reference in query.find_data("reference"):
             *alias, name = map(name_of, reference.children)
             if alias and alias[0] in self.columns and name not in (*ROW_COLUMNS, *WINDOW_COLUMNS):
-                self.columns[alias[0]].setdefault(name, Column(name, is_key=name == "ROWKEY"))
+                self.columns[alias[0]].setdefault(name, SqlColumn(name, is_key=name == "ROWKEY"))
 
     def owners(self, reference: Tree) -> list[str]:
         """Several, if it is not known which of them has it."""
@@ -159,7 +163,7 @@ class Scope:
         ):
             members = {name_of(a.children[0].children[0]): self.value(a.children[1], bound) for a in arguments}
             origins = (o._replace(into=(name, *o.into)) for name, value in members.items() for o in value.origins)
-            return Value(tuple(origins), Type("STRUCT", tuple(Column(name, v.type) for name, v in members.items())))
+            return Value(tuple(origins), Type("STRUCT", tuple(SqlColumn(name, v.type) for name, v in members.items())))
         values = list(self._values(arguments, bound))
         if function in _KEEP_ANY:
             return _any_of(values)

@@ -14,7 +14,7 @@ from kafka_lineage.facts import FactSet, Statement
 from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.sources.ksqldb.catalog import Catalog, flatten
 from kafka_lineage.sources.ksqldb.clients import PREFIX, find_clients
-from kafka_lineage.sources.ksqldb.expressions import Source
+from kafka_lineage.sources.ksqldb.expressions import Relation
 from kafka_lineage.sources.ksqldb.queries import Query, define, topic_of
 from kafka_lineage.sources.ksqldb.scripts import run_scripts
 from kafka_lineage.sources.ksqldb.statements import (
@@ -31,12 +31,12 @@ from kafka_lineage.sources.ksqldb.statements import (
     RelationInfo,
     ServerInfo,
 )
-from kafka_lineage.sources.ksqldb.syntax import Column, Type
+from kafka_lineage.sources.ksqldb.syntax import SqlColumn, Type
 from kafka_lineage.times import ALWAYS, NEVER
 
 T = TypeVar("T")
 Info = TypeVar("Info", RelationInfo, QueryInfo)
-_Finder = Callable[[str], Source | None]
+_Finder = Callable[[str], Relation | None]
 
 
 class _Held(NamedTuple):
@@ -51,22 +51,22 @@ class _Server(NamedTuple):
     service: str
 
 
-def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
+def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     servers, relations = _by_origin(SERVERS, facts), _by_origin(RELATIONS, facts)
     queries, states, files = _by_origin(QUERIES, facts), _by_origin(STATES, facts), _by_origin(SCRIPTS, facts)
     if not (origins := {*servers, *relations, *queries, *states, *files}):
         return
     held: list[_Held] = []
     for origin in sorted(origins - {SAVED}):
-        server = _server(servers[origin], world)
-        held += _live_queries(queries[origin], facts, server, world)
+        server = _server(servers[origin], graph)
+        held += _live_queries(queries[origin], facts, server, graph)
         for statement in relations[origin]:
             for since, until, value in statement.periods():
                 yield from _describe(_source(statement.key.subject, value), server.cluster, since, until)
 
-    server = _server(servers[SAVED], world)
+    server = _server(servers[SAVED], graph)
     described = {name: _source(name, value) for name, value in _merged(relations[SAVED], lambda info: info.topic)}
-    scripts = run_scripts(files[SAVED], _registered(world, server.cluster), described.get)
+    scripts = run_scripts(files[SAVED], _registered(graph, server.cluster), described.get)
     for source in described.values():
         yield from _describe(source, server.cluster)
     for key, source in scripts.sources.items():
@@ -75,15 +75,15 @@ def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
         **scripts.catalog.sources,
         **{name: s for name, s in described.items() if s.columns or name not in scripts.catalog.sources},
     }
-    held += _unless_repeated(list(_saved_queries(queries[SAVED], states[SAVED], known, server, world)), held)
+    held += _unless_repeated(list(_saved_queries(queries[SAVED], states[SAVED], known, server, graph)), held)
     held += _unless_repeated([_Held(replace(query, cluster=server.cluster)) for query in scripts.queries], held)
 
-    find_clients([each.query for each in held], facts, world)
+    find_clients([each.query for each in held], facts, graph)
     namesakes = Counter(each.query.id for each in held if each.since == ALWAYS)
     for each in held:
         if each.since == ALWAYS and namesakes[each.query.id] == 1:
             each.query.system = ""
-        yield from _with_states(each, world)
+        yield from _with_states(each, graph)
 
 
 def _by_origin(aspect: Aspect[T], facts: FactSet) -> dict[str, list[Statement[T]]]:
@@ -94,27 +94,27 @@ def _by_origin(aspect: Aspect[T], facts: FactSet) -> dict[str, list[Statement[T]
     return found
 
 
-def _server(statements: list[Statement[ServerInfo]], world: GraphContext) -> _Server:
+def _server(statements: list[Statement[ServerInfo]], graph: GraphContext) -> _Server:
     """The cluster that ksqlDB reports counts only if it is one in view; an audit log may name none."""
     info = (statements[0].value if len(statements) == 1 else None) or ServerInfo()
-    reported = info.cluster_id if info.cluster_id and world.topics(info.cluster_id) else ""
+    reported = info.cluster_id if info.cluster_id and graph.topics(info.cluster_id) else ""
     return _Server(info.cluster or reported, info.service)
 
 
-def _registered(world: GraphContext, cluster: str) -> Callable[[str], tuple[Field, ...]]:
-    return functools.cache(lambda topic: world.fields(Ref("topic", cluster, topic)))
+def _registered(graph: GraphContext, cluster: str) -> Callable[[str], tuple[Field, ...]]:
+    return functools.cache(lambda topic: graph.fields(Ref("topic", cluster, topic)))
 
 
-def _source(name: str, value: RelationInfo) -> Source:
-    def column(info: ColumnInfo) -> Column:
-        return Column(info.name, Type(info.type, tuple(map(column, info.members))), info.is_key)
+def _source(name: str, value: RelationInfo) -> Relation:
+    def column(info: ColumnInfo) -> SqlColumn:
+        return SqlColumn(info.name, Type(info.type, tuple(map(column, info.members))), info.is_key)
 
     columns = tuple(map(column, value.columns))
-    return Source(name, value.topic, value.kind, columns, not columns, value.windowed, value.timestamp, True)
+    return Relation(name, value.topic, value.kind, columns, not columns, value.windowed, value.timestamp, True)
 
 
 def _describe(
-    source: Source, cluster: str, since: int = ALWAYS, until: int = NEVER, problem: str = ""
+    source: Relation, cluster: str, since: int = ALWAYS, until: int = NEVER, problem: str = ""
 ) -> Iterator[Description]:
     if topic := topic_of(source):
         yield Description(
@@ -128,16 +128,16 @@ def _describe(
         )
 
 
-def _query(query_id: str, value: QueryInfo, find: _Finder, server: _Server, world: GraphContext) -> Query:
+def _query(query_id: str, value: QueryInfo, find: _Finder, server: _Server, graph: GraphContext) -> Query:
     """The SQL gives the columns. Where it is silent or unreadable, the server's own lists give the rest."""
-    catalog = Catalog(_registered(world, server.cluster), find)
+    catalog = Catalog(_registered(graph, server.cluster), find)
     effect = catalog.run(value.sql)
     if not effect.sources and len(value.sources) == len(value.read_topics) == 1:
-        effect = replace(effect, sources=(Source(value.sources[0], value.read_topics[0]),))
+        effect = replace(effect, sources=(Relation(value.sources[0], value.read_topics[0]),))
     elif len(effect.sources) == len(value.read_topics) == 1 and not effect.sources[0].topic:
         catalog.sources = {effect.sources[0].name: replace(effect.sources[0], topic=value.read_topics[0])}
         effect = catalog.run(value.sql)
-    sink = effect.sink or next((Source(name) for name in value.sinks), None)
+    sink = effect.sink or next((Relation(name) for name in value.sinks), None)
     if sink:
         listed = find(sink.name)
         sink = replace(sink, topic=next(iter(value.sink_topics), listed.topic if listed else sink.topic))
@@ -155,10 +155,10 @@ def _query(query_id: str, value: QueryInfo, find: _Finder, server: _Server, worl
 
 
 def _live_queries(
-    statements: list[Statement[QueryInfo]], facts: FactSet, server: _Server, world: GraphContext
+    statements: list[Statement[QueryInfo]], facts: FactSet, server: _Server, graph: GraphContext
 ) -> Iterator[_Held]:
     def finder(origin: str, moment: int) -> _Finder:
-        def find(name: str) -> Source | None:
+        def find(name: str) -> Relation | None:
             stored = RELATIONS.get(facts, origin, name)
             value = (stored.value_at(moment) or stored.value) if stored else None
             return _source(name, value) if value else None
@@ -168,7 +168,7 @@ def _live_queries(
     for statement in statements:
         origin, query_id, _ = statement.key
         for since, until, value in statement.periods():
-            query = _query(query_id, value, finder(origin, since), server, world)
+            query = _query(query_id, value, finder(origin, since), server, graph)
             query.system = origin.removeprefix(SOURCE_PREFIX)
             yield _Held(query, since, until, STATES.get(facts, origin, query_id))
 
@@ -187,18 +187,18 @@ def _merged(statements: list[Statement[Info]], key: Callable[[Info], str]) -> li
 def _saved_queries(
     statements: list[Statement[QueryInfo]],
     states: list[Statement[QueryState]],
-    known: dict[str, Source],
+    known: dict[str, Relation],
     server: _Server,
-    world: GraphContext,
+    graph: GraphContext,
 ) -> Iterator[_Held]:
     merged = _merged(statements, lambda info: info.sql)
     # A list of queries alone still tells the topics of the streams that they make.
-    made = {v.sinks[0]: Source(v.sinks[0], v.sink_topics[0]) for _, v in merged if v.sinks and v.sink_topics}
+    made = {v.sinks[0]: Relation(v.sinks[0], v.sink_topics[0]) for _, v in merged if v.sinks and v.sink_topics}
     state_of = {
         state.key.subject: state for state in sorted(states, key=lambda state: bool(state.value and state.value.error))
     }
     for number, (query_id, value) in enumerate(merged):
-        query = _query(query_id, value, (made | known).get, server, world)
+        query = _query(query_id, value, (made | known).get, server, graph)
         query.system = f"saved reply {number + 1}"
         yield _Held(query, state=state_of.get(query_id))
 
@@ -217,8 +217,8 @@ def _unless_repeated(candidates: list[_Held], better: list[_Held]) -> list[_Held
     return [each for each in candidates if essence(each.query) not in known]
 
 
-def _with_states(held: _Held, world: GraphContext) -> Iterator[Finding]:
-    definition = define(held.query, world)
+def _with_states(held: _Held, graph: GraphContext) -> Iterator[Finding]:
+    definition = define(held.query, graph)
     effect = held.query.effect
     if held.since == ALWAYS and "file" not in held.query.details and effect.created and effect.sink:
         yield from _describe(effect.sink, held.query.cluster)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, GraphContext, Ref
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.ksqldb.catalog import Effect
-from kafka_lineage.sources.ksqldb.expressions import Origin, Source, Value
+from kafka_lineage.sources.ksqldb.expressions import Origin, Relation, Value
 from kafka_lineage.sources.ksqldb.query import Analysis, Output
 
 
 @dataclass(slots=True, kw_only=True)
 class Query:
+    """A persistent query, from a server, a saved reply or a SQL file."""
+
     id: str
     sql: str
     effect: Effect
@@ -32,12 +34,12 @@ class Query:
         return list(dict.fromkeys(filter(None, [*map(topic_of, self.effect.sources), *self.read_topics])))
 
 
-def topic_of(source: Source) -> str | None:
+def topic_of(source: Relation) -> str | None:
     """None also where a variable has no value."""
     return source.topic if source.topic and "${" not in source.topic else None
 
 
-def define(query: Query, world: GraphContext) -> Definition:
+def define(query: Query, graph: GraphContext) -> Definition:
     effect = query.effect
 
     def topic(name: str) -> Ref:
@@ -52,7 +54,7 @@ def define(query: Query, world: GraphContext) -> Definition:
             notes.append(
                 f"The topic of {source.name} is not known; give its CREATE statement, or SHOW STREAMS and SHOW TABLES."
             )
-            alike = sorted(name for name in world.topics(query.cluster) if name.upper() == source.name.upper())
+            alike = sorted(name for name in graph.topics(query.cluster) if name.upper() == source.name.upper())
             flows += [Flow(topic(name), by_pattern=True, certain=False) for name in alike]
     columns: tuple[ColumnLink, ...] = ()
     is_traced = bool(effect.analysis and effect.analysis.is_traced and not unplaced)

@@ -7,14 +7,24 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from kafka_lineage.sources.ksqldb.expressions import ROW_COLUMNS, WINDOW_COLUMNS, Origin, Scope, Source, Value, computed
-from kafka_lineage.sources.ksqldb.syntax import Column, Tree, Type, name_of
+from kafka_lineage.sources.ksqldb.expressions import (
+    ROW_COLUMNS,
+    WINDOW_COLUMNS,
+    Origin,
+    QuerySources,
+    Relation,
+    Value,
+    computed,
+)
+from kafka_lineage.sources.ksqldb.syntax import SqlColumn, Tree, Type, name_of
 
 _GENERATED = "KSQL_COL"
 _OLD_KEY = "ROWKEY"
 
 
 class Output(NamedTuple):
+    """One column that a query selects."""
+
     name: str
     value: Value
     term: object
@@ -24,7 +34,9 @@ class Output(NamedTuple):
 
 @dataclass(slots=True)
 class Analysis:
-    sources: dict[str, Source]
+    """A query's output columns, and the source columns that they depend on."""
+
+    sources: dict[str, Relation]
     outputs: list[Output] = field(default_factory=list)
     conditions: tuple[Origin, ...] = ()
     """What filters, joins or groups the rows, and so bears on every column."""
@@ -35,9 +47,9 @@ class Analysis:
     is_windowed: bool = False
 
     @property
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[SqlColumn, ...]:
         ordered = sorted(self.outputs, key=lambda output: not output.is_key)
-        return tuple(Column(output.name, output.value.type, output.is_key) for output in ordered)
+        return tuple(SqlColumn(output.name, output.value.type, output.is_key) for output in ordered)
 
     @property
     def is_open(self) -> bool:
@@ -47,7 +59,7 @@ class Analysis:
 class _Names:
     """Makes up names that no source column has: `KSQL_COL_0`, or `CITY` and then `CITY_1`."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: QuerySources) -> None:
         self._taken = {self._split(name) for columns in scope.columns.values() for name in columns}
         self._numbers: dict[str, Iterator[int]] = defaultdict(count)
 
@@ -55,9 +67,9 @@ class _Names:
         return self.next(name_of(tree.children[1]) if tree.data == "dereference" else _GENERATED)
 
     def next(self, wanted: str) -> str:
-        stem = self._split(wanted)[0]
-        number = next(number for number in self._numbers[stem] if (stem, number) not in self._taken)
-        return f"{stem}_{number}" if number or stem == _GENERATED else stem
+        base = self._split(wanted)[0]
+        number = next(number for number in self._numbers[base] if (base, number) not in self._taken)
+        return f"{base}_{number}" if number or base == _GENERATED else base
 
     @staticmethod
     def _split(name: str) -> tuple[str, int]:
@@ -65,18 +77,18 @@ class _Names:
         return (numbered[1], int(numbered[2])) if numbered else (name, 0)
 
 
-def analyse(query: Tree, find: Callable[[str], Source], types: Mapping[str, Type]) -> Analysis:
+def analyse(query: Tree, find: Callable[[str], Relation], types: Mapping[str, Type]) -> Analysis:
     return _Query(query, find, types).analyse()
 
 
 class _Query:
-    def __init__(self, query: Tree, find: Callable[[str], Source], types: Mapping[str, Type]) -> None:
+    def __init__(self, query: Tree, find: Callable[[str], Relation], types: Mapping[str, Type]) -> None:
         items, first, joins, self._window, where, group_by, partition_by, having = query.children[:8]
         self._items, self._joins = items.children, joins.children
         self._group_by, self._partition_by = _listed(group_by), _listed(partition_by)
         self._tests = [*(join.children[3] for join in self._joins), *_listed(where, False), *_listed(having, False)]
         relations = (relation.children for relation in (first, *(join.children[1] for join in self._joins)))
-        self._scope = Scope({name_of(alias or name): find(name_of(name)) for name, alias in relations}, types)
+        self._scope = QuerySources({name_of(alias or name): find(name_of(name)) for name, alias in relations}, types)
         self._scope.learn(query)
         self._result = Analysis(self._scope.sources)
 
@@ -88,7 +100,7 @@ class _Query:
         names = _Names(scope)
         for item in self._items:
             result.outputs += self._outputs(item, names)
-        self._mark_keys()
+        self._set_keys()
         deciding = [scope.value(tree) for tree in (*self._tests, *self._group_by, *self._partition_by)]
         if self._window or any(join.children[2] for join in self._joins):
             deciding += [scope.column(alias, "ROWTIME") for alias in scope.sources]
@@ -156,26 +168,26 @@ class _Query:
         is_full = re.match(r"FULL|OUTER", join.children[0], re.I)
         return [] if is_full else [side for side in _sides(join) if side.data == "reference"]
 
-    def _mark_keys(self) -> None:
+    def _set_keys(self) -> None:
         scope, outputs = self._scope, self._result.outputs
         first_alias, first = next(iter(scope.sources.items()))
         own_keys: list[object] = [(first_alias, c.name) for c in scope.columns[first_alias].values() if c.is_key]
         if chosen := [tree for tree in self._partition_by or self._group_by if tree.data != "null"]:
             self._add_keys_that_a_star_implies(chosen)
-            key, found = Value(computed(map(scope.value, chosen))), self._mark(map(self._term, chosen))
+            key, found = Value(computed(map(scope.value, chosen))), self._set_as_key(map(self._term, chosen))
         elif self._partition_by:
             return
         elif scope.join_key:
-            key, found = scope.join_key[1], self._mark([scope.join_key[0]])
+            key, found = scope.join_key[1], self._set_as_key([scope.join_key[0]])
         elif self._joins:
             sides = [self._term(side) for join in reversed(self._joins) for side in self._key_candidates(join)]
             # Tables keep the left one's key, even when they are joined on another column.
             terms = [*own_keys, *sides] if first.kind == "TABLE" else sides
             key = Value(computed(map(scope.value, _sides(self._joins[-1]))))
-            found = any(self._mark([term]) for term in terms) and not self._joins_on_unselected_old_key(sides)
+            found = any(self._set_as_key([term]) for term in terms) and not self._joins_on_unselected_old_key(sides)
         else:
             key = Value((Origin(first_alias, (_OLD_KEY,)),))
-            found = self._mark(own_keys) or own_keys != [(first_alias, _OLD_KEY)]
+            found = self._set_as_key(own_keys) or own_keys != [(first_alias, _OLD_KEY)]
         # Since 0.10 a query must select its key. One that does not is older, and has a key called ROWKEY.
         if not found and not self._result.is_open and all(output.name != _OLD_KEY for output in outputs):
             outputs[:] = [Output(_OLD_KEY, key, None, True), *(output._replace(is_key=False) for output in outputs)]
@@ -193,7 +205,7 @@ class _Query:
                     name = self._column_name(tree) if tree.data == "reference" else names.for_expression(tree)
                     self._result.outputs.append(Output(name, self._scope.value(tree), term))
 
-    def _mark(self, terms: Iterable[object]) -> bool:
+    def _set_as_key(self, terms: Iterable[object]) -> bool:
         """Says whether any of them is selected."""
         outputs, found = self._result.outputs, False
         first = {output.term: at for at, output in reversed(list(enumerate(outputs)))}

@@ -8,7 +8,7 @@ from itertools import count
 from kafka_lineage.definitions import Field
 from kafka_lineage.facts import Statement
 from kafka_lineage.sources.ksqldb.catalog import Catalog
-from kafka_lineage.sources.ksqldb.expressions import Source
+from kafka_lineage.sources.ksqldb.expressions import Relation
 from kafka_lineage.sources.ksqldb.queries import Query
 from kafka_lineage.sources.ksqldb.statements import SOURCE_PREFIX
 from kafka_lineage.sources.ksqldb.text import NAME, identifier, sketch
@@ -23,10 +23,13 @@ _CREATE = re.compile(r"CREATE\s+(?P<replace>OR\s+REPLACE\s+)?(SOURCE\s+)?\w+\s+(
 
 @dataclass(slots=True)
 class Scripts:
-    """What stands once all have run. Files that make one name each in their own way are taken as unrelated."""
+    """The streams, tables and queries that a set of SQL files makes.
+
+    What stands once all have run. Files that make one name each in their own way are taken as unrelated.
+    """
 
     catalog: Catalog
-    sources: dict[tuple[str, str], Source] = field(default_factory=dict)
+    sources: dict[tuple[str, str], Relation] = field(default_factory=dict)
     """By file and name."""
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
 
@@ -105,7 +108,7 @@ class Scripts:
 def run_scripts(
     scripts: Sequence[Statement[tuple[str, ...]]],
     registered: Callable[[str], tuple[Field, ...]],
-    elsewhere: Callable[[str], Source | None],
+    elsewhere: Callable[[str], Relation | None],
 ) -> Scripts:
     ordered = sorted(scripts, key=lambda s: (re.sub(r"\d+", lambda n: n[0].zfill(20), s.key.subject), s.key))
     later = Catalog(registered)
@@ -118,7 +121,7 @@ def run_scripts(
 
 
 def _run_once(
-    scripts: list[Statement[tuple[str, ...]]], later: Catalog, elsewhere: Callable[[str], Source | None]
+    scripts: list[Statement[tuple[str, ...]]], later: Catalog, elsewhere: Callable[[str], Relation | None]
 ) -> Scripts:
     result = Scripts(
         Catalog(later.registered, lambda name: later.sources.get(name) or elsewhere(name), {}, {**later.types})

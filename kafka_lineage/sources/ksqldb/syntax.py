@@ -20,8 +20,10 @@ Tree = Any
 
 @dataclass(frozen=True)
 class Type:
+    """A ksqlDB data type."""
+
     text: str = ""
-    members: tuple["Column", ...] = ()
+    members: tuple["SqlColumn", ...] = ()
     """Of a struct, or of the structs in an array or map."""
 
     @functools.cached_property
@@ -29,14 +31,16 @@ class Type:
         return {member.name: member.type for member in reversed(self.members)}
 
 
-class Column(NamedTuple):
+class SqlColumn(NamedTuple):
+    """A column of a stream or table, or a member of a struct."""
+
     name: str
     type: Type = Type()
     is_key: bool = False
 
 
 class Unreadable(Exception):
-    """Says where, and quotes nothing, as a connector's statement holds secrets."""
+    """A statement cannot be parsed. The message says where and quotes nothing, as a connector's holds secrets."""
 
 
 @functools.cache
@@ -73,9 +77,9 @@ def properties_of(tree: Tree | None) -> dict[str, str]:
     return {unquoted(str(getattr(key, "children", [key])[0])): unquoted(str(value)) for key, value in pairs}
 
 
-def column_of(tree: Tree, types: Mapping[str, Type]) -> Column:
+def column_of(tree: Tree, types: Mapping[str, Type]) -> SqlColumn:
     name, kind, *constraint = tree.children
-    return Column(name_of(name), type_of(kind, types), any(mark and mark.type == "KEY" for mark in constraint))
+    return SqlColumn(name_of(name), type_of(kind, types), any(token and token.type == "KEY" for token in constraint))
 
 
 def type_of(tree: Tree, types: Mapping[str, Type]) -> Type:

@@ -13,6 +13,8 @@ _TARGET = re.compile(
 
 
 class Sketch(NamedTuple):
+    """What a statement makes and reads, as far as its words show without parsing it."""
+
     kind: str
     """STREAM, TABLE or INSERT."""
     target: str

@@ -1,4 +1,4 @@
-"""OpenLineage events: reading them, keeping them as facts, and writing our graph as events."""
+"""OpenLineage events: parsing them, keeping them as facts, and what they mean for the graph."""
 
 from kafka_lineage.sources.openlineage.events import EVENT_LIMIT, Event, parse_event
 from kafka_lineage.sources.openlineage.facts import facts_of

@@ -29,6 +29,8 @@ _MICROSECOND = timedelta(microseconds=1)
 
 
 class Dataset(msgspec.Struct, rename="camel"):
+    """A dataset as an event names it, with its facets."""
+
     namespace: Namespace
     name: Name
     facets: Facets | None = None
@@ -37,12 +39,16 @@ class Dataset(msgspec.Struct, rename="camel"):
 
 
 class Job(msgspec.Struct):
+    """A job as an event names it, with its facets."""
+
     namespace: Namespace
     name: Name
     facets: Facets | None = None
 
 
-class Run(msgspec.Struct, rename="camel"):
+class EventRun(msgspec.Struct, rename="camel"):
+    """The run that an event belongs to, with its facets."""
+
     run_id: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
     facets: Facets | None = None
 
@@ -51,12 +57,15 @@ Datasets = Annotated[list[Dataset], msgspec.Meta(max_length=DATASET_LIMIT)]
 
 
 class Event(msgspec.Struct, rename="camel", dict=True):
-    """A run event has `run` and `job`, a job event only `job`, and a dataset event only `dataset`."""
+    """One OpenLineage event.
+
+    A run event has `run` and `job`, a job event only `job`, and a dataset event only `dataset`.
+    """
 
     event_time: str
     event_type: str | None = None
     producer: str | None = None
-    run: Run | None = None
+    run: EventRun | None = None
     job: Job | None = None
     dataset: Dataset | None = None
     inputs: Datasets | None = None
@@ -90,7 +99,7 @@ _decode = msgspec.json.Decoder(Event).decode
 def parse_event(data: bytes, now: int | None = None, *, strict: bool = False) -> Event:
     """Raises `BadInput`, which names the field and repeats no value.
 
-    `strict` also asks for a `producer` and for a UUID as the run's id, which a sender that is still there can mend.
+    `strict` also asks for a `producer` and for a UUID as the run's id, which a sender that is still there can fix.
     """
     if len(data) > EVENT_LIMIT:
         raise BadInput(f"the event is larger than {EVENT_LIMIT // 2**20} MB")

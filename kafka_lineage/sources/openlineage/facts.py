@@ -11,7 +11,7 @@ The source is `openlineage:<namespace>` and the subject a job's or dataset's nam
                  `ol-job`, `ol-dataset`: the newest value of one facet, whose name comes before the subject
                  `ol-content`: the schema or the declaration in one slot
 
-A statement keeps every repeat, so what is large, or comes with every run, is kept once, in a reading.
+A statement keeps every repeat, so what is large, or comes with every run, is kept once, in a gauge.
 """
 
 from collections.abc import Iterator

@@ -9,8 +9,8 @@ from kafka_lineage.sources.recogniser import FileContext, Recogniser
 
 
 def _read(document: dict[str, Json], context: FileContext) -> list[Fact] | None:
-    marks = document.keys() & {"eventTime", "eventType", "schemaURL", "producer", "run", "job", "dataset"}
-    if len(marks) < 2 or marks <= {"eventTime", "eventType"}:
+    known_keys = document.keys() & {"eventTime", "eventType", "schemaURL", "producer", "run", "job", "dataset"}
+    if len(known_keys) < 2 or known_keys <= {"eventTime", "eventType"}:
         return None
     return facts_of(parse_event(msgspec.json.encode(document), context.now))
 

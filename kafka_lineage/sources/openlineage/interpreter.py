@@ -13,11 +13,11 @@ from kafka_lineage.sources.openlineage.statements import LIFECYCLES, DatasetFace
 from kafka_lineage.times import ALWAYS, NEVER
 
 
-def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
+def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     findings: list[Finding] = []
     renamed: dict[Name, Ref] = {}
     for job in stored.stored_jobs(facts):
-        findings += jobs.definitions(job, around)
+        findings += jobs.definitions(job, graph)
         if (name := namer(job)) is not ref_of:
             renamed |= {pair: name(*pair) for pair in job.reads}
 
@@ -41,7 +41,7 @@ def interpret(facts: FactSet, around: GraphContext) -> Iterator[Finding]:
         uses[ref((activity.key.group, activity.key.resource))].append(activity.history)
     for statement in LIFECYCLES.sorted(facts):
         dataset = ref((statement.key.source.removeprefix(SOURCE_PREFIX), statement.key.subject))
-        findings += _lifetimes(statement, dataset, uses[dataset], around)
+        findings += _lifetimes(statement, dataset, uses[dataset], graph)
     return iter(findings)
 
 
@@ -81,10 +81,10 @@ def _fields(listed: Pairs, facets: DatasetFacets) -> tuple[Field, ...]:
 
 
 def _lifetimes(
-    statement: Statement[Stamped[bool]], ref: Ref, uses: list[History], around: GraphContext
+    statement: Statement[Stamped[bool]], ref: Ref, uses: list[History], graph: GraphContext
 ) -> Iterator[Description]:
     """Kafka itself says whether a topic exists. A dataset that is used after its last drop is there again."""
-    if ref.type == "topic" and ref.name in around.topics(around.cluster(ref.namespace)):
+    if ref.type == "topic" and ref.name in graph.topics(graph.cluster(ref.namespace)):
         return
     dropped = statement.versions[-1].time
     for index, (since, until, exists) in enumerate(stored.periods(statement)):

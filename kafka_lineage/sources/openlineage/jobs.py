@@ -13,9 +13,9 @@ from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER, format_known
 RUNS_SHOWN = 10
 
 
-def definitions(job: StoredJob, around: GraphContext) -> Iterator[Definition]:
+def definitions(job: StoredJob, graph: GraphContext) -> Iterator[Definition]:
     """A job that is a known connector or Flink job adds to that node, for as long as that lives."""
-    hosts = _hosts(job, around)
+    hosts = _hosts(job, graph)
     for own in _periods(job):
         if not hosts:
             yield own
@@ -26,12 +26,12 @@ def definitions(job: StoredJob, around: GraphContext) -> Iterator[Definition]:
                 yield replace(own, **identity, since=since, until=until, status=None)
 
 
-def _hosts(job: StoredJob, around: GraphContext) -> Sequence[Definition]:
+def _hosts(job: StoredJob, graph: GraphContext) -> Sequence[Definition]:
     found: list[Definition] = []
     if job.facets.debezium and (connector := job.facets.debezium.name):
-        found = [known for known in around.definitions("connector") if known.name == connector]
+        found = [known for known in graph.definitions("connector") if known.name == connector]
     elif job.facets.flink or job.facets.type.integration.upper() == "FLINK":
-        running = around.definitions("flink-job")
+        running = graph.definitions("flink-job")
         flink_id = job.facets.flink.job_id.replace("-", "") if job.facets.flink else ""
         same = {(known.system, known.name) for known in running if known.details.get("flink_job_id") == flink_id}
         found = [known for known in running if ((known.system, known.name) in same if same else known.name == job.name)]

@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class RunSummary:
+    """When one run of a job started and ended, and how it went."""
+
     id: str
     first: int
     started: int | None = None
@@ -40,6 +42,8 @@ class RunSummary:
 
 @dataclass(slots=True)
 class StoredJob:
+    """Everything that is stored of one OpenLineage job."""
+
     namespace: str
     name: str
     first: int = NEVER

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from kafka_lineage.facts import Json
-from kafka_lineage.sources.schema_registry.tree import Member, Outline, Record, tags_of
+from kafka_lineage.sources.schema_registry.tree import Outline, RecordField, RecordType, tags_of
 
 _PRIMITIVES = {"null", "boolean", "int", "long", "float", "double", "bytes", "string"}
 
@@ -40,7 +40,7 @@ class _Names:
             inner = [field["type"] for field in schema.get("fields", ())]
             self.learn([*inner, schema["type"], schema.get("items"), schema.get("values")], namespace)
 
-    def read(self, schema: Json, namespace: str) -> tuple[str, tuple[Record, ...]]:
+    def read(self, schema: Json, namespace: str) -> tuple[str, tuple[RecordType, ...]]:
         """A type's text, and the records in it."""
         if isinstance(schema, list):
             branches = [self.read(branch, namespace) for branch in schema if branch != "null"]
@@ -58,12 +58,12 @@ class _Names:
                 return f"{kind}<{text}>", records
         return (str(schema["logicalType"]), ()) if "logicalType" in schema else self.read(schema["type"], namespace)
 
-    def _named_type(self, name: str) -> tuple[str, tuple[Record, ...]]:
+    def _named_type(self, name: str) -> tuple[str, tuple[RecordType, ...]]:
         namespace, _, short = name.rpartition(".")
 
-        def members() -> Iterator[Member]:
+        def members() -> Iterator[RecordField]:
             for field in self._named[name].get("fields", ()):
                 text, records = self.read(field["type"], namespace)
-                yield Member(str(field["name"]), text, tags_of(field), records)
+                yield RecordField(str(field["name"]), text, tags_of(field), records)
 
-        return short, (Record(name, members),)
+        return short, (RecordType(name, members),)

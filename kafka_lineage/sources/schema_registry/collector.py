@@ -23,6 +23,8 @@ PAGE = 1000
 
 
 class SchemaRegistryCollector:
+    """Polls a Schema Registry for the newest schema of each subject."""
+
     def __init__(self, url: str, cluster: str, interval: float, timeout: float = TIMEOUT) -> None:
         self._endpoint = Endpoint("Schema Registry", url, timeout)
         self._cluster = cluster

@@ -19,7 +19,7 @@ from kafka_lineage.sources.schema_registry.statements import (
 from kafka_lineage.sources.schema_registry.tree import FIELDS_LIMIT, list_fields
 from kafka_lineage.times import ALWAYS, NEVER
 
-KEY_MARK = " (key)"
+KEY_SUFFIX = " (key)"
 """Ends the type of a field of the record's key."""
 
 _LANGUAGES = {"AVRO": avro.outline, "JSON": json_schema.outline, "PROTOBUF": protobuf.outline}
@@ -41,13 +41,13 @@ class _Subject(NamedTuple):
     until: int = NEVER
 
 
-def interpret(facts: FactSet, world: GraphContext) -> Iterator[Finding]:
+def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     # Values first, as a field that the key repeats is described once.
     for subject in sorted(_subjects(facts), key=lambda subject: (subject.name.endswith("-key"), subject)):
         if stored := _text(facts, subject, subject.name, subject.version):
             references = tuple(_references(facts, subject, stored))
             read = _read(subject.name, stored.type, stored.text, references)
-            if placed := _topic_of(subject.name, read.record, world.topics(subject.cluster)):
+            if placed := _topic_of(subject.name, read.record, graph.topics(subject.cluster)):
                 yield _describe(subject, stored.type, read, *placed)
 
 
@@ -123,7 +123,7 @@ def _describe(subject: _Subject, language: str, read: _Read, topic: str, role: s
         ref=Ref("topic", subject.cluster, topic),
         since=subject.since,
         until=subject.until,
-        fields=tuple(replace(f, type=f.type + KEY_MARK) for f in read.fields) if role == "key" else read.fields,
+        fields=tuple(replace(f, type=f.type + KEY_SUFFIX) for f in read.fields) if role == "key" else read.fields,
         schema_version=versions.get(role, f"{subject.version} of {role}"),
         details={f"{role} schema": {"subject": subject.name, "version": subject.version, "type": language}},
         notes=read.notes,

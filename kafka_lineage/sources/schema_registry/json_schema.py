@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import msgspec
 
 from kafka_lineage.facts import Json
-from kafka_lineage.sources.schema_registry.tree import Member, Outline, Record, tags_of
+from kafka_lineage.sources.schema_registry.tree import Outline, RecordField, RecordType, tags_of
 
 _PARTS = ("allOf", "anyOf", "oneOf", "items", "prefixItems", "additionalProperties", "then", "else")
 
@@ -23,19 +23,19 @@ class _Documents:
         self._references = references
         self.missing: set[str] = set()
 
-    def records(self, schema: Json, document: Json) -> tuple[Record, ...]:
+    def records(self, schema: Json, document: Json) -> tuple[RecordType, ...]:
         parts = self._parts(schema, document, set(), _PARTS)
         return tuple(self._record(part["properties"], home) for part, home in parts if part.get("properties"))
 
-    def _record(self, properties: Json, document: Json) -> Record:
-        def members() -> Iterator[Member]:
+    def _record(self, properties: Json, document: Json) -> RecordType:
+        def members() -> Iterator[RecordField]:
             for name, schema in properties.items():
                 types = [part.get("type") for part, _ in self._parts(schema, document, set(), _PARTS[:3])]
                 names = [each for kind in types for each in (kind if isinstance(kind, list) else [kind])]
                 text = " | ".join(dict.fromkeys(str(each) for each in names if each not in (None, "null")))
-                yield Member(name, text, tags_of(schema), self.records(schema, document))
+                yield RecordField(name, text, tags_of(schema), self.records(schema, document))
 
-        return Record(id(properties), members)
+        return RecordType(id(properties), members)
 
     def _parts(
         self, schema: Json, document: Json, seen: set[int], keys: tuple[str, ...]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from kafka_lineage.sources.schema_registry.tree import Member, Outline, Record
+from kafka_lineage.sources.schema_registry.tree import Outline, RecordField, RecordType
 
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w.]+|\S""", re.S)
 _SCALAR = re.compile(r"double|float|bool|string|bytes|[us]?int(32|64)|s?fixed(32|64)|\.?(google|confluent)\..*")
@@ -71,10 +71,10 @@ class _Types:
                     yield name
                     yield from self._learn(statement.body, name)
 
-    def records(self, name: str) -> tuple[Record, ...]:
-        return (Record(name, lambda: self._members(self._bodies[name], name)),)
+    def records(self, name: str) -> tuple[RecordType, ...]:
+        return (RecordType(name, lambda: self._members(self._bodies[name], name)),)
 
-    def _members(self, body: list[_Statement], scope: str) -> Iterator[Member]:
+    def _members(self, body: list[_Statement], scope: str) -> Iterator[RecordField]:
         for statement in body:
             words = statement.words
             if words[0] == "oneof" and len(words) == 2:
@@ -82,14 +82,14 @@ class _Types:
             elif words[0] != "option" and "=" in words[2:]:
                 *kind, name = words[: words.index("=")]
                 if kind[-1] == "group":
-                    group = Record(id(statement), partial(self._members, statement.body, scope))
-                    yield Member(name.lower(), name, (), (group,))
+                    group = RecordType(id(statement), partial(self._members, statement.body, scope))
+                    yield RecordField(name.lower(), name, (), (group,))
                     continue
                 text = "".join(word for word in kind if word not in _LABELS)
                 held = self._resolve(kind[-2] if kind[-1] == ">" else kind[-1], scope)
-                yield Member(name, f"repeated {text}" if kind[0] == "repeated" else text, _tags(statement), held)
+                yield RecordField(name, f"repeated {text}" if kind[0] == "repeated" else text, _tags(statement), held)
 
-    def _resolve(self, name: str, scope: str) -> tuple[Record, ...]:
+    def _resolve(self, name: str, scope: str) -> tuple[RecordType, ...]:
         """From the innermost scope outwards."""
         if _SCALAR.fullmatch(name):
             return ()

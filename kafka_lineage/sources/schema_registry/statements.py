@@ -19,6 +19,8 @@ TEXT_LIMIT = 500_000
 
 
 class Reference(msgspec.Struct, frozen=True):
+    """A schema's reference to a version of another subject."""
+
     name: str
     subject: str
     version: int

@@ -10,28 +10,34 @@ FIELDS_LIMIT = 5000
 DEPTH_LIMIT = 32
 
 
-class Record(NamedTuple):
+class RecordType(NamedTuple):
+    """A type that has fields: an Avro record, a Protobuf message or a JSON object."""
+
     identity: Hashable
     """Tells when a record holds itself."""
-    members: Callable[[], Iterable["Member"]]
+    members: Callable[[], Iterable["RecordField"]]
 
 
-class Member(NamedTuple):
+class RecordField(NamedTuple):
+    """One field of a record type."""
+
     name: str
     type: str
     tags: tuple[str, ...] = ()
-    records: tuple[Record, ...] = ()
+    records: tuple[RecordType, ...] = ()
     """Those that its type holds: several for a union."""
 
 
 class Outline(NamedTuple):
-    records: dict[str, tuple[Record, ...]]
+    """The record types that a schema defines, and the types that it uses but lacks."""
+
+    records: dict[str, tuple[RecordType, ...]]
     """What the schema describes, by full name. The first is the one that a topic's records have by default."""
     missing: set[str]
     """Types that it uses and that were not given. Filled in as fields are listed."""
 
 
-def list_fields(records: Iterable[Record]) -> tuple[list[Field], bool]:
+def list_fields(records: Iterable[RecordType]) -> tuple[list[Field], bool]:
     """Also says whether that is all of them."""
     found = list(islice(_walk(records, "", ()), FIELDS_LIMIT + 1))
     unique: dict[str, Field] = {}
@@ -40,7 +46,7 @@ def list_fields(records: Iterable[Record]) -> tuple[list[Field], bool]:
     return list(unique.values()), len(found) <= FIELDS_LIMIT
 
 
-def _walk(records: Iterable[Record], prefix: str, inside: tuple[Hashable, ...]) -> Iterator[Field]:
+def _walk(records: Iterable[RecordType], prefix: str, inside: tuple[Hashable, ...]) -> Iterator[Field]:
     for record in records:
         if record.identity not in inside and len(inside) < DEPTH_LIMIT:
             for member in record.members():

@@ -55,7 +55,7 @@ versions = st.lists(st.tuples(st.integers(0, 5), st.sampled_from([None, {"a": 1}
 
 
 @given(versions, st.randoms())
-def test_statements_and_readings_merge_in_any_order(listed, random):
+def test_statements_and_gauges_merge_in_any_order(listed, random):
     updates = [Statement.of("s", "t", "config", time, value) for time, value in listed]
     updates += [Gauge(GaugeKey("s", "t", "rate"), time, value) for time, value in listed]
     shuffled = random.sample(updates * 2, len(updates) * 2)

@@ -4,7 +4,7 @@ import pytest
 from kafka_lineage.files.loader import load_files
 from kafka_lineage.sources.flink.chains import Operator, operators_of
 from kafka_lineage.sources.flink.files import with_saved_metrics
-from kafka_lineage.sources.flink.replies import Input, Metric, Plan, Vertex
+from kafka_lineage.sources.flink.statements import Input, Metric, Plan, Vertex
 from kafka_lineage.traces.operators import operator_graph
 
 KEYING = "_stream_key_by_map_operator"

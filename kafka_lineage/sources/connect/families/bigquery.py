@@ -4,10 +4,10 @@ import re
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import Connector, Family, Sink
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     project = connector.required("project")
     space = "bigquery" if project else connector.unresolved("bigquery")
     mapped = connector.pairs("topic2TableMap")
@@ -28,7 +28,7 @@ def sink(connector: Connector) -> Sink:
         dataset = dataset or by_pattern("datasets", topic) or connector.required("defaultDataset")
         return [Ref("dataset", space, ".".join(filter(None, (project, dataset, table))))] if dataset else []
 
-    return Sink(targets)
+    return SinkPlan(targets)
 
 
 FAMILIES = (

@@ -1,10 +1,10 @@
 """Confluent's Datagen, which makes its records up."""
 
-from kafka_lineage.sources.connect.family import Connector, Family, Source, Stream
+from kafka_lineage.sources.connect.family import Connector, Family, SourcePlan, Stream
 
 
-def source(connector: Connector) -> Source:
-    return Source([Stream(None, connector.required("kafka.topic"))])
+def source(connector: Connector) -> SourcePlan:
+    return SourcePlan([Stream(None, connector.required("kafka.topic"))])
 
 
 FAMILIES = (

@@ -10,7 +10,7 @@ from kafka_lineage.definitions import Claim
 from kafka_lineage.identity.datasets import Database, jdbc_database
 from kafka_lineage.prefix_index import PrefixIndex
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Source, Stream, is_unresolved
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
 
 
@@ -156,21 +156,21 @@ class _Capture:
         return {topic: used for topic, used in topics.items() if topic and self.prefix}
 
 
-def source(connector: Connector, kind: str) -> Source:
+def source(connector: Connector, kind: str) -> SourcePlan:
     capture = _Capture(connector, kind)
     is_listed = capture.tables.include and all(map(java.spelled_out, capture.tables.include))
     history = [f"{capture.prefix}-{suffix}" for suffix in ("schemahistory", "dbhistory") if capture.prefix]
-    return Source(
+    return SourcePlan(
         list(capture.listed()),
         discover=capture.behind,
         is_complete=bool(is_listed),
         prefix=capture.prefix,
         plumbing=capture.plumbing(),
-        claims=[Claim(by, name) for name in history for by in _HISTORY_ANCHORS],
+        claims=[Claim(by, name) for name in history for by in _HISTORY_CLAIMS],
     )
 
 
-_HISTORY_ANCHORS: tuple[Literal["client", "group"], ...] = ("client", "group")
+_HISTORY_CLAIMS: tuple[Literal["client", "group"], ...] = ("client", "group")
 _KEYS = (
     " ".join(
         f"{what}.{how}"

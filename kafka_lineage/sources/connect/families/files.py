@@ -2,7 +2,7 @@
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import location
-from kafka_lineage.sources.connect.family import Connector, Family, Sink, Source, Stream
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan, SourcePlan, Stream
 
 
 def _file(connector: Connector) -> Ref | None:
@@ -10,13 +10,13 @@ def _file(connector: Connector) -> Ref | None:
     return location(path) if connector.get("file") and (path := connector.required("file")) else None
 
 
-def source(connector: Connector) -> Source:
-    return Source([Stream(_file(connector), connector.required("topic"), fields=None)])
+def source(connector: Connector) -> SourcePlan:
+    return SourcePlan([Stream(_file(connector), connector.required("topic"), fields=None)])
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     file = _file(connector)
-    return Sink(lambda _: [file] if file else [])
+    return SinkPlan(lambda _: [file] if file else [])
 
 
 FAMILIES = (

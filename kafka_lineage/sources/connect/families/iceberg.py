@@ -1,10 +1,10 @@
 """Apache Iceberg's sink, which sends every topic to every table unless a field of each record chooses."""
 
 from kafka_lineage.definitions import Claim, Ref
-from kafka_lineage.sources.connect.family import Connector, Family, Sink
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     uri = connector.get("iceberg.catalog.uri")
     if uri or not (warehouse := connector.get("iceberg.catalog.warehouse")):
         space = connector.server("hive" if uri.startswith("thrift:") else "iceberg", "iceberg.catalog.uri")
@@ -21,7 +21,7 @@ def sink(connector: Connector) -> Sink:
     else:
         connector.required("iceberg.tables")
     control_group = connector.get("iceberg.control.group-id", default=f"cg-control-{connector.name}")
-    return Sink(
+    return SinkPlan(
         lambda _: [Ref("dataset", space, table) for table in tables],
         plumbing=[connector.get("iceberg.control.topic", default="control-iceberg")],
         claims=[Claim("group", control_group), Claim("group", f"connect-{connector.name}-coord")],

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink, Source, Stream, is_unresolved
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import FieldMap
 
 QUERY_LIMIT = 50_000
@@ -26,7 +26,7 @@ def _database(connector: Connector) -> Database | None:
     return Database(connector.unresolved("jdbc"))
 
 
-def source(connector: Connector) -> Source:
+def source(connector: Connector) -> SourcePlan:
     database = _database(connector)
     if database and re.fullmatch(r"\w+", schema := connector.get("schema.pattern")):
         database = Database(database.namespace, database.name, schema)
@@ -36,13 +36,13 @@ def source(connector: Connector) -> Source:
         if database and not tables:
             connector.note("The tables in its query could not be read.")
         origins: list[Ref | None] = [database.table_of(*parts) for parts in tables if database]
-        return Source([Stream(origin, prefix, fields=None) for origin in origins or [None]])
+        return SourcePlan([Stream(origin, prefix, fields=None) for origin in origins or [None]])
 
     def stream(written: str) -> Stream:
         return Stream(database.table(written) if database else None, prefix + "".join(split_name(written)[-1:]))
 
     if connector.get("table.whitelist") and connector.required("table.whitelist"):
-        return Source([stream(table) for table in connector.items("table.whitelist")])
+        return SourcePlan([stream(table) for table in connector.items("table.whitelist")])
     patterns = [] if is_unresolved(connector.get("table.include.list")) else connector.items("table.include.list")
     # These match the full name, so people write `.*\.orders`.
     spelled = [java.spelled_out(re.sub(r"^\.\*\\?\.", "", pattern)) for pattern in patterns]
@@ -67,7 +67,7 @@ def source(connector: Connector) -> Source:
 
     streams = [stream(name) for names in spelled for name in names or ()]
     is_complete = bool(spelled) and None not in spelled
-    return Source(streams, None if is_complete else discover, is_complete, prefix)
+    return SourcePlan(streams, None if is_complete else discover, is_complete, prefix)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -93,7 +93,7 @@ def _with_source(template: str, topic: str) -> str:
     return re.sub(r"\$\{source\.(\w+)\}", lambda field: known.get(field[1], ANY), template)
 
 
-def _sink(connector: Connector, dots: str) -> Sink:
+def _sink(connector: Connector, dots: str) -> SinkPlan:
     database = _database(connector)
     template = connector.get("collection.name.format", "table.name.format", default="${topic}")
     if "${source." in template:
@@ -117,7 +117,7 @@ def _sink(connector: Connector, dots: str) -> Sink:
             given = given.keep([*included, *connector.items("pk.fields", "primary.key.fields")])
         return given.drop(name for name in connector.items("field.exclude.list") if ":" not in name)
 
-    return Sink(targets, fields)
+    return SinkPlan(targets, fields)
 
 
 _SINK_KEYS = """

@@ -1,7 +1,7 @@
 """Confluent's ActiveMQ and JMS connectors. OpenLineage has no names for their destinations, so these are ours."""
 
 from kafka_lineage.definitions import Ref
-from kafka_lineage.sources.connect.family import Connector, Family, Sink, Source, Stream
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan, SourcePlan, Stream
 
 
 def _destination(connector: Connector) -> Ref | None:
@@ -15,13 +15,13 @@ def _destination(connector: Connector) -> Ref | None:
     return Ref("dataset", f"{server}/topics" if is_topic else server, name) if name else None
 
 
-def source(connector: Connector) -> Source:
-    return Source([Stream(_destination(connector), connector.required("kafka.topic"), fields=None)])
+def source(connector: Connector) -> SourcePlan:
+    return SourcePlan([Stream(_destination(connector), connector.required("kafka.topic"), fields=None)])
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     destination = _destination(connector)
-    return Sink(lambda _: [destination] if destination else [])
+    return SinkPlan(lambda _: [destination] if destination else [])
 
 
 _KEYS = "jms.destination.name jms.destination.type"

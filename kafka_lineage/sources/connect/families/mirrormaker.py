@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from kafka_lineage.definitions import Claim, Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Source, Stream
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream
 
 _EXCLUDED_TOPICS = r"mm2.*\.internal, .*\.replica, __.*"
 
@@ -20,14 +20,14 @@ class _Link:
 
     def _cluster(self, side: str, alias: str) -> str:
         """By its brokers, unless only its alias is one that `lineage.toml` knows."""
-        world = self.connector.world
+        graph = self.connector.graph
         brokers = self.connector.brokers(f"{side}.cluster.bootstrap.servers")
-        if (not brokers or not self.is_known(brokers)) and any(known.alias == alias for known in world.config.clusters):
+        if (not brokers or not self.is_known(brokers)) and any(known.alias == alias for known in graph.config.clusters):
             return alias
         return brokers or f"kafka://{alias}"
 
     def is_known(self, cluster: str) -> bool:
-        return not self.connector.world.cluster(cluster).startswith("kafka://")
+        return not self.connector.graph.cluster(cluster).startswith("kafka://")
 
     def _target(self) -> str:
         """Copies go through the worker's producer, so to the worker's cluster unless that is overridden."""
@@ -35,8 +35,8 @@ class _Link:
         if connector.get("producer.override.bootstrap.servers"):
             override = connector.brokers("producer.override.bootstrap.servers")
             return named if override == connector.brokers("target.cluster.bootstrap.servers") else override
-        home = connector.world.cluster(connector.cluster)
-        has_home = bool(connector.cluster or connector.world.topics(home)) and home != connector.world.cluster(
+        home = connector.graph.cluster(connector.cluster)
+        has_home = bool(connector.cluster or connector.graph.topics(home)) and home != connector.graph.cluster(
             self.source
         )
         return connector.cluster if has_home and not self.is_known(named) else named
@@ -57,7 +57,7 @@ def _filter(connector: Connector) -> Callable[[str], bool]:
     )
 
 
-def source(connector: Connector) -> Source:
+def source(connector: Connector) -> SourcePlan:
     link = _Link(connector)
     policy = connector.get("replication.policy.class", default="DefaultReplicationPolicy").rpartition(".")[2]
     prefixes = {"DefaultReplicationPolicy": link.source_alias + link.separator, "IdentityReplicationPolicy": ""}
@@ -84,7 +84,7 @@ def source(connector: Connector) -> Source:
 
     spelled = [java.spelled_out(pattern) for pattern in connector.items("topics", default=".*")]
     named = {name for names in spelled for name in names or ()}
-    listed = connector.world.topics(link.source)
+    listed = connector.graph.topics(link.source)
     originals = named.union(connector.known_topics(link.source, ""))
     if prefix:
         originals |= {copy.removeprefix(prefix) for copy in connector.known_topics(link.target, prefix)}
@@ -92,34 +92,34 @@ def source(connector: Connector) -> Source:
     if None in spelled and not link.is_known(link.source):
         connector.note(f"Not every topic of {link.source_alias} is known. Add that cluster to lineage.toml.")
     doubtful = _possible_originals(link, is_copied)
-    return Source(streams, discover, plumbing=link.plumbing(), cluster=link.target, doubtful_reads=doubtful)
+    return SourcePlan(streams, discover, plumbing=link.plumbing(), cluster=link.target, doubtful_reads=doubtful)
 
 
 def _possible_originals(link: _Link, is_copied: Callable[[str], bool]) -> list[Ref]:
     """An audit log does not name its brokers, so the cluster in view may be the source and not the target."""
-    connector, world = link.connector, link.connector.world
-    home = world.cluster("")
-    has_written = connector.active_topics or world.observed(home, Claim("connector", connector.name))[1]
+    connector, graph = link.connector, link.connector.graph
+    home = graph.cluster("")
+    has_written = connector.active_topics or graph.observed(home, Claim("connector", connector.name))[1]
     if connector.cluster or has_written or link.is_known(link.source):
         return []
     if link.target and link.is_known(link.target):
         return []
     copy_prefix = link.source_alias + link.separator
-    topics = [topic for topic in sorted(world.topics(home)) if is_copied(topic) and not topic.startswith(copy_prefix)]
+    topics = [topic for topic in sorted(graph.topics(home)) if is_copied(topic) and not topic.startswith(copy_prefix)]
     if topics:
         connector.note("It is not known whether the cluster in view is its source. List both clusters in lineage.toml.")
     return [Ref("topic", home, topic) for topic in topics]
 
 
-def checkpoints(connector: Connector) -> Source:
+def checkpoints(connector: Connector) -> SourcePlan:
     link = _Link(connector)
     own = f"{link.source_alias}{link.separator}checkpoints{link.separator}internal"
-    return Source(plumbing=link.plumbing() | {own: True}, cluster=link.target)
+    return SourcePlan(plumbing=link.plumbing() | {own: True}, cluster=link.target)
 
 
-def heartbeats(connector: Connector) -> Source:
+def heartbeats(connector: Connector) -> SourcePlan:
     link = _Link(connector)
-    return Source(plumbing={"heartbeats": connector.flag("emit.heartbeats.enabled", True)}, cluster=link.target)
+    return SourcePlan(plumbing={"heartbeats": connector.flag("emit.heartbeats.enabled", True)}, cluster=link.target)
 
 
 FAMILIES = tuple(

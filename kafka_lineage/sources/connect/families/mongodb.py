@@ -7,11 +7,11 @@ import msgspec
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink, Source, Stream
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream
 from kafka_lineage.sources.connect.fields import UNCHANGED
 
 
-def source(connector: Connector) -> Source:
+def source(connector: Connector) -> SourcePlan:
     server = connector.server("mongodb", "connection.uri")
     separator = connector.get("topic.separator", default=".")
     prefix, suffix = connector.get("topic.prefix"), connector.get("topic.suffix")
@@ -36,10 +36,10 @@ def source(connector: Connector) -> Source:
 
     plumbing = {connector.get("heartbeat.topic.name", default="__mongodb_heartbeats"): False}
     if database and collection:
-        return Source([stream(database, collection)], plumbing=plumbing)
+        return SourcePlan([stream(database, collection)], plumbing=plumbing)
     named = (key.partition(".") for key in mapped if not key.startswith("/"))
     streams = [stream(db, coll) for db, _, coll in named if coll and database in ("", db)]
-    return Source(streams, discover, is_complete=False, prefix=prefix or database, plumbing=plumbing)
+    return SourcePlan(streams, discover, is_complete=False, prefix=prefix or database, plumbing=plumbing)
 
 
 def _mapped_name(mapped: dict[str, str], db: str, coll: str, separator: str) -> str:
@@ -55,7 +55,7 @@ def _mapped_name(mapped: dict[str, str], db: str, coll: str, separator: str) -> 
     return mapped.get("*") or db + separator + coll
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     server = connector.server("mongodb", "connection.uri")
 
     def targets(topic: str) -> list[Ref]:
@@ -68,7 +68,7 @@ def sink(connector: Connector) -> Sink:
         return [Ref("dataset", server, f"{database}.{setting('collection') or topic}")] if database else []
 
     reshapes = any(re.search("projection|handler|renamer|post.processor", key) for key in connector.settings)
-    return Sink(targets, lambda fields: None if reshapes else fields)
+    return SinkPlan(targets, lambda fields: None if reshapes else fields)
 
 
 _PER_TOPIC = (

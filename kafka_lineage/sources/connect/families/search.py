@@ -3,10 +3,10 @@
 import functools
 
 from kafka_lineage.definitions import Ref
-from kafka_lineage.sources.connect.family import Connector, Family, Sink
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
 
 
-def sink(connector: Connector, scheme: str) -> Sink:
+def sink(connector: Connector, scheme: str) -> SinkPlan:
     server = connector.server(scheme, "connection.url")
     mapped = connector.pairs("topic.to.external.resource.mapping", "topic.index.map")
     stream_type = connector.get("data.stream.type", default="none").lower()
@@ -23,7 +23,7 @@ def sink(connector: Connector, scheme: str) -> Sink:
         name = name[1:] if name.startswith(("-", "_")) else name
         return name.replace(".", "dot") if name in (".", "..") else name
 
-    return Sink(lambda topic: [Ref("dataset", server, index(topic))] if connector.get("connection.url") else [])
+    return SinkPlan(lambda topic: [Ref("dataset", server, index(topic))] if connector.get("connection.url") else [])
 
 
 _KEYS = """

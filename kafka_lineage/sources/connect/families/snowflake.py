@@ -5,10 +5,10 @@ import re
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, snowflake_namespace
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, Sink
+from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan
 
 
-def sink(connector: Connector) -> Sink:
+def sink(connector: Connector) -> SinkPlan:
     url = connector.required("snowflake.url.name")
     name, schema = connector.required("snowflake.database.name"), connector.required("snowflake.schema.name")
     space = snowflake_namespace(url) if url and name and schema else connector.unresolved("snowflake")
@@ -21,7 +21,7 @@ def sink(connector: Connector) -> Sink:
         return [database.table(table if '"' in table else table.upper())]
 
     has_columns = connector.flag("snowflake.enable.schematization", "Streaming" in connector.get("connector.class"))
-    return Sink(targets, lambda fields: fields if has_columns else fields.wrap("RECORD_CONTENT"))
+    return SinkPlan(targets, lambda fields: fields if has_columns else fields.wrap("RECORD_CONTENT"))
 
 
 def _table_for(topic: str) -> str:

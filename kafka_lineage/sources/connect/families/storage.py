@@ -5,22 +5,22 @@ from collections.abc import Callable
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import location
-from kafka_lineage.sources.connect.family import Connector, Family, Sink
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
 
 
-def _confluent(root: Callable[[Connector], str]) -> Callable[[Connector], Sink]:
-    def sink(connector: Connector) -> Sink:
+def _confluent(root: Callable[[Connector], str]) -> Callable[[Connector], SinkPlan]:
+    def sink(connector: Connector) -> SinkPlan:
         url = root(connector)
         folder = connector.settings.get("topics.dir", "topics")
         if not connector.get("partitioner.class", default="io.confluent.").startswith("io.confluent."):
             connector.note("Its partitioner is its own, and may put files elsewhere than in the folders shown.")
-        return Sink(lambda topic: [location(url, folder.replace("${topic}", topic), topic)] if url else [])
+        return SinkPlan(lambda topic: [location(url, folder.replace("${topic}", topic), topic)] if url else [])
 
     return sink
 
 
-def _aiven(scheme: str, key: str) -> Callable[[Connector], Sink]:
-    def sink(connector: Connector) -> Sink:
+def _aiven(scheme: str, key: str) -> Callable[[Connector], SinkPlan]:
+    def sink(connector: Connector) -> SinkPlan:
         url = _bucket(scheme, key)(connector)
         template = connector.get("file.name.prefix", "aws.s3.prefix") + connector.get("file.name.template")
 
@@ -28,7 +28,7 @@ def _aiven(scheme: str, key: str) -> Callable[[Connector], Sink]:
             fixed = re.sub(r"\{\{\s*topic\s*\}\}", lambda _: topic, template).partition("{{")[0]
             return [location(url, fixed.rpartition("/")[0])] if url else []
 
-        return Sink(targets)
+        return SinkPlan(targets)
 
     return sink
 

@@ -46,7 +46,7 @@ def test_offsets_at_rest_or_wound_back_are_no_traffic():
     assert facts.statement(SOURCE, "billing", "group").value["topics"] == ["orders"]
 
 
-def test_a_topic_made_anew_grew_but_has_no_rate_yet():
+def test_a_topic_that_was_recreated_grew_but_has_no_rate_yet():
     facts = watch(listing(0, end=100), listing(10, end=3, topic_id="b"))
     assert facts.gauge(SOURCE, "orders", "rate") is None
     assert len(facts.activities(Action.GROW)) == 1
@@ -73,7 +73,7 @@ def test_what_could_not_be_read_is_not_gone():
     assert [each.value for each in facts.statements("topic", "group")] == [None, None]
 
 
-def test_an_unchanged_reading_is_sent_once_a_minute():
+def test_an_unchanged_gauge_is_sent_once_a_minute():
     looks = [listing(second, end=1, committed=1) for second in (0, 30, 60)]
     assert [watch(*looks[:count]).gauge(SOURCE, "billing", "members").time for count in (2, 3)] == [0, 60_000]
 

@@ -57,7 +57,7 @@ def test_order_repeats_and_splits_change_no_node_edge_or_time(listed, seed, at):
     assert answers(facts, at) == answers(FactSet(whole.take_all()), at)
 
 
-def test_a_first_sighting_goes_at_once_and_repeats_wait():
+def test_a_first_event_goes_at_once_and_repeats_wait():
     log, deduplicator = Log(), AuditDeduplicator()
     log.client("a").reads("t", range(3))
     deduplicator.add("log", [0], log.lines[:1], NOW)

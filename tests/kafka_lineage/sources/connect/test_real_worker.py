@@ -39,11 +39,11 @@ class LineageGraph:
     def look(self):
         self.polling.now = int(time.time() * 1000) - 1000
         self.polling.poll()
-        folder = AuditDeduplicator()
+        deduplicator = AuditDeduplicator()
         for origin, feed in self.feeds.items():
             lines = feed.lines()
-            assert folder.add(origin, range(len(lines)), lines, scope().now) == []
-        self.polling.facts.add_all(folder.take_all())
+            assert deduplicator.add(origin, range(len(lines)), lines, scope().now) == []
+        self.polling.facts.add_all(deduplicator.take_all())
         return Lineage(self.polling.facts, self.config)
 
     def once_seen(self, *expected):
@@ -66,7 +66,7 @@ class LineageGraph:
 
 
 @pytest.fixture(scope="module")
-def estate(start_module_broker, start_module_connect):
+def stack(start_module_broker, start_module_connect):
     connectors = java.build("test-connectors") / "libs" / "*"
     east, west = (start_module_broker(plugin=True, properties={"allow.everyone.if.no.acl.found": True}) for _ in "ew")
     with contextlib.ExitStack() as stack:
@@ -78,7 +78,7 @@ def affected(lineage, node, **options):
     return {hit["node"]["name"]: hit["certain"] for hit in hits}
 
 
-def test_from_a_table_through_debezium_to_an_application(estate):
+def test_from_a_table_through_debezium_to_an_application(stack):
     with postgres() as database:
         database.run("""
             create table orders (id int primary key, total int, card text); insert into orders values (1, 20, 'visa');
@@ -100,12 +100,12 @@ def test_from_a_table_through_debezium_to_an_application(estate):
             "heartbeat.interval.ms": 500,
         }
         router = ("RegexRouter", {"regex": r"shop\.public\.(stock.*)", "replacement": "wh-$1"})
-        estate.worker.put_connector("cdc", settings | CREATES_TOPICS | transforms(route=router))
-        record = estate.consume("shop.public.orders", "billing")
+        stack.worker.put_connector("cdc", settings | CREATES_TOPICS | transforms(route=router))
+        record = stack.consume("shop.public.orders", "billing")
         assert b"total=20" in record
         assert b"visa" not in record
         written = {("cdc", topic) for topic in ("shop.public.orders", "shop.public.Odd_Name", "wh-stock_eu")}
-        lineage = estate.once_seen(*written, ("shop.public.orders", "billing"))
+        lineage = stack.once_seen(*written, ("shop.public.orders", "billing"))
 
         graph = lineage.graph(scope(live=True))
         tables = {(f"postgres.public.{table}", "cdc") for table in ("orders", "Odd$Name", "stock_eu")}
@@ -118,30 +118,30 @@ def test_from_a_table_through_debezium_to_an_application(estate):
         assert "shop.public.orders" in affected(lineage, "postgres.public.orders", column="total")
         assert "shop.public.orders" not in affected(lineage, "postgres.public.orders", column="card")
         assert lineage.details(scope(live=True), "connector:cdc")["status"] == "RUNNING"
-        assert "CANARY" not in repr(list(estate.polling.facts))
+        assert "CANARY" not in repr(list(stack.polling.facts))
 
-        httpx.delete(f"{estate.worker.url}/connectors/cdc", timeout=60, trust_env=False).raise_for_status()
-        wait_for(lambda: all("cdc" not in flow for flow in flows(estate.look().graph(scope(live=True)))), "it to leave")
+        httpx.delete(f"{stack.worker.url}/connectors/cdc", timeout=60, trust_env=False).raise_for_status()
+        wait_for(lambda: all("cdc" not in flow for flow in flows(stack.look().graph(scope(live=True)))), "it to leave")
 
 
 @pytest.mark.parametrize(
     ("policy", "topic", "copy"), [("Default", "clicks", "east.clicks"), ("Identity", "views", "views")]
 )
-def test_a_topic_is_linked_to_its_mirror(estate, policy, topic, copy):
-    estate.east.create_topics(topic, f"{topic}-private")
-    producer = Producer(estate.east.client_config() | {"client.id": f"site-{topic}"})
+def test_a_topic_is_linked_to_its_mirror(stack, policy, topic, copy):
+    stack.east.create_topics(topic, f"{topic}-private")
+    producer = Producer(stack.east.client_config() | {"client.id": f"site-{topic}"})
     for name in (topic, f"{topic}-private"):
         producer.produce(name, b"hello")
     assert producer.flush(60) == 0
     mirror = f"mirror-{topic}"
-    estate.worker.put_connector(
+    stack.worker.put_connector(
         mirror,
         {
             "connector.class": "org.apache.kafka.connect.mirror.MirrorSourceConnector",
             "source.cluster.alias": "east",
             "target.cluster.alias": "west",
-            "source.cluster.bootstrap.servers": estate.east.bootstrap,
-            "target.cluster.bootstrap.servers": estate.west.bootstrap,
+            "source.cluster.bootstrap.servers": stack.east.bootstrap,
+            "target.cluster.bootstrap.servers": stack.west.bootstrap,
             "topics": f"{topic}.*",
             "topics.exclude": ".*-private",
             "replication.policy.class": f"org.apache.kafka.connect.mirror.{policy}ReplicationPolicy",
@@ -152,13 +152,13 @@ def test_a_topic_is_linked_to_its_mirror(estate, policy, topic, copy):
             "value.converter": "org.apache.kafka.connect.converters.ByteArrayConverter",
         },
     )
-    assert estate.consume(copy, f"stats-{topic}") == b"hello"
-    lineage = estate.once_seen(
+    assert stack.consume(copy, f"stats-{topic}") == b"hello"
+    lineage = stack.once_seen(
         (topic, mirror), (mirror, copy), (copy, f"stats-{topic}"), (f"site-{topic}", f"{topic}-private")
     )
 
     hits = lineage.impact(scope(live=True), f"topic:{topic}@east")["affected"]
     assert [(hit["node"]["name"], hit["node"]["namespace"]) for hit in hits if hit["certain"]] == [
-        (name, estate.west.cluster_id) for name in (mirror, copy, f"stats-{topic}")
+        (name, stack.west.cluster_id) for name in (mirror, copy, f"stats-{topic}")
     ]
     assert affected(lineage, f"topic:{topic}-private@east") == {}

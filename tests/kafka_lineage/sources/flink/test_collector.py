@@ -10,7 +10,7 @@ from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink.collector import FlinkCollector
-from kafka_lineage.sources.flink.replies import Plan
+from kafka_lineage.sources.flink.statements import Plan
 from kafka_lineage.traces.operators import operator_graph
 from testbed.openlineage import NOON, Asked, event, facts_from, topic
 from tests.support.rest import Polling, RestServer

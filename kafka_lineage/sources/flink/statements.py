@@ -37,6 +37,8 @@ _PARAMETERS = {
 
 
 class JobSummary(msgspec.Struct, kw_only=True):
+    """A Flink job's state, and what its metrics and parameters show of its topics and clients."""
+
     id: str
     state: str
     cluster: str = ""
@@ -51,7 +53,7 @@ class JobSummary(msgspec.Struct, kw_only=True):
 
 
 class Metric(msgspec.Struct, frozen=True, array_like=True):
-    """Over the subtasks that reported it."""
+    """A metric's sum, mean and maximum over the subtasks that reported it."""
 
     sum: float
     mean: float
@@ -59,11 +61,15 @@ class Metric(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Input(msgspec.Struct, frozen=True):
+    """The vertex that feeds another, and how records are shipped between them."""
+
     id: str
     ship_strategy: str = ""
 
 
 class Vertex(msgspec.Struct, kw_only=True):
+    """A chain of operators that run together, with its counts and metrics."""
+
     id: str
     parallelism: int
     operators: list[Operator]
@@ -86,6 +92,8 @@ class Pending(msgspec.Struct, frozen=True):
 
 
 class Plan(msgspec.Struct, kw_only=True):
+    """A Flink job's vertices, and the operators that are not scheduled yet."""
+
     vertices: list[Vertex]
     stream_graph: list[Pending] = []
     folder: str = ""
@@ -122,6 +130,8 @@ VALUE_TYPES = (JOBS, TRACED_JOBS, PLANS, SAVED_REPLIES)
 
 
 class ListedJob(msgspec.Struct, rename="kebab", kw_only=True):
+    """A job as `GET /jobs/overview` lists it."""
+
     jid: str
     name: str
     state: str
@@ -150,7 +160,7 @@ class _Vertex(msgspec.Struct):
 
 
 class JobReply(ListedJob, rename="kebab", kw_only=True):
-    """`GET /jobs/ID`."""
+    """A job as `GET /jobs/ID` describes it."""
 
     vertices: list[_Vertex]
     plan: _PlanNodes | None = None
