@@ -6,7 +6,6 @@ import time
 
 SUBJECTS = (
     "throughput",
-    "avro",
     "files",
     "plugin",
     "live",

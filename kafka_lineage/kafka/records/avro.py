@@ -1,44 +1,46 @@
-"""Avro's binary encoding of our three flat schemas. fastavro takes four times as long, and reads all other records."""
+"""Writes our three Avro records with fastavro, and finds the delta in one without decoding the other fields."""
+
+from io import BytesIO
+from typing import Any
+
+from fastavro import parse_schema, schemaless_writer
 
 from kafka_lineage.kafka.records.schemas import FACT, FETCH, FORMAT_VERSION, PRODUCE, Schema
 
 _TEXTS_IN_A_REQUEST = 6
-
-
-class _Longs(dict[int, bytes]):
-    """Zigzag varints of numbers that are not negative, with the small ones at hand."""
-
-    def __missing__(self, number: int) -> bytes:
-        rest, encoded = 2 * number, bytearray()
-        while rest > 0x7F:
-            encoded.append(rest & 0x7F | 0x80)
-            rest >>= 7
-        encoded.append(rest)
-        if number < 4096:
-            self[number] = bytes(encoded)
-        return bytes(encoded)
-
-
-_LONG = _Longs()
-_VERSION = _LONG[FORMAT_VERSION]
-_NO_FACT = _VERSION + _LONG[0]
-_LEAVE_GROUP = {None: b"", False: b"\0", True: b"\1"}
+_VERSION = bytes([2 * FORMAT_VERSION])  # Avro's zigzag encoding of a small number.
+_NO_FACT = _VERSION + b"\0"
+_FACT, _FETCH, _PRODUCE = map(parse_schema, (FACT, FETCH, PRODUCE))
 
 
 def fact_record(header: bytes, fact: bytes = b"", delta: bytes = b"") -> bytes:
-    return b"".join((header, _VERSION, _LONG[len(fact)], fact, _LONG[len(delta)], delta))
+    return _write(header, _FACT, {"version": FORMAT_VERSION, "fact": fact.decode(), "sighting": delta})
 
 
 def request_record(
     header: bytes, texts: tuple[str, ...], leave_group: bool | None, requests: int, delta: bytes
 ) -> bytes:
     """`leave_group` is None for a ProduceRequest, which has no such field."""
-    parts = [header]
-    for text in texts:
-        encoded = text.encode()
-        parts += _LONG[len(encoded)], encoded
-    parts += _LEAVE_GROUP[leave_group], _VERSION, _LONG[requests], _LONG[len(delta)], delta
-    return b"".join(parts)
+    identity, method, topic, user, operation, client_id = texts
+    record = {
+        "id": identity,
+        "methodName": method,
+        "topic": topic,
+        "user": user,
+        "operation": operation,
+        "client_id": client_id,
+        "leaveGroup": leave_group,
+        "version": FORMAT_VERSION,
+        "requests": requests,
+        "sighting": delta,
+    }
+    return _write(header, _PRODUCE if leave_group is None else _FETCH, record)
+
+
+def _write(header: bytes, schema: Any, record: dict[str, Any]) -> bytes:
+    buffer = BytesIO()
+    schemaless_writer(buffer, schema, record)
+    return header + buffer.getvalue()
 
 
 def delta_in(value: bytes, at: int, schema: Schema) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Our own Avro encoding, held against fastavro's."""
+"""The fields of our records, and our shortcut to the delta in them, held against fastavro."""
 
 from io import BytesIO
 
