@@ -50,7 +50,7 @@ def run(*arguments, **variables):
     return status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()
 
 
-def wait(condition, explain, timeout=90):
+def wait(condition, explain, timeout=60):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, explain()

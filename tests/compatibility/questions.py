@@ -134,6 +134,11 @@ def get(server, path):
 def parsed(text):
     """JSON, JSON lines or lines of text. A long bitmap of minutes or hours is kept as its digest."""
     text = re.sub(r'"[0-9a-f]{65,}"', lambda hit: f'"#{hashlib.sha256(hit[0].encode()).hexdigest()[:12]}"', text)
+    if text.startswith('{"kafka-lineage-export"'):
+        # Saved Flink replies are keyed by digests of their paths, which differ from one checkout to the next.
+        text = re.sub(r'(?<="flink:",")[0-9a-f]{12} [0-9a-f]{12}|(?<="folder":")[0-9a-f]{12}', "PATH", text)
+        header, *facts = text.splitlines()
+        text = "\n".join([header, *sorted(facts)])
     try:
         return json.loads(text)
     except ValueError:

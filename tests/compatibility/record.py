@@ -7,8 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.compatibility import questions, recorded
+from tests.compatibility import cluster, questions, recorded, stored
 from tests.compatibility.surface import SURFACES
+from tests.support.brokers import new_broker
 
 
 def main(patterns):
@@ -21,11 +22,17 @@ def main(patterns):
         def server():
             return stack.enter_context(questions.demo_server(folder())).ready()
 
+        def upgraded():
+            with new_broker(folder()) as broker, cluster.upgraded(broker, folder()) as today:
+                return today.answers()
+
         ways = {
             **{name: functools.partial(questions.ask, line) for name, line in questions.COMMANDS.items()},
             **{name: lambda path=path: questions.get(server(), path) for name, path in questions.ROUTES.items()},
             "http-metrics": lambda: server().metrics(),
             **SURFACES,
+            **{name: lambda read=read: read(folder()) for name, read in stored.SAMPLES.items()},
+            "stored-cluster": upgraded,
         }
         if not patterns or not all(fnmatch.filter(ways, pattern) for pattern in patterns):
             sys.exit(f"Name some of: {' '.join(ways)}")
