@@ -12,9 +12,9 @@ from pathlib import Path
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 from confluent_kafka.admin import ConfigResource
 
+from testbed.brokers import new_broker
 from tests.compatibility import cluster, stored
 from tests.compatibility.product import HERE, ROOT, Service, run, wait
-from tests.support.brokers import new_broker
 from tests.support.rest import RestServer
 
 CLUSTER = "bench-7Kq2xVfTQ0aZr4mN1w"

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from testbed.brokers import new_broker
 from tests.compatibility import cluster, questions, recorded, stored
 from tests.compatibility.surface import SURFACES
-from tests.support.brokers import new_broker
 
 
 def main(patterns):
