@@ -90,14 +90,14 @@ class ClusterReader:
 
     def _read_groups(self, listing: Listing, earlier: Mapping[str, Group]) -> None:
         try:
-            listing = self._probe.result(self._admin.list_consumer_groups(request_timeout=TIMEOUT), TIMEOUT)
-            listed = {group.group_id: group for group in listing.valid if group.group_id}
+            found = self._probe.result(self._admin.list_consumer_groups(request_timeout=TIMEOUT), TIMEOUT)
+            listed = {group.group_id: group for group in found.valid if group.group_id}
             others = self._other_groups(listed)
         except (KafkaException, SetupError) as error:
             listing.warnings["groups-unread"] = f"Groups could not be listed, so readers are missing: {error}"
             return
-        if listing.errors:
-            listing.warnings["groups-unread"] = f"A broker did not list its groups: {listing.errors[0]}"
+        if found.errors:
+            listing.warnings["groups-unread"] = f"A broker did not list its groups: {found.errors[0]}"
         else:
             listing.complete.add("group")
         empty = {name for name, group in listed.items() if group.state == ConsumerGroupState.EMPTY}
