@@ -53,7 +53,7 @@ class QueryInfo(msgspec.Struct, frozen=True, kw_only=True):
 
     sql: str
     sources: tuple[str, ...]
-    sinks: tuple[str, ...]
+    sinks: tuple[str, ...] = ()
     sink_topics: tuple[str, ...] = ()
     read_topics: tuple[str, ...]
     application_id: str
