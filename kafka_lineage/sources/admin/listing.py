@@ -34,6 +34,8 @@ class Listing:
     cluster: str
     time: int
     brokers: list[str]
+    nodes: dict[int, str] = field(default_factory=dict)
+    """The `host:port` of each broker that is up, by node id. Kafka lists no controller here, nor a fenced broker."""
     topics: dict[str, Topic] = field(default_factory=dict)
     ends: Offsets = field(default_factory=dict)
     groups: dict[str, Group] = field(default_factory=dict)

@@ -47,8 +47,8 @@ class ClusterReader:
     def read(self, now: int, known: FactSet, last: Listing | None = None) -> Listing:
         """Raises SetupError or KafkaException if not even the topics can be listed; all else becomes a warning."""
         cluster = self._probe.cluster()
-        brokers = sorted(f"{node.host}:{node.port}" for node in cluster.nodes)
-        listing = Listing(cluster=str(cluster.cluster_id), time=now, brokers=brokers)
+        nodes = {node.id: f"{node.host}:{node.port}" for node in cluster.nodes}
+        listing = Listing(cluster=str(cluster.cluster_id), time=now, brokers=sorted(nodes.values()), nodes=nodes)
         source = SOURCE_PREFIX + listing.cluster
         stored = [each.key.subject for each in known.statements("topic") if each.key.source == source and each.value]
         led = self._read_topics(listing, stored)
