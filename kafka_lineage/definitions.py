@@ -54,6 +54,18 @@ class Flow:
 
 
 @dataclass(frozen=True, slots=True)
+class Prediction:
+    """Topics whose names a definition can only predict. Those that other sources name are linked to it by a doubt."""
+
+    cluster: str
+    start: str
+    """What their names start with. With no `fits`, the whole name of a topic that it writes, in an unknown case."""
+    fits: Callable[[str], bool] | None = field(default=None, compare=False)
+    """Follows from the definition's settings."""
+    writes: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class ColumnLink:
     """A column of an input that feeds a column of an output.
 
@@ -95,6 +107,7 @@ class Definition:
     columns: tuple[ColumnLink, ...] = ()
     columns_known: frozenset[Ref] = frozenset()
     """The outputs for which `columns` is complete. Any input column may reach the others."""
+    predictions: tuple[Prediction, ...] = ()
     claims: tuple[Claim, ...] = ()
     seen: Activity | None = None
     """Run events of the node itself."""
@@ -149,6 +162,8 @@ class Alias:
 
     ref: Ref
     other: Ref
+    doubt: str | None = None
+    """If set, they stay two nodes, and this is why data in `other` may now be in `ref`."""
 
 
 @dataclass(frozen=True, slots=True)

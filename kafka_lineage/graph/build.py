@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, FactSet
-from kafka_lineage.graph import doubts, flows, labels
+from kafka_lineage.graph import datasets, doubts, flows, labels
 from kafka_lineage.graph.damage import damage_notices
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import listed_groups
@@ -62,6 +62,8 @@ def build_graph(
     doubts.add_shared_principals(graph, processes)
     doubts.add_mirror_doubts(graph, processes)
     doubts.add_namesake_doubts(graph)
+    datasets.add_dataset_doubts(graph, declarations.aliases)
+    datasets.add_predicted_topics(graph)
     if permissions:
         add_permissions(graph)
     _apply_labels(graph)

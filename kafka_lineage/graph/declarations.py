@@ -9,6 +9,7 @@ from kafka_lineage.graph.groups import ListedGroup
 from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.identity.application import Application, EvidenceRank
 from kafka_lineage.identity.clients import ClientKind, without_counters, without_role
+from kafka_lineage.identity.datasets.keys import key_of
 from kafka_lineage.sources.registry import INTERPRETERS
 from kafka_lineage.times import NEVER
 
@@ -65,13 +66,16 @@ class Declarations:
                         self._add_topic(flow.ref)
             case Description():
                 self.descriptions.append(finding)
-                self._fields.setdefault(self._graph.settle(finding.ref), []).append(finding)
+                self._fields.setdefault(self._key(finding.ref), []).append(finding)
                 if finding.exists:
                     self._add_topic(finding.ref)
             case Alias():
                 self.aliases.append(finding)
             case Notice():
                 self._graph.notices.append(finding)
+
+    def _key(self, ref: Ref) -> Ref:
+        return key_of(ref) if ref.type == "dataset" else self._graph.settle(ref)
 
     def _add_topic(self, ref: Ref) -> None:
         if ref.type == "topic":
@@ -108,7 +112,7 @@ class Declarations:
         return [definition for definition in self.all_definitions if definition.type == type]
 
     def fields(self, ref: Ref) -> tuple[Field, ...]:
-        return fields_in([d for d in self._fields.get(self._graph.settle(ref), ()) if d.until == NEVER])
+        return fields_in([d for d in self._fields.get(self._key(ref), ()) if d.until == NEVER])
 
 
 def fields_in(descriptions: list[Description]) -> tuple[Field, ...]:

@@ -1,13 +1,12 @@
 """Makes the edges, and the topics and datasets at their ends."""
 
-from networkx.utils import UnionFind
-
 from kafka_lineage.definitions import Flow, Ref
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import OVERFLOW, group_proves_nothing
+from kafka_lineage.graph.datasets import add_datasets
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import ListedGroup
-from kafka_lineage.graph.model import Declared, Doubt, Edge, LineageGraph, Node, make_id
+from kafka_lineage.graph.model import Declared, Doubt, Edge, LineageGraph, Node
 from kafka_lineage.identity.application import Application
 
 _ONLY_COMMITS = "It commits offsets for the topic, but has not been seen to fetch from it."
@@ -22,7 +21,7 @@ def add_data_nodes(graph: LineageGraph, declarations: Declarations) -> None:
     refs = [flow.ref for d in declarations.all_definitions for flow in (*d.reads, *d.writes)]
     refs += [description.ref for description in declarations.descriptions]
     graph.clusters.learn({ref.namespace for ref in refs if ref.type == "topic"})
-    _add_aliases(graph, declarations)
+    add_datasets(graph, refs, declarations.aliases)
     for description in declarations.descriptions:
         node = graph.data_node(description.ref)
         node.descriptions.append(description)
@@ -33,20 +32,6 @@ def add_data_nodes(graph: LineageGraph, declarations: Declarations) -> None:
             {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(
                 fact.key.action, node.other_activity
             ).append(fact)
-
-
-def _add_aliases(graph: LineageGraph, declarations: Declarations) -> None:
-    same: UnionFind[Ref] = UnionFind()
-    preferred = set()
-    for alias in declarations.aliases:
-        same.union(graph.settle(alias.ref), graph.settle(alias.other))
-        preferred.add(graph.settle(alias.ref))
-    for refs in same.to_sets():
-        # Two topics stay two, though they have a table name in common.
-        if sum(ref.type == "topic" for ref in refs) <= 1:
-            node = graph.data_node(min(refs, key=lambda ref: (ref.type != "topic", ref not in preferred, ref)))
-            for ref in refs:
-                graph.by_ref[ref] = graph.by_id[make_id(*ref)] = node
 
 
 def _topic(graph: LineageGraph, fact: Activity) -> Node:

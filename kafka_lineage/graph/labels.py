@@ -40,7 +40,13 @@ def matching_labels(graph: LineageGraph, node: Node) -> list[Label]:
     if not graph.labels:
         return []
     typed = f"{node.type}:{node.name}"
-    names = (node.name, typed, *(f"{typed}@{cluster}" for cluster in graph.clusters.names(node.namespace)))
+    names: tuple[str, ...] = (
+        node.name,
+        typed,
+        *(f"{typed}@{cluster}" for cluster in graph.clusters.names(node.namespace)),
+    )
+    for other in node.other_names:
+        names += (other, f"{node.type}:{other}")
     return [label for label in graph.labels.candidates(*names) if matches(label.match, *names)]
 
 

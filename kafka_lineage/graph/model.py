@@ -10,6 +10,7 @@ from kafka_lineage.definitions import Definition, Description, NodeType, Notice,
 from kafka_lineage.facts import Action, Activity, FactSet, Statement
 from kafka_lineage.graph.clusters import Clusters
 from kafka_lineage.identity.application import Application
+from kafka_lineage.identity.datasets.keys import key_of
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
 from kafka_lineage.times import SECOND
 
@@ -45,6 +46,8 @@ class Node:
     possible_flows: list["PossibleFlows"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     label_statements: list[Statement] = field(default_factory=list)
+    other_names: tuple[str, ...] = ()
+    """A dataset's other spellings, bare and as `name@namespace`. Labels may match any."""
 
     @property
     def holds_data(self) -> bool:
@@ -101,10 +104,16 @@ class Edge:
     refusals: tuple[Activity, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     """Reasons to think that data may move here. They are never drawn."""
+    namesakes: tuple[Ref, ...] = ()
+    """The two keys by which its ends may be one dataset, if that is all it says."""
 
     @property
     def id(self) -> str:
         return make_id("edge", self.source.id, self.target.id)
+
+    def may_follow(self, before: "Edge | None") -> bool:
+        """Two names that may each be a third are not one for that, as two folders inside a third are not."""
+        return not (before and any(key in before.namesakes for key in self.namesakes))
 
     def other(self, end: Node) -> Node:
         return self.source if self.target is end else self.target
@@ -142,6 +151,10 @@ class LineageGraph:
         self.by_id: dict[str, Node] = {}
         """Also by the ids of weaker identity keys, so that links and labels survive a join."""
         self.by_ref: dict[Ref, Node] = {}
+        self.by_key: dict[Ref, list[Node]] = {}
+        """Datasets, by the key of each of their names."""
+        self.earlier_names: dict[Ref, list[Node]] = {}
+        """Datasets, by names that an earlier version gave them."""
         self.notices: list[Notice] = []
         self.listed_groups: list[tuple[str, Node]] = []
         """The id of each group that the admin API lists, with the node that holds it."""
@@ -174,7 +187,12 @@ class LineageGraph:
         return self.find(Ref("topic", cluster, name))
 
     def find(self, ref: Ref) -> Node | None:
-        return self.by_ref.get(ref) or self.by_ref.get(self.settle(ref))
+        if node := self.by_ref.get(ref):
+            return node
+        if ref.type == "topic":
+            return self.by_ref.get(self.settle(ref))
+        nodes = self.by_key.get(key_of(ref), ())
+        return nodes[0] if len(nodes) == 1 else None
 
     def data_node(self, ref: Ref) -> Node:
         """The node of a topic or dataset, made if need be."""

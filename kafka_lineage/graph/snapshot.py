@@ -206,7 +206,8 @@ class Snapshot:
             others = node.application.activities if node.application else node.creations
             first, last = self.span(others or [fact for edge in edges for fact in edge.refusals])
             active = bool(last and node.application and not edges and others and last >= self.idle_before(others[0]))
-            if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in edges)):
+            own = (edge for edge in edges if not edge.namesakes)
+            if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in own)):
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
         return Presence(state, first, last)

@@ -7,7 +7,7 @@ from kafka_lineage.answers import Caveat, Gate
 from kafka_lineage.config import matches
 from kafka_lineage.facts import History
 from kafka_lineage.graph.coverage import ClusterCoverage
-from kafka_lineage.graph.model import Node
+from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.questions.caveats import caveat, of_cluster
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.scope import GateOptions
@@ -41,17 +41,20 @@ def judge(
 def _users(context: QueryContext, node: Node) -> set[Node]:
     snapshot = context.snapshot
     users = set()
-    pending, visited = [node], {node}
+    pending: list[tuple[Node, Edge | None]] = [(node, None)]
+    visited = {node}
     while pending:
-        current = pending.pop()
+        current, before = pending.pop()
         for edge in current.edges:
             other = edge.other(current)
             if other in visited or snapshot.removed_at(other) or not (snapshot.flows(edge) or snapshot.doubt(edge)):
                 continue
+            if not edge.may_follow(before):
+                continue
             visited.add(other)
             # A namesake that may be this very topic is no user, but its users may be.
             if other.holds_data and current.holds_data:
-                pending.append(other)
+                pending.append((other, edge))
             else:
                 users.add(other)
         for possible in current.possible_flows:

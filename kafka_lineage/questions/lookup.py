@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import get_args
 
-from kafka_lineage.definitions import NodeType
+from kafka_lineage.definitions import NodeType, Ref
 from kafka_lineage.errors import AmbiguousNode, NoSuchNode
-from kafka_lineage.graph.model import Node
+from kafka_lineage.graph.model import LineageGraph, Node
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.identity.principals import short_name
 from kafka_lineage.questions.context import QueryContext, order
@@ -58,6 +58,8 @@ def _named(context: QueryContext, node_type: str | None, name: str, cluster: str
 def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
     """By a group, a client id, a principal or a dataset's other name."""
     for node_type, name, cluster in _parses(text):
+        if node_type in (None, "dataset"):
+            yield from _datasets(context.graph, name, cluster)
         if cluster is not None:
             continue
         for node, identity in context.node_index.identities.items():
@@ -66,6 +68,16 @@ def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
                 if name in identity.groups or name in identity.client_ids or name in principals:
                     yield node
         yield from (n for ref, n in context.graph.by_ref.items() if ref.name == name and node_type in (None, n.type))
+
+
+def _datasets(graph: LineageGraph, name: str, namespace: str | None) -> Iterator[Node]:
+    """By any spelling of a name, or by the one that an earlier version gave."""
+    for space in {key.namespace for key in graph.by_key} if namespace is None else {namespace}:
+        if node := graph.find(Ref("dataset", space, name)):
+            yield node
+    for ref, nodes in graph.earlier_names.items():
+        if ref.name == name and namespace in (None, ref.namespace):
+            yield from nodes
 
 
 def _suggestions(context: QueryContext, text: str) -> list[str]:

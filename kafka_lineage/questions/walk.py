@@ -141,6 +141,8 @@ class _Search:
         if node in self._whole:
             return False
         entry = step.before.node if step.before and node.definitions and self.snapshot.wiring(node).is_known else None
+        if step.edge and step.edge.namesakes:
+            entry = node
         if entry is None and step.column is None:
             self._whole.add(node)
             return True
@@ -159,6 +161,8 @@ class _Search:
                 continue
             # Back from its own changelog or repartition topic, a process has nothing that it did not have already.
             if node.internal and node.holds_data and step.before and other is step.before.node and not self.drawing:
+                continue
+            if edge.namesakes and not edge.may_follow(step.edge):
                 continue
             passable, doubt = self._passage(edge, other)
             if not passable:
