@@ -89,7 +89,7 @@ def _read(sources: list[Path]) -> Iterator[Event]:
 def _observe(sources: list[str], command_config: Path | None) -> Iterator[Event]:
     """Less the jobs, which reach Spline by their own events."""
     graph = SourceOptions(sources=sources, command_config=command_config).answer(GraphRequest(include=["columns"]))
-    for event in events_of(graph):
+    for event in events_of(graph, exact_addresses=True):
         if event["job"]["facets"]["jobType"]["jobType"] != "JOB":
             yield parse_event(msgspec.json.encode(event))
 

@@ -75,7 +75,7 @@ class Declarations:
                 self._graph.notices.append(finding)
 
     def _key(self, ref: Ref) -> Ref:
-        return key_of(ref) if ref.type == "dataset" else self._graph.settle(ref)
+        return key_of(self._graph.settle(ref))
 
     def _add_topic(self, ref: Ref) -> None:
         if ref.type == "topic":

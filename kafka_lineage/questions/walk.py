@@ -180,7 +180,9 @@ class _Search:
         if self.drawing:
             return snapshot.shows(other) and snapshot.has(edge), None
         if not snapshot.admits(other):
-            return False, None
+            # A dropped table's rows live on in what was made of them, and the next run may create it again.
+            onward = self._edges_of(other).values() if other.type == "dataset" and snapshot.flows(edge) else ()
+            return any(map(snapshot.flows, onward)), f"{other.name} has been dropped, and may be created again."
         if snapshot.flows(edge):
             return True, None
         if edge.doubts and (doubt := snapshot.doubt(edge)):

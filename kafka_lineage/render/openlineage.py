@@ -4,16 +4,20 @@ They are run events, which every consumer takes. A run lasts as long as its job 
 """
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from uuid import NAMESPACE_URL, uuid5
 
 from kafka_lineage.answers import Column, Graph, Node
+from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import Json
+from kafka_lineage.identity.datasets.keys import published_namespace
 
 PRODUCER = "urn:kafka-lineage"
 _SPEC = "https://openlineage.io/spec"
 _STAGES = {"active": "RUNNING", "idle": "OTHER", "removed": "COMPLETE"}
+_NOT_IN_NAMESPACE = re.compile(r"[^a-zA-Z0-9:;=/_.@+-]")
 _ENDED = ("COMPLETE", "FAIL", "ABORT")
 
 
@@ -21,9 +25,12 @@ def render(graph: Graph) -> str:
     return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events_of(graph))
 
 
-def events_of(graph: Graph) -> list[Json]:
-    """Only flows become inputs and outputs: neither a refusal nor a mere permission does."""
-    writer = _Writer(graph)
+def events_of(graph: Graph, exact_addresses: bool = False) -> list[Json]:
+    """Only flows become inputs and outputs: neither a refusal nor a mere permission does.
+
+    `exact_addresses` keeps namespaces as sources spelled them, for a reader that makes connection URLs of them.
+    """
+    writer = _Writer(graph, exact_addresses)
     reads, writes = defaultdict(list), defaultdict(list)
     for edge in graph["edges"]:
         if {"seen", "declared"} & set(edge["evidence"]) and edge["state"] != "removed":
@@ -60,7 +67,8 @@ def _addresses(coverage: Iterable[Mapping[str, Json]]) -> dict[str, str]:
 
 
 class _Writer:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, exact_addresses: bool) -> None:
+        self._exact_addresses = exact_addresses
         self._at = graph["at"]
         self._nodes = {node["id"]: node for node in graph["nodes"]}
         self._addresses = _addresses(graph["coverage"])
@@ -84,7 +92,7 @@ class _Writer:
             "producer": PRODUCER,
             "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
             "run": {"runId": str(uuid5(NAMESPACE_URL, json.dumps([PRODUCER, node["id"], reads, writes])))},
-            "job": {"namespace": node["namespace"] or "kafka", "name": name, "facets": facets},
+            "job": {"namespace": self._legal(node["namespace"] or "kafka"), "name": name, "facets": facets},
             "inputs": [self._dataset(source, []) for source in reads],
             "outputs": [self._dataset(target, self._columns[node["id"], target]) for target in writes],
         }
@@ -94,13 +102,21 @@ class _Writer:
         namespace = node["namespace"]
         if node["type"] == "topic" and not namespace.startswith("kafka://"):
             namespace = f"kafka://{self._addresses.get(namespace, namespace)}"
-        return {"namespace": namespace, "name": node["name"]}
+        if not self._exact_addresses:
+            namespace = published_namespace(Ref("dataset", namespace, node["name"]))
+        return {"namespace": self._legal(namespace), "name": node["name"]}
+
+    def _legal(self, namespace: str) -> str:
+        """Marquez stores any namespace, and then fails to list them all if one has another character."""
+        return namespace if self._exact_addresses else _NOT_IN_NAMESPACE.sub("_", namespace)[:1024] or "_"
 
     def _dataset(self, node_id: str, links: list[Column]) -> Json:
         node = self._nodes[node_id]
         facets = _labels(node, "Dataset")
         if names := node.get("fields"):
-            facets["schema"] = _facet("SchemaDatasetFacet", "1-2-0", fields=[{"name": name} for name in names])
+            # Marquez matches a field by name and type, and adds a row at every event for one that has no type.
+            typed = [{"name": name, "type": "unknown"} for name in names]
+            facets["schema"] = _facet("SchemaDatasetFacet", "1-2-0", fields=typed)
         sources = defaultdict(list)
         for link in links:
             end, steps = link["source"], [{"type": link["kind"].upper()}]

@@ -18,8 +18,8 @@ _PARTITION = re.compile(rf"(?:{_TIME}|partition)=[\d*][\dTZ*:%A_. -]*|\w+=\d{{4}
 
 @lru_cache(maxsize=2**18)
 def key_of(ref: Ref) -> Ref:
-    """The one form of all the spellings of a dataset's name."""
-    if ":unresolved:" in ref.namespace:
+    """The one form of all the spellings of a dataset's name. A topic's is left as it is."""
+    if ref.type == "topic" or ":unresolved:" in ref.namespace:
         return ref
     _, space, name = dataset(ref.namespace, ref.name)
     space = _server(space)
@@ -111,8 +111,14 @@ def shown_name(spellings: Collection[Ref]) -> Ref:
     """Of names with one key, the one that their node takes: as a source spelled it, but never one partition's."""
     key = key_of(next(iter(spellings)))
     best = min(spellings, key=lambda ref: (ref.namespace != key.namespace, ref.name != key.name, ref))
-    is_partition = system_of(key.namespace).holds == "files" and best.name.count("=") != key.name.count("=")
-    return best._replace(name=key.name) if is_partition else best
+    return best._replace(name=key.name) if is_partition(best) else best
+
+
+def is_partition(ref: Ref) -> bool:
+    """Whether it names one slice of the dataset that its key names."""
+    key = key_of(ref)
+    sign = "$" if key.namespace == "bigquery" else "="
+    return ref.name.count(sign) > key.name.count(sign)
 
 
 def earlier_names(ref: Ref) -> Iterator[Ref]:

@@ -45,6 +45,14 @@ def is_dropped(dataset: Dataset) -> bool:
     return _text(facet, "lifecycleStateChange").upper() == "DROP"
 
 
+def previous_name(dataset: Dataset) -> tuple[str, str] | None:
+    """What it was called before the event renamed it."""
+    facet = _object((dataset.facets or {}).get("lifecycleStateChange"))
+    previous = _object(facet.get("previousIdentifier"))
+    namespace, name = _named({"namespace": dataset.namespace} | {key: v for key, v in previous.items() if v})
+    return (namespace, name) if name and (namespace, name) != identity(dataset) else None
+
+
 def statistics_of(dataset: Dataset) -> dict[str, int]:
     if not dataset.output_facets:
         return {}

@@ -9,6 +9,7 @@ The source is `openlineage:<namespace>` and the subject a job's or dataset's nam
                  `ol-lifecycle`: that a dataset was announced, or dropped
     Gauges       `ol-progress`: a job's newest event that is neither a start nor an end
                  `ol-job`, `ol-dataset`: the newest value of one facet, whose name comes before the subject
+                 `ol-name`: one name that a dataset has also been given, or had before it was renamed
                  `ol-content`: the schema or the declaration in one slot
 
 A statement keeps every repeat, so what is large, or comes with every run, is kept once, in a gauge.
@@ -34,7 +35,7 @@ from kafka_lineage.facts import (
 from kafka_lineage.sources.openlineage import facets
 from kafka_lineage.sources.openlineage.events import ENDS, STAGES, Dataset, Event, Job
 from kafka_lineage.sources.openlineage.secrets import bare_address
-from kafka_lineage.sources.openlineage.statements import TOO_LARGE
+from kafka_lineage.sources.openlineage.statements import RENAMED, TOO_LARGE, Name
 
 SOURCE_PREFIX = "openlineage:"
 JOB_ACTIONS = (Action.JOB_RUN, Action.JOB_READ, Action.JOB_WRITE)
@@ -86,13 +87,28 @@ class _Stamp:
         key = GaugeKey(source, f"{name} {subject}", measure)
         return Gauge(key, self.time, {"order": self.order, "value": _bounded(value)})
 
+    def other_name(self, source: str, subject: str, value: list[str]) -> Gauge:
+        """Each has a key of its own, as a later event may give only some of a dataset's names."""
+        return self.facet(source, subject, "ol-name", _digest(value), value)
+
     def statement(self, source: str, subject: str, aspect: str, value: Json) -> Statement:
         return Statement.of(source, subject, aspect, self.time, {"order": self.order, "value": value})
 
     def content(self, source: str, subject: str, kind: str, value: Json) -> Gauge:
-        digest = blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
+        digest = _digest(value)
         key = GaugeKey(source, f"{slot_of(kind, digest)} {subject}", "ol-content")
         return Gauge(key, self.time, {"order": self.order, "signature": digest, "value": _bounded(value)})
+
+
+def _digest(value: Json) -> str:
+    return blake2b(msgspec.json.encode(value), digest_size=6).hexdigest()
+
+
+def _sides(event: Event) -> tuple[list[Name], list[Name]]:
+    """Its inputs and outputs. To rename a table is to read it under its old name."""
+    inputs, outputs = event.inputs or (), event.outputs or ()
+    renamed = filter(None, map(facets.previous_name, outputs))
+    return [*map(facets.identity, inputs), *renamed], [*map(facets.identity, outputs)]
 
 
 def _bounded(value: Json) -> Json:
@@ -102,8 +118,8 @@ def _bounded(value: Json) -> Json:
 def _run_facts(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
     source, when = SOURCE_PREFIX + job.namespace, stamp.when
     yield Activity(ActivityKey(job.namespace, "", job.name, Action.JOB_RUN), when)
-    for action, datasets in ((Action.JOB_READ, event.inputs), (Action.JOB_WRITE, event.outputs)):
-        for namespace, name in map(facets.identity, datasets or ()):
+    for action, names in zip((Action.JOB_READ, Action.JOB_WRITE), _sides(event), strict=True):
+        for namespace, name in names:
             yield Activity(ActivityKey(job.namespace, "", job.name, action, name, namespace), when)
     step = {"run": event.key, "stage": event.stage}
     if error := facets.error_of(event):
@@ -119,7 +135,7 @@ def _declaration(event: Event, job: Job, stamp: _Stamp) -> Iterator[Fact]:
     source = SOURCE_PREFIX + job.namespace
     yield stamp.facet(source, job.name, "ol-job", "declared", True)
     if event.inputs or event.outputs:
-        sides = [sorted({facets.identity(d) for d in side or ()}) for side in (event.inputs, event.outputs)]
+        sides = [sorted(set(side)) for side in _sides(event)]
         content = stamp.content(source, job.name, "declared", [[list(pair) for pair in side] for side in sides])
         yield from (content, stamp.statement(source, job.name, "ol-declared", content.value["signature"]))
 
@@ -136,6 +152,13 @@ def _dataset_facts(dataset: Dataset, stamp: _Stamp, writer: Job | None) -> Itera
         content = stamp.content(source, name, "schema", kept.pop("schema"))
         slot = slot_of("schema", content.value["signature"])
         yield from (content, Activity(ActivityKey(namespace, "", name, Action.SCHEMA, slot), stamp.when))
+    for link in kept.get("links") or ():
+        yield stamp.other_name(source, name, link)
+    if previous := facets.previous_name(dataset):
+        if writer:
+            kept.setdefault("columns", [[*previous, "*", "*", True]])
+        else:
+            yield stamp.other_name(source, name, [*previous, RENAMED])
     if "columns" in kept and writer:
         # Two jobs may fill one table in different ways, so column lineage belongs to the job.
         output = msgspec.json.encode([writer.name, namespace, name]).decode()

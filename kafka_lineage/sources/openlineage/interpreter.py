@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from kafka_lineage.definitions import Alias, Description, Field, Finding, GraphContext, Ref
-from kafka_lineage.facts import Action, FactSet, History, Statement
+from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.openlineage import jobs, stored
-from kafka_lineage.sources.openlineage.facts import SOURCE_PREFIX
-from kafka_lineage.sources.openlineage.names import ref_of
+from kafka_lineage.sources.openlineage.lifetimes import lifetimes
+from kafka_lineage.sources.openlineage.names import one_by_one, ref_of
 from kafka_lineage.sources.openlineage.routes import namer
-from kafka_lineage.sources.openlineage.statements import LIFECYCLES, DatasetFacets, Name, Pairs, Stamped
-from kafka_lineage.times import ALWAYS, NEVER
+from kafka_lineage.sources.openlineage.statements import RENAMED, DatasetFacets, Name, Pairs
 
 
 def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
@@ -25,24 +24,37 @@ def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
         return renamed.get(pair) or ref_of(*pair)
 
     facets = stored.dataset_facets(facts)
+    findings += _earlier_names(facts, facets)
     findings += _aliases(facets)
-    findings += (_described(ref(pair), kept) for pair, kept in facets.items())
+    findings += (_described(ref(each), kept) for pair, kept in facets.items() for each in one_by_one(pair))
     for pair, since, until, schema in stored.schemas(facts):
-        if schema.too_large:
-            notes = ("Its schema was too large to keep.",)
-            findings.append(Description(ref=ref(pair), since=since, until=until, notes=notes))
-        elif schema.fields:
-            fields = _fields(schema.fields, facets.get(pair) or DatasetFacets())
-            findings.append(
-                Description(ref=ref(pair), since=since, until=until, fields=fields, schema_version=schema.signature[:8])
-            )
-    uses: dict[Ref, list[History]] = defaultdict(list)
-    for activity in facts.activities(Action.JOB_READ, Action.JOB_WRITE):
-        uses[ref((activity.key.group, activity.key.resource))].append(activity.history)
-    for statement in LIFECYCLES.sorted(facts):
-        dataset = ref((statement.key.source.removeprefix(SOURCE_PREFIX), statement.key.subject))
-        findings += _lifetimes(statement, dataset, uses[dataset], graph)
+        for each in map(ref, one_by_one(pair)):
+            if schema.too_large:
+                notes = ("Its schema was too large to keep.",)
+                findings.append(Description(ref=each, since=since, until=until, notes=notes))
+            elif schema.fields:
+                fields, version = _fields(schema.fields, facets.get(pair) or DatasetFacets()), schema.signature[:8]
+                findings.append(Description(ref=each, since=since, until=until, fields=fields, schema_version=version))
+    findings += lifetimes(facts, graph, ref)
     return iter(findings)
+
+
+def _earlier_names(facts: FactSet, facets: dict[Name, DatasetFacets]) -> list[Alias]:
+    """Adds to each dataset's links those that its newest event left out. One that it replaced is only a doubt."""
+    newest = {pair: kept.links for pair, kept in facets.items() if kept.links}
+    doubts = []
+    for pair, link in stored.other_names(facts):
+        ref, other, current = ref_of(*pair), ref_of(*link[:2]), newest.get(pair, ())
+        if link in current:
+            continue
+        if link[2] == RENAMED:
+            doubts.append(Alias(ref, other, f"{other.name} was renamed to {ref.name}."))
+        elif not any((ref_of(*now[:2]).namespace, now[2]) == (other.namespace, link[2]) for now in current):
+            facets.setdefault(pair, DatasetFacets()).links += (link,)
+        elif ref.type == other.type == "dataset":
+            reason = f"An earlier event gave {other.name} as another name of {ref.name}."
+            doubts += (Alias(ref, other, reason), Alias(other, ref, reason))
+    return doubts
 
 
 def _aliases(facets: Mapping[Name, DatasetFacets]) -> Iterator[Alias]:
@@ -78,21 +90,3 @@ def _fields(listed: Pairs, facets: DatasetFacets) -> tuple[Field, ...]:
     for tag, column in facets.tags:
         tags[column] += (tag,)
     return tuple(Field(name, kind, tags[name]) for name, kind in listed)
-
-
-def _lifetimes(
-    statement: Statement[Stamped[bool]], ref: Ref, uses: list[History], graph: GraphContext
-) -> Iterator[Description]:
-    """Kafka itself says whether a topic exists. A dataset that is used after its last drop is there again."""
-    if ref.type == "topic" and ref.name in graph.topics(graph.cluster(ref.namespace)):
-        return
-    dropped = statement.versions[-1].time
-    for index, (since, until, exists) in enumerate(stored.periods(statement)):
-        if exists:
-            yield Description(ref=ref, since=since, until=until, exists=True)
-            continue
-        if index == 0:
-            yield Description(ref=ref, since=ALWAYS, until=since, exists=True)
-        later = [max(start, dropped + 1) for use in uses for start, end in use.spans() if end > dropped]
-        if until == NEVER and later:
-            yield Description(ref=ref, since=min(later), exists=True)

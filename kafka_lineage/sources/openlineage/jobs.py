@@ -6,6 +6,7 @@ from dataclasses import replace
 from kafka_lineage.definitions import Definition, Flow, GraphContext, Ref
 from kafka_lineage.facts import Activity, History, Json
 from kafka_lineage.sources.openlineage import routes
+from kafka_lineage.sources.openlineage.names import one_by_one
 from kafka_lineage.sources.openlineage.statements import Name
 from kafka_lineage.sources.openlineage.stored import RunSummary, StoredJob
 from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER, format_known
@@ -51,7 +52,8 @@ def _periods(job: StoredJob) -> Iterator[Definition]:
         declared = next((value for start, end, value in job.declarations if start <= since < end), None)
         sides = zip(seen, (declared.datasets if declared else None) or ((), ()), strict=True)
         reads, writes = (
-            {name(*pair): None for pair in listed} | {ref: at for ref, at in shown.items() if at.history.first < until}
+            {name(*each): None for pair in listed for each in one_by_one(pair)}
+            | {ref: at for ref, at in shown.items() if at.history.first < until}
             for shown, listed in sides
         )
         if shape != (reads.keys(), writes.keys()):
@@ -82,9 +84,9 @@ def _seen(
     for pair, activity in sorted(side.items()):
         if job.seen and runs and runs[-1].started is not None and activity.history.last >= runs[-1].started:
             activity = _prolonged(activity, job.seen.history)
-        if other := found.get(ref := name(*pair)):
-            activity = Activity(other.key, other.history.merge(activity.history))
-        found[ref] = activity
+        for ref in (name(*each) for each in one_by_one(pair)):
+            other = found.get(ref)
+            found[ref] = Activity(other.key, other.history.merge(activity.history)) if other else activity
     return found
 
 

@@ -5,9 +5,18 @@ from functools import lru_cache
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity import datasets
+from kafka_lineage.sources.openlineage.statements import Name
 
 _KAFKA = re.compile(r"(?i)kafka(?:://|:/|:?$)|(?=(?:sasl_)?(?:ssl|plaintext)://)")
 _ONE_SLASH = re.compile(r"^(?!file:)([A-Za-z][\w+]*):/(?!/)")
+
+
+def one_by_one(name: Name) -> list[Name]:
+    """Flink SQL sends a table's `'topic' = 'a;b'` as one name. No topic's name can hold either separator."""
+    namespace, listed = name
+    if (";" not in listed and "," not in listed) or not _KAFKA.match(namespace):
+        return [name]
+    return [(namespace, topic.strip()) for topic in re.split("[;,]", listed) if topic.strip()] or [name]
 
 
 @lru_cache(maxsize=2**16)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from kafka_lineage.definitions import ColumnLink, Ref
-from kafka_lineage.sources.openlineage.names import ref_of
+from kafka_lineage.identity.datasets.keys import key_of
+from kafka_lineage.sources.openlineage.names import one_by_one, ref_of
 from kafka_lineage.sources.openlineage.stored import StoredJob
 
 Routes = tuple[tuple[Ref, Ref], ...]
@@ -29,9 +30,10 @@ def namer(job: StoredJob) -> Namer:
 
 def column_links(job: StoredJob, name: Namer) -> tuple[ColumnLink, ...]:
     return tuple(
-        ColumnLink(name(namespace, source), column, name(*output), target or "*", "direct" if direct else "indirect")
+        ColumnLink(name(*each), column, name(*output), target or "*", "direct" if direct else "indirect")
         for output, links in sorted(job.columns.items())
         for namespace, source, column, target, direct in links
+        for each in one_by_one((namespace, source))
     )
 
 
@@ -45,24 +47,29 @@ def stated_routes(
     for link in links:
         feeders[link.target].add(link.source)
     for route in job.facets.routes:
-        feeders[name(*route[2:])].add(name(*route[:2]))
+        feeders[name(*route[2:])].update(name(*each) for each in one_by_one(route[:2]))
     if len(writes) < 2 or not feeders:
         return None
+    # Column lineage may spell an input otherwise than the list of inputs does.
+    spellings = defaultdict(list)
+    for source in reads:
+        spellings[key_of(source)].append(source)
+    feeders = {target: {s for source in named for s in spellings[key_of(source)]} for target, named in feeders.items()}
     unmentioned = set(reads).difference(*feeders.values())
     places = {source: place for place, source in enumerate(reads)}
 
     def inputs(target: Ref) -> Collection[Ref]:
         if target not in feeders:
             return reads
-        return sorted(unmentioned.union(filter(places.__contains__, feeders[target])), key=places.__getitem__)
+        return sorted(unmentioned | feeders[target], key=places.__getitem__)
 
     return tuple((source, target) for target in writes for source in inputs(target))
 
 
 def fully_mapped(links: Collection[ColumnLink], reads: Collection[Ref]) -> frozenset[Ref]:
     """An input that no column is said to come from was still read for something, such as a join."""
-    mentioned = {link.source for link in links}
-    return frozenset(link.target for link in links) if mentioned.issuperset(reads) else frozenset()
+    mentioned = {key_of(link.source) for link in links}
+    return frozenset(link.target for link in links) if mentioned.issuperset(map(key_of, reads)) else frozenset()
 
 
 def _debezium_routes(job: StoredJob, tables: Collection[Ref], topics: Collection[Ref]) -> Routes:

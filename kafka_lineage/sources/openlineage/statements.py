@@ -12,6 +12,9 @@ T = TypeVar("T")
 TOO_LARGE = {"too_large": True}
 """Stored in place of a value that would not fit a Kafka message."""
 
+RENAMED = "RENAMED_FROM"
+"""Stored in place of a symlink's type, for the name that a dataset had before."""
+
 Name = tuple[str, str]
 """A namespace and a name."""
 Pairs = tuple[tuple[str, str], ...]
@@ -100,6 +103,7 @@ class Facet(msgspec.Struct, frozen=True):
     too_large: bool
     output: Name | None = None
     """Set for a job's column lineage, whose value is the `ColumnSources` of this output."""
+    is_deleted: bool = False
 
 
 class Content(msgspec.Struct, frozen=True):
@@ -142,7 +146,8 @@ def _job_facet(subject: str, stored: Json) -> Facet:
 
 
 def _dataset_facet(subject: str, stored: Json) -> Facet:
-    return _facet(subject, msgspec.convert(stored, Stamped).value or None, DatasetFacets)
+    value = msgspec.convert(stored, Stamped).value
+    return msgspec.structs.replace(_facet(subject, value or None, DatasetFacets), is_deleted=value is None)
 
 
 def _content(subject: str, stored: Json) -> Content:
@@ -157,5 +162,6 @@ LIFECYCLES = Aspect("ol-lifecycle", Stamped[bool])
 PROGRESS = Measure("ol-progress", Stamped[RunStep])
 JOB_FACETS = Measure("ol-job", _job_facet)
 DATASET_FACETS = Measure("ol-dataset", _dataset_facet)
+OTHER_NAMES = Measure("ol-name", Stamped[tuple[str, str, str]])
 CONTENTS = Measure("ol-content", _content)
-VALUE_TYPES = (RUNS, DECLARATIONS, LIFECYCLES, PROGRESS, JOB_FACETS, DATASET_FACETS, CONTENTS)
+VALUE_TYPES = (RUNS, DECLARATIONS, LIFECYCLES, PROGRESS, JOB_FACETS, DATASET_FACETS, OTHER_NAMES, CONTENTS)

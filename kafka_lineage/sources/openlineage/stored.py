@@ -13,7 +13,9 @@ from kafka_lineage.sources.openlineage.statements import (
     DATASET_FACETS,
     DECLARATIONS,
     JOB_FACETS,
+    OTHER_NAMES,
     PROGRESS,
+    RENAMED,
     RUNS,
     ColumnSources,
     Content,
@@ -115,6 +117,15 @@ def dataset_facets(facts: FactSet) -> dict[Name, DatasetFacets]:
             if facet.name in DatasetFacets.__struct_fields__:
                 setattr(facets, facet.name, facet.value)
     return dict(sorted(found.items()))
+
+
+def other_names(facts: FactSet) -> Iterator[tuple[Name, tuple[str, str, str]]]:
+    """Each dataset with each name that it was given, unless its symlinks were deleted."""
+    for gauge in sorted(OTHER_NAMES.all(facts), key=lambda gauge: gauge.key):
+        source, name, link = gauge.key.source, gauge.key.subject.partition(" ")[2], gauge.value.value
+        newest = DATASET_FACETS.get(facts, source, f"links {name}")
+        if link[2] == RENAMED or not (newest and newest.value.is_deleted):
+            yield (source.removeprefix(SOURCE_PREFIX), name), link
 
 
 def periods(statement: Statement[Stamped[T]]) -> Iterator[tuple[int, int, T]]:

@@ -4,6 +4,7 @@ import re
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, snowflake_namespace
+from kafka_lineage.identity.datasets.keys import snowflake_identifier
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan
 
@@ -12,13 +13,13 @@ def sink(connector: Connector) -> SinkPlan:
     url = connector.required("snowflake.url.name")
     name, schema = connector.required("snowflake.database.name"), connector.required("snowflake.schema.name")
     space = snowflake_namespace(url) if url and name and schema else connector.unresolved("snowflake")
-    database = Database(space, name.upper(), schema.upper())
+    database = Database(space, snowflake_identifier(name), snowflake_identifier(schema))
     mapped = connector.pairs("snowflake.topic2table.map")
 
     def targets(topic: str) -> list[Ref]:
         matching = (table for pattern, table in mapped.items() if java.pattern(pattern).matches(topic))
         table = mapped.get(topic) or next(matching, None) or _table_for(topic)
-        return [database.table(table if '"' in table else table.upper())]
+        return [database.table_of(*map(snowflake_identifier, re.findall(r'"[^"]*"|[^."]+', table)))]
 
     has_columns = connector.flag("snowflake.enable.schematization", "Streaming" in connector.get("connector.class"))
     return SinkPlan(targets, lambda fields: fields if has_columns else fields.wrap("RECORD_CONTENT"))
