@@ -53,16 +53,17 @@ class Flow:
     """If false, no edge is drawn, and `impact` lists what lies beyond as uncertain."""
 
 
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """Topics whose names a definition can only predict. Those that other sources name are linked to it by a doubt."""
+class Prediction(NamedTuple):
+    """Topics whose names a definition can only predict.
+
+    If a later interpreter names a topic with this `start`, the definition's own runs once more, and so sees it.
+    """
 
     cluster: str
     start: str
-    """What their names start with. With no `fits`, the whole name of a topic that it writes, in an unknown case."""
-    fits: Callable[[str], bool] | None = field(default=None, compare=False)
-    """Follows from the definition's settings."""
-    writes: bool = True
+    shape: str = ""
+    """The name of a topic that it writes, with `*` for an unknown part, or else in an unknown case. The topics that
+    fit it are linked to the definition by a doubt."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from itertools import combinations, product
 
 from networkx.utils import UnionFind
 
-from kafka_lineage.definitions import Alias, Prediction, Ref
+from kafka_lineage.definitions import Alias, Ref
 from kafka_lineage.graph.model import Declared, Doubt, LineageGraph, Node, make_id
 from kafka_lineage.identity.datasets.keys import distinct, earlier_names, key_of, shown_name
 from kafka_lineage.identity.datasets.namesakes import Pair, group_of, is_pattern, namesakes, pattern_matches
@@ -89,28 +90,32 @@ def _join(graph: LineageGraph, one: Node, other: Node, pair: Pair) -> None:
 
 def add_predicted_topics(graph: LineageGraph) -> None:
     """Links what a definition can only predict to the topics that any source names."""
-    predicted = [(n, d, p) for n in graph.nodes for d in n.definitions for p in d.predictions]
+    predicted = [(n, d, p) for n in graph.nodes for d in n.definitions for p in d.predictions if p.shape]
     if not predicted:
         return
     topics = sorted((n.namespace, n.name.casefold(), n.name) for n in graph.nodes if n.type == "topic")
     for process, definition, prediction in paced(predicted):
         cluster, start = graph.clusters.resolve(prediction.cluster), prediction.start.casefold()
-        end = f"{start}\0" if prediction.fits is None else f"{start}\U0010ffff"
+        end = start + ("\U0010ffff" if "*" in prediction.shape else "\0")
         period = Declared(definition.since, definition.until)
         for *_, name in topics[bisect_left(topics, (cluster, start)) : bisect_left(topics, (cluster, end))]:
-            if topic := graph.topic(cluster, name):
-                _link(graph, process, prediction, topic, period)
+            if (topic := graph.topic(cluster, name)) and not _is_explained(topic):
+                _link(graph, process, prediction.shape, topic, period)
 
 
-def _link(graph: LineageGraph, process: Node, prediction: Prediction, topic: Node, period: Declared) -> None:
-    if prediction.writes and any(e.declared and e.source.definitions for e in topic.inputs):
-        return
-    if prediction.fits is None:
-        if (guess := graph.topic(topic.namespace, prediction.start)) and guess is not topic:
-            reason = f"{process.name} may write {topic.name}, not {guess.name}: its settings do not give the case."
-            graph.edge(guess, topic).doubts += (Doubt(reason, declared=period),)
-            for node in (guess, topic):
-                node.notes += [reason] if reason not in node.notes else []
-    elif topic not in process.sources and topic not in process.targets and prediction.fits(topic.name):
-        reason = f"{topic.name} fits the names that {process.name} {'writes' if prediction.writes else 'reads'}."
-        graph.flow(process, topic, prediction.writes).doubts += (Doubt(reason, declared=period),)
+def _is_explained(topic: Node) -> bool:
+    """Whether a definition says that it writes the topic, as a ksqlDB query does one named in upper case."""
+    return topic.internal or any(edge.declared and edge.source.definitions for edge in topic.inputs)
+
+
+def _link(graph: LineageGraph, process: Node, shape: str, topic: Node, period: Declared) -> None:
+    if "*" in shape:
+        has_writer = any(edge.traffic for edge in topic.inputs)
+        if not has_writer and topic not in process.sources and fnmatchcase(topic.name, shape):
+            reason = f"{process.name} writes topics named {shape}, and {topic.name} may be one."
+            graph.edge(process, topic).doubts += (Doubt(reason, declared=period),)
+    elif (guess := graph.topic(topic.namespace, shape)) and guess is not topic:
+        reason = f"{process.name} may write {topic.name}, not {guess.name}: its settings do not give the case."
+        graph.edge(guess, topic).doubts += (Doubt(reason, declared=period),)
+        for node in (guess, topic):
+            node.notes += [reason] if reason not in node.notes else []

@@ -1,6 +1,6 @@
 """Runs the interpreters, and gathers what they find."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from kafka_lineage.definitions import Alias, Claim, Definition, Description, Field, NodeType, Notice, Ref
 from kafka_lineage.facts import Action
@@ -52,10 +52,18 @@ class Declarations:
         for fact in graph.facts.activities(Action.READ, Action.WRITE, Action.CREATE):
             if fact.key.granted and not graph.is_refused_creation(fact):
                 self._topics.setdefault(graph.clusters.of_audit(fact.key.cluster), set()).add(fact.key.resource)
+        self._new_topics: list[tuple[str, str]] = []
+        """Each a cluster and a name, in the order that interpreters first gave them."""
+        runs = []
         for interpret in INTERPRETERS:
+            first = len(self.all_definitions)
             # Listed first, as an interpreter may be reading what is added to here.
             for finding in list(interpret(graph.facts, self)):
                 self._add(finding)
+            runs.append((interpret, slice(first, len(self.all_definitions)), len(self._new_topics)))
+        for interpret, own, known in reversed(runs):
+            if _predicts_any(self.all_definitions[own], self._new_topics[known:], self.cluster):
+                self.all_definitions[own] = [f for f in interpret(graph.facts, self) if isinstance(f, Definition)]
 
     def _add(self, finding: Definition | Description | Alias | Notice) -> None:
         match finding:
@@ -79,7 +87,10 @@ class Declarations:
 
     def _add_topic(self, ref: Ref) -> None:
         if ref.type == "topic":
-            self._topics.setdefault(self.cluster(ref.namespace), set()).add(ref.name)
+            cluster = self.cluster(ref.namespace)
+            if ref.name not in (topics := self._topics.setdefault(cluster, set())):
+                topics.add(ref.name)
+                self._new_topics.append((cluster, ref.name))
 
     def claimed(self, cluster: str, claim: Claim) -> list[Application]:
         if cluster not in self._claimable:
@@ -113,6 +124,15 @@ class Declarations:
 
     def fields(self, ref: Ref) -> tuple[Field, ...]:
         return fields_in([d for d in self._fields.get(self._key(ref), ()) if d.until == NEVER])
+
+
+def _predicts_any(definitions: list[Definition], topics: list[tuple[str, str]], resolve: Callable[[str], str]) -> bool:
+    starts = {
+        (resolve(p.cluster), p.start) for definition in definitions for p in definition.predictions if not p.shape
+    }
+    return bool(starts) and any(
+        (cluster, name[:length]) in starts for cluster, name in topics for length in range(len(name) + 1)
+    )
 
 
 def fields_in(descriptions: list[Description]) -> tuple[Field, ...]:

@@ -88,6 +88,8 @@ class Stream(NamedTuple):
     fields: FieldMap | None = UNCHANGED
     """None if it is not known which columns they hold."""
     by_pattern: bool = False
+    any_case: bool = False
+    """Its topic takes the case of a table's name, which the settings do not give."""
 
 
 @dataclass(frozen=True, slots=True)

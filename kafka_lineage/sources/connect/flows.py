@@ -1,9 +1,9 @@
 """One connector's reads, writes, routes and columns, from its family's answer and its transforms."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Ref
+from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Prediction, Ref
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import (
     ANY,
@@ -30,6 +30,7 @@ class _Flows:
     columns: dict[ColumnLink, None] = field(default_factory=dict)
     opaque: set[Ref] = field(default_factory=set)
     claims: list[Claim] = field(default_factory=list)
+    predictions: list[Prediction] = field(default_factory=list)
 
     def topic(self, name: str) -> Ref:
         return Ref("topic", self.cluster, name)
@@ -86,6 +87,7 @@ def define(connector: Connector, kind: str, written_by_connectors: Collection[Re
         columns=tuple(flows.columns),
         columns_known=frozenset(routed - flows.opaque),
         claims=tuple(flows.claims),
+        predictions=tuple(flows.predictions),
         settings=connector.settings,
         details={"class": connector_class, "kind": "sink" if is_sink else "source"},
         notes=tuple(connector.notes),
@@ -158,6 +160,7 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
         connector.note(f"Only the topics that it has used are shown: {error}.")
         matched = sorted(used)
     else:
+        flows.predictions.append(Prediction(flows.cluster, pattern.start))
         if not matched:
             connector.note("No known topic matches topics.regex. Add the cluster or its audit log as a source.")
     return [Flow(flows.topic(topic), by_pattern=True) for topic in matched]
@@ -220,7 +223,7 @@ def _behind(source: SourcePlan, chain: Chain, topic: str) -> list[Stream]:
 
 
 def _add_stream(
-    connector: Connector, chain: Chain, flows: _Flows, stream: Stream, used: Iterable[str], certain: bool = True
+    connector: Connector, chain: Chain, flows: _Flows, stream: Stream, used: Collection[str], certain: bool = True
 ) -> None:
     origin = stream.origin
     if origin and is_unresolved(origin.name):
@@ -231,6 +234,9 @@ def _add_stream(
     for record in chain.apply(_record(connector, origin, stream.topic or ANY, stream.fields)):
         shape = ANY if is_unresolved(record.topic) else record.topic
         topics = [topic for topic in used if fits(shape, topic)] if ANY in shape else [shape]
+        is_guess = not used if ANY in shape else stream.any_case and shape not in used
+        if certain and is_guess and shape.strip(ANY):
+            flows.predictions.append(Prediction(flows.cluster, shape.partition(ANY)[0], shape))
         if not topics:
             named = f" ({shape})" if shape.strip(ANY) else ""
             connector.note(f"Its settings do not give its topics' names{named}; each is shown once it is seen written.")
@@ -260,6 +266,8 @@ def _add_possible(
     """Until it is seen to write, a topic that is named as its own would be may be its own, or someone else's."""
     connector.note("Its settings do not list every table; each is shown once its topic is seen written.")
     home = connector.graph.cluster(flows.cluster)
+    if source.prefix:
+        flows.predictions.append(Prediction(flows.cluster, source.prefix))
     for topic in connector.known_topics(flows.cluster, source.prefix) if source.prefix else ():
         for stream in source.discover(topic) if source.discover else ():
             if stream.topic == topic and Ref("topic", home, topic) not in taken:

@@ -21,6 +21,8 @@ _URLS = """
     connection.url database.hostname consumer.override.bootstrap.servers producer.override.bootstrap.servers
     key.converter.schema.registry.url value.converter.schema.registry.url
 """
+USER_KEYS = ("connection.user", "connection.username")
+"""Kept for Oracle and Db2 alone, where the user's name is that of the schema."""
 _SQL_TEXT = re.compile(r"'(?:[^'\\]|\\.|'')*+'?|\$(\w*)\$.*?(?:\$\1\$|\Z)|--[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
 _SHORTEST_SECRET = 3
 _SHORTEST_UNKNOWN = 6
@@ -42,14 +44,16 @@ def harmless(config: Mapping[str, str]) -> dict[str, str]:
     keys = _matcher(_KEYS + (family.keys if family else ""))
     urls = _matcher(_URLS + (family.urls if family else ""))
     queries = family.queries.split() if family else []
-    of_transforms = set(harmless_keys(config))
+    also_kept = set(harmless_keys(config))
+    if config.get("connection.url", "").lower().startswith(("jdbc:oracle:", "jdbc:db2:")):
+        also_kept.update(key for key in USER_KEYS if "/" not in config.get(key, "") and key in config)
     kept = {}
     for key, value in sorted(config.items()):
         if urls.match(key):
             kept[key] = strip_url(value)
         elif key in queries:
             kept[key] = _SQL_TEXT.sub(lambda found: " " if found[0][0] in "-/" else "'?'", value)
-        elif keys.match(key) or key in of_transforms:
+        elif keys.match(key) or key in also_kept:
             kept[key] = strip_url(value) if "://" in value else value
     return kept
 

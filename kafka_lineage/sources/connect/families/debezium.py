@@ -91,7 +91,7 @@ class _Capture:
                     )
                     continue
                 for database in self.databases:
-                    yield from self._stream(database, container, table)
+                    yield from (s._replace(any_case=True) for s in self._stream(database, container, table))
 
     @functools.cached_property
     def _named_containers(self) -> list[str]:

@@ -9,6 +9,7 @@ from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import FieldMap
+from kafka_lineage.sources.connect.settings import USER_KEYS
 
 QUERY_LIMIT = 50_000
 _DIALECTS = {"postgres": "postgres", "mysql": "mysql", "mssql": "tsql", "oracle": "oracle", "snowflake": "snowflake"}
@@ -28,10 +29,12 @@ def _database(connector: Connector) -> Database | None:
 
 def source(connector: Connector) -> SourcePlan:
     database = _database(connector)
-    if database and re.fullmatch(r"\w+", schema := connector.get("schema.pattern")):
+    if database and re.fullmatch(r"[\w$#]+", schema := connector.get("schema.pattern")):
         database = Database(database.namespace, database.name, schema)
     prefix = connector.get("topic.prefix")
     if query := connector.get("query"):
+        # A listed table is looked for in every schema, and one in a query in the user's.
+        database = database and database.for_user(connector.get(*USER_KEYS))
         tables = _tables_in(query, _DIALECTS.get(database.kind, "")) if database else ()
         if database and not tables:
             connector.note("The tables in its query could not be read.")
@@ -95,6 +98,7 @@ def _with_source(template: str, topic: str) -> str:
 
 def _sink(connector: Connector, dots: str) -> SinkPlan:
     database = _database(connector)
+    database = database and database.for_user(connector.get(*USER_KEYS))
     template = connector.get("collection.name.format", "table.name.format", default="${topic}")
     if "${source." in template:
         connector.note("Each record's source names its table. That is read off the topic's name, as Debezium makes it.")
