@@ -11,6 +11,7 @@ State = Literal["active", "idle", "removed"]
 Evidence = Literal["seen", "declared", "permitted", "denied"]
 Direction = Literal["up", "down", "both"]
 ChangeKind = Literal["stopped", "resumed", "state", "settings", "schema", "acl", "refused", "labels", "gap"]
+CheckName = Literal["watched", "audited", "caught-up", "quiet"]
 Visibility = Literal["all", "groups", "none"]
 
 if TYPE_CHECKING:
@@ -156,6 +157,19 @@ class Hit(TypedDict):
     columns: NotRequired[list[str]]
 
 
+class GateCheck(TypedDict):
+    """One of the four proofs that `unused` needs."""
+
+    name: CheckName
+    holds: bool
+    detail: str
+    """What it rests on and cannot show; or, if it does not hold, why not."""
+    codes: list[str]
+    """Of the blockers that stand against it, accepted or not."""
+    accepted: bool
+    """It does not hold, but `--accept` waives all that stands against it."""
+
+
 class Gate(TypedDict):
     """The verdict on whether a node is still used."""
 
@@ -163,6 +177,8 @@ class Gate(TypedDict):
     users: list[Node]
     blockers: list[Caveat]
     """What stands between this answer and `unused`, besides users. `--accept CODE` waives one."""
+    checks: list[GateCheck]
+    period: Period
 
 
 class Impact(Answer):

@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from kafka_lineage.answers import Gate, Impact
+from kafka_lineage.answers import Caveat, Gate, GateCheck, Impact
 from kafka_lineage.cli.output import note, print_json, print_table, say, write
 from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
 from kafka_lineage.questions.requests import ImpactRequest
 from kafka_lineage.render.markdown import impact_markdown
 from kafka_lineage.render.sheets import impact_csv
-from kafka_lineage.render.text import ago, describe_verdict, display_names, plural
+from kafka_lineage.render.text import ago, describe_check, describe_period, describe_verdict, display_names, plural
 
 STATUSES = {"unused": 0, "used": 1, "unknown": 2}
 
@@ -34,7 +34,7 @@ def impact(
         _print_hits(answer, upstream, column)
     if gate:
         if format == "table":
-            _print_gate(answer, gate, column)
+            print_gate(describe_verdict(answer, gate, column), gate, answer["at"])
         else:
             note(describe_verdict(answer, gate, column))
         raise Exit(STATUSES[gate["verdict"]])
@@ -75,12 +75,25 @@ def _print_hits(answer: Impact, upstream: bool, column: str | None) -> None:
             say(f"Uncertain: {reason}")
 
 
-def _print_gate(answer: Impact, gate: Gate, column: str | None) -> None:
+def print_gate(verdict: str, gate: Gate, at: str) -> None:
     say()
-    say(describe_verdict(answer, gate, column))
+    say(verdict)
     for user in gate["users"]:
         owner = f", owned by {user['owner']}" if user["owner"] else ""
-        seen = f"; last seen {ago(user['last_seen'], answer['at'])}" if user["last_seen"] else ""
+        seen = f"; last seen {ago(user['last_seen'], at)}" if user["last_seen"] else ""
         say(f"  {user['name']} ({user['type']}{owner}{seen})")
     for blocker in gate["blockers"] if gate["verdict"] == "unknown" else ():
         say(f"  {blocker['message']} [{blocker['code']}]")
+    if checks := gate.get("checks"):  # A server of release 0.1.0 sends none.
+        say()
+        say(f"Checked {describe_period(gate['period'])}:")
+        print_checks(checks, gate["blockers"] if gate["verdict"] == "unknown" else [])
+
+
+def print_checks(checks: list[GateCheck], printed: list[Caveat]) -> None:
+    """Blockers that were just printed are named by their codes alone."""
+    codes = {blocker["code"] for blocker in printed}
+    for check in checks:
+        repeats = check["codes"] and codes.issuperset(check["codes"])
+        tags = "".join(f" [{code}]" for code in check["codes"])
+        say(f"  {check['name']:<9}  {describe_check(check):<8}  {'See' if repeats else check['detail']}{tags}")

@@ -35,7 +35,8 @@ class Action(StrEnum):
     ADVANCE = "advance"  # topic: the committed offsets of `group` moved
     GROW = "grow"  # topic: its end offsets moved
     FEED = "feed"  # dialect: the source spoke; `group` is "", "reads" or "writes", for what it showed
-    HEARTBEAT = "heartbeat"  # broker id: the audit plugin is alive
+    HEARTBEAT = "heartbeat"  # node id: the audit plugin is recording; `audit/heartbeats.py` explains `group`
+    SWITCHED_OFF = "switched-off"  # broker id: the audit plugin runs, and records nothing
     DROPPED = "dropped"  # broker id: the audit plugin lost events
     SKIPPED = "skipped"  # origin: we could not understand some input
     JOB_RUN = "job-run"  # nothing; for these three, `cluster` is the job's namespace and `normalised_id` its name

@@ -1,39 +1,73 @@
 """For what time each cluster was watched, and how much of it could be seen."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from kafka_lineage.answers import Coverage, Visibility
-from kafka_lineage.facts import Action, Activity, History
+from kafka_lineage.facts import Action, Activity, FactSet, History
 from kafka_lineage.facts.history import Span, merged
+from kafka_lineage.graph.brokers import BrokerCoverage, broker_coverages
 from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.graph.intervals import Interval, intervals_of, subtract, union
 from kafka_lineage.graph.model import LineageGraph
-from kafka_lineage.sources.admin.statements import ADMIN_DIALECT
+from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, POLL_GAP, POLL_GAPS, SOURCE_PREFIX
 from kafka_lineage.sources.audit.check import CLOUD
-from kafka_lineage.times import format_time
+from kafka_lineage.sources.audit.heartbeats import BROKER, parse_label
+from kafka_lineage.times import NEVER, format_time
 
 
-@dataclass(slots=True)
+@dataclass
 class ClusterCoverage:
     """When one cluster was watched, up to the moment `at`, and what its audit log could show."""
 
     cluster: str
     at: int
     window: int
+    facts: FactSet
     feeds: list[Activity] = field(default_factory=list)
     heartbeats: list[Activity] = field(default_factory=list)
+    """With the notices of plugins that are switched off."""
     losses: list[Activity] = field(default_factory=list)
+    _brokers: dict[int, tuple[list[BrokerCoverage], list[str]]] = field(default_factory=dict)
 
     def shown(self, what: str) -> History | None:
-        """When the audit log showed that it records `reads` or `writes`. The plugin's heartbeat vouches for both."""
-        return merged(fact.history for fact in self.heartbeats + [f for f in self.feeds if f.key.group == what])
+        """When the audit log showed that it records `reads` or `writes`. A broker's heartbeat vouches for both."""
+        beats = [
+            beat
+            for beat in self.heartbeats
+            if beat.key.action is Action.HEARTBEAT and parse_label(beat.key.group)[0] in ("", BROKER)
+        ]
+        return merged(fact.history for fact in beats + [f for f in self.feeds if f.key.group == what])
+
+    @property
+    def names_brokers(self) -> bool:
+        """Only our plugin's log does."""
+        return bool(self.heartbeats)
+
+    def brokers(self, since: int) -> tuple[list[BrokerCoverage], list[str]]:
+        """Each broker from `since` on, and the node ids of the controllers that were heard."""
+        if since not in self._brokers:
+            period = (since, self.at + 1)
+            self._brokers[since] = broker_coverages(self.facts, self.cluster, self.heartbeats, self.unpolled, period)
+        return self._brokers[since]
+
+    @cached_property
+    def unpolled(self) -> list[Interval]:
+        """When no admin collector was looking: before the first poll, after the last, and in long gaps between."""
+        polled = union(intervals_of(self._history(admin=True)), POLL_GAP)
+        if polled:
+            polled[-1] = (polled[-1][0], polled[-1][1] + POLL_GAP)
+        noted = POLL_GAPS.get(self.facts, SOURCE_PREFIX + self.cluster, "")
+        gaps = [(gap.after + 1, gap.until) for _, _, gap in noted.periods()] if noted else []
+        return union([*subtract([(0, NEVER)], polled), *gaps])
 
     def visibility(self, what: str) -> Visibility:
         if self.shown(what):
             return "all"
         return "groups" if what == "reads" and self._history(admin=True) else "none"
 
-    @property
+    @cached_property
     def history(self) -> History | None:
         """Of the best source that there is."""
         sees_traffic = self.shown("reads") or self.shown("writes")
@@ -75,16 +109,13 @@ class ClusterCoverage:
         return [(start, end) for start, end in silences if end - start > self.window and start <= self.at]
 
 
-def coverages_at(graph: LineageGraph, at: int) -> dict[str, ClusterCoverage]:
-    coverages = {
-        cluster: ClusterCoverage(cluster, at, graph.graph_settings.window) for cluster in sorted(graph.clusters.known)
-    }
-    for fact in graph.facts.activities(Action.FEED, Action.HEARTBEAT, Action.DROPPED):
-        coverage = coverages.get(graph.clusters.of_audit(fact.key.cluster))
-        if coverage and fact.history.first <= at:
-            {Action.FEED: coverage.feeds, Action.HEARTBEAT: coverage.heartbeats}.get(
-                fact.key.action, coverage.losses
-            ).append(fact)
+def coverages_at(graph: LineageGraph, at: int, horizon: int) -> dict[str, ClusterCoverage]:
+    window = graph.graph_settings.window
+    coverages = {cluster: ClusterCoverage(cluster, at, window, graph.facts) for cluster in sorted(graph.clusters.known)}
+    for fact in graph.facts.activities(Action.FEED, Action.HEARTBEAT, Action.SWITCHED_OFF, Action.DROPPED):
+        coverage, action = coverages.get(graph.clusters.of_audit(fact.key.cluster)), fact.key.action
+        if coverage and fact.history.first <= (at if action is Action.FEED else horizon):
+            {Action.FEED: coverage.feeds, Action.DROPPED: coverage.losses}.get(action, coverage.heartbeats).append(fact)
     return coverages
 
 

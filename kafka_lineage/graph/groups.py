@@ -7,7 +7,7 @@ from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.graph.model import Declared
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.clients import ClientKind, recognise
-from kafka_lineage.sources.admin.statements import GROUPS, cluster_of
+from kafka_lineage.sources.admin.statements import GROUPS, MOVED, cluster_of
 
 
 @dataclass(slots=True)
@@ -55,5 +55,6 @@ def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
             group.streams |= value.type.lower() == "streams"
             group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.topics]
     for advance in facts.activities(Action.ADVANCE):
-        entry(advance.key.cluster, advance.key.group).advances.append(advance)
+        if advance.key.normalised_id != MOVED:
+            entry(advance.key.cluster, advance.key.group).advances.append(advance)
     return found

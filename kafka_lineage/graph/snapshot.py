@@ -30,13 +30,20 @@ class Snapshot:
     """The graph as it stood at the moment `at`, less what was last seen before `since`."""
 
     def __init__(
-        self, graph: LineageGraph, at: int, since: int | None = None, include: frozenset[str] = frozenset()
+        self,
+        graph: LineageGraph,
+        at: int,
+        since: int | None = None,
+        include: frozenset[str] = frozenset(),
+        horizon: int | None = None,
     ) -> None:
         self.graph = graph
         self.at = at
         self.since = since
         self.include = include
-        self.coverages = coverages_at(graph, at)
+        self.horizon = max(at, horizon or at)
+        """Events dated up to this may have happened by `at`, as a broker's clock may run ahead."""
+        self.coverages = coverages_at(graph, at, self.horizon)
         window = graph.graph_settings.window
         self._idle_before = {
             cluster: 0 if coverage.logs_first_request_only else coverage.clock - window
@@ -53,7 +60,7 @@ class Snapshot:
         return (
             self
             if self.include.issuperset(names)
-            else Snapshot(self.graph, self.at, self.since, self.include | {*names})
+            else Snapshot(self.graph, self.at, self.since, self.include | {*names}, self.horizon)
         )
 
     def shows(self, node: Node) -> bool:

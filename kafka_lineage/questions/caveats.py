@@ -7,16 +7,22 @@ from kafka_lineage.facts import Action
 from kafka_lineage.facts.client_ids import NAMES_PER_PRINCIPAL
 from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTHS
 from kafka_lineage.graph.coverage import ClusterCoverage
+from kafka_lineage.graph.intervals import Interval, intersect, subtract, union
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.sources.admin.statements import CLUSTERS, SOURCE_PREFIX
-from kafka_lineage.times import DAY, describe_duration, format_time
+from kafka_lineage.times import DAY, MINUTE, NEVER, describe_duration, format_time
 
+_NAMES_SHOWN = 10
 _REMEMBERED = 35 * DAY
 """How long a loss is warned of, where the question has no `since`."""
 
 
 def caveat(code: str, message: str) -> Caveat:
     return {"code": code, "message": message}
+
+
+def some(names: list[str]) -> str:
+    shown = names[:_NAMES_SHOWN]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")
 
 
 def caveats_of(snapshot: Snapshot, live: bool) -> list[Caveat]:
@@ -51,31 +57,63 @@ def of_cluster(snapshot: Snapshot, coverage: ClusterCoverage, since: int) -> Ite
             "client that connected before the log began is unseen.",
         )
     for loss in coverage.losses:
-        if (last := loss.history.last_by(snapshot.at) or 0) >= since:
+        if (last := loss.history.last_by(snapshot.horizon) or 0) >= since:
             yield caveat(
                 "audit-dropped",
                 f"The audit plugin on broker {loss.key.resource} of {name} has dropped {loss.count:,} events, last at "
                 f"{format_time(last)}. A client that was active only then is missing.",
             )
-    for beat in coverage.heartbeats:
-        if since <= (last := beat.history.last_by(snapshot.at) or 0) < coverage.clock - coverage.window:
+    if coverage.names_brokers:
+        yield from _of_brokers(coverage, name, since)
+    newest = max((feed.history.last for feed in coverage.feeds), default=0)
+    if snapshot.at + MINUTE < newest <= snapshot.horizon:
+        yield caveat(
+            "clock-ahead",
+            f"A clock of {name} runs ahead of ours. `impact` counts its newest events; the graph shows them late.",
+        )
+
+
+def _of_brokers(coverage: ClusterCoverage, name: str, since: int) -> Iterator[Caveat]:
+    # The time before the feed began, its gaps and its end have warnings of their own.
+    begun = [(coverage.history.first if coverage.history else 0, NEVER)]
+    ended = [(coverage.clock, NEVER)] if coverage.clock < max(since, coverage.at - coverage.window) else []
+    feed_silent = union([*coverage.gaps(), *ended])
+    for broker in coverage.brokers(since)[0]:
+        if broker.node is None:
+            continue
+        who, heard = f"broker {broker.node} of {name}", broker.last_heard
+        unwatched = intersect(broker.unwatched, begun) if heard else broker.unwatched
+        unknown = subtract(intersect(broker.unknown, begun), feed_silent)
+        if heard and not broker.switched_off and any(end > coverage.at for _, end in unwatched + unknown):
+            unwatched, unknown = (intersect(times, [(0, heard)]) for times in (unwatched, unknown))
             yield caveat(
                 "broker-silent",
-                f"The audit plugin on broker {beat.key.resource} of {name} was last heard at {format_time(last)}. "
+                f"The audit plugin on {who} was last heard at {format_time(heard)}. "
                 "If that broker still runs, its clients are unseen.",
             )
-    brokers = CLUSTERS.get(snapshot.graph.facts, SOURCE_PREFIX + coverage.cluster, "")
-    cluster = brokers.value_at(snapshot.at) if brokers else None
-    listed = len(cluster.brokers) if cluster else 0
-    if 0 < len(coverage.heartbeats) < listed:
-        heard = len(coverage.heartbeats)
-        yield caveat("brokers-unwatched", f"The audit plugin runs on {heard} of the {listed} brokers of {name}.")
+        if unwatched or (unknown and not heard):
+            how = "switched off" if broker.switched_off else "not recording" if heard else "never heard"
+            when = _times(unwatched or unknown, coverage.at)
+            yield caveat("brokers-unwatched", f"The audit plugin was {how} on {who} {when}. Its clients were unseen.")
+        elif unknown:
+            yield caveat(
+                "broker-silent",
+                f"The audit plugin on {who} was not heard {_times(unknown, coverage.at)}, and no poll shows that the "
+                "broker was down.",
+            )
+
+
+def _times(intervals: list[Interval], at: int) -> str:
+    start, end = intervals[-1]
+    until = "on" if end > at else f"to {format_time(end)}"
+    earlier = len(intervals) - 1
+    return f"from {format_time(start)} {until}" + (f", and {earlier} more time{'s' * (earlier > 1)}" if earlier else "")
 
 
 def _of_input(snapshot: Snapshot, since: int) -> Iterator[Caveat]:
     graph = snapshot.graph
     for fact in graph.facts.activities(Action.SKIPPED):
-        if (last := fact.history.last_by(snapshot.at)) and last >= since:
+        if (last := fact.history.last_by(snapshot.horizon)) and last >= since:
             where, when = fact.key.resource, format_time(last)
             if fact.key.group == "lost":
                 yield caveat("audit-lost", f"Retention deleted records of {where} before they were read ({when}).")

@@ -47,6 +47,22 @@ class QueryContext:
     def including(self, *names: str) -> "QueryContext":
         return self.through(self.snapshot.including(*names))
 
+    @cached_property
+    def ahead(self) -> "QueryContext":
+        """For a question about the present: also what brokers whose clocks run ahead have dated later."""
+        snapshot, scope = self.snapshot, self.scope
+        if snapshot.horizon == snapshot.at:
+            return self
+        later = Snapshot(self.graph, snapshot.horizon, snapshot.since, snapshot.include)
+        return QueryContext(self.node_index, later, scope)
+
+    def node_even_if_ahead(self, node: Node) -> answers.Node:
+        return (self if self.snapshot.node(node) else self.ahead).node(node)
+
+    def period(self) -> answers.Period:
+        """Of a question that has a `since`."""
+        return {"from": format_time(self.snapshot.since or 0), "to": format_time(min(self.snapshot.at, self.scope.now))}
+
     def answer(self) -> answers.Answer:
         return {
             "at": format_time(self.snapshot.at),

@@ -1,45 +1,124 @@
-"""`--fail-if-used`. It passes only when nothing uses the node and nothing could have done so unseen."""
+"""`--fail-if-used`. It passes only on four proofs: that nothing uses the node, and that nothing could have unseen."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
-from kafka_lineage.answers import Caveat, Gate
+from kafka_lineage.answers import Caveat, Gate, GateCheck
 from kafka_lineage.config import matches
 from kafka_lineage.facts import History
-from kafka_lineage.graph.coverage import ClusterCoverage
+from kafka_lineage.facts.client_ids import OVERFLOW
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.questions.caveats import caveat, of_cluster
+from kafka_lineage.graph.offsets import OffsetWitness
+from kafka_lineage.graph.snapshot import Snapshot
+from kafka_lineage.questions.caveats import some
 from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.proofs import Proof, blockers_of, cluster_proofs
 from kafka_lineage.questions.scope import GateOptions
 from kafka_lineage.questions.walk import Reach
-from kafka_lineage.times import DAY, HOUR, describe_duration, format_time
+from kafka_lineage.sources.admin.statements import NEWEST_RECORDS, SOURCE_PREFIX
+from kafka_lineage.times import DAY, FUTURE_LIMIT, format_time
 
 DEFAULT_PERIOD = 35 * DAY
-
-_NOT_BLOCKING = ("unnamed-deletion", "too-many-names", "acls-unread", "feed-silent")
-"""The first three hide no client. The last is judged again here, against the wall clock."""
-_ROUTE_SILENCE = 25 * HOUR
-"""A whole cluster with no Fetch, or no Produce, for longer than this has probably had that audit route off."""
-_LONG_WEEKEND = 5 * DAY
-"""The same in mid-period, where holidays are sure to fall. Easter's four days and their nights fit."""
 
 
 def judge(
     context: QueryContext, node: Node, by_column: Reach | None, options: GateOptions, warnings: list[Caveat]
 ) -> Gate:
-    candidates = set(by_column.steps) if by_column else _users(context, node)
-    users = sorted((n for n in candidates - {node} if not _excused(context, n, options, bool(by_column))), key=order)
-    cluster = node.namespace if node.type == "topic" else None
-    blockers = [entry for entry in blockers_on(context, cluster, warnings) if entry["code"] not in options.accept]
+    snapshot = context.snapshot
+    candidates = set(by_column.steps) if by_column else _users(snapshot, node) | _users(context.ahead.snapshot, node)
+    candidates.discard(node)
+    excused = {each for each in candidates if _excused(context, each, options, bool(by_column))}
+    merged = {each for each in excused if _holds_merged_clients(context, each, None if by_column else node)}
+    if "too-many-names" in options.accept:
+        merged.clear()
+    users = sorted((candidates - excused) | merged, key=order)
+    proofs = [
+        *cluster_proofs(context, node.namespace if node.type == "topic" else None, warnings),
+        _quiet(context, node, users, merged, excused, bool(by_column)),
+    ]
+    blockers = [entry for entry in blockers_of(proofs) if entry["code"] not in options.accept]
     return {
-        "verdict": "used" if users else "unknown" if blockers else "unused",
-        "users": [context.node(user) for user in users],
+        "verdict": "used" if any(proof.uses for proof in proofs) else "unknown" if blockers else "unused",
+        "users": [context.node_even_if_ahead(user) for user in users],
         "blockers": blockers,
+        "checks": [check_of(proof, options.accept) for proof in proofs],
+        "period": context.period(),
     }
 
 
-def _users(context: QueryContext, node: Node) -> set[Node]:
+def blockers_on(context: QueryContext, cluster: str | None, warnings: list[Caveat]) -> list[Caveat]:
+    """What could hide a client of this cluster; or, with None, of any."""
+    return blockers_of(cluster_proofs(context, cluster, warnings))
+
+
+def check_of(proof: Proof, accept: tuple[str, ...] = ()) -> GateCheck:
+    against = [*proof.uses, *(entry["message"] for entry in proof.blockers)]
+    codes = list(dict.fromkeys(entry["code"] for entry in proof.blockers))
+    return {
+        "name": proof.name,
+        "holds": not against,
+        "detail": " ".join(against or proof.grounds),
+        "codes": codes,
+        "accepted": bool(codes) and not proof.uses and all(code in accept for code in codes),
+    }
+
+
+def _quiet(
+    context: QueryContext, node: Node, users: list[Node], merged: set[Node], excused: set[Node], by_column: bool
+) -> Proof:
+    uses = []
+    if users:
+        uses.append(f"{'The column reaches' if by_column else 'It is used by'} {some([user.name for user in users])}.")
+    if merged:
+        uses.append(
+            f"Clients past the limit of names were merged into {some(sorted(each.name for each in merged))}, so "
+            "nothing excuses it but --accept too-many-names."
+        )
+    uses += _moved_offsets(context, node, by_column)
+    but = f", but for what is excused: {some(sorted(each.name for each in excused))}" if excused else ""
+    # Doubts about this one node, such as evidence of it that was withdrawn, belong here.
+    blockers: list[Caveat] = []
+    return Proof("quiet", [f"No use was seen or declared, and no offset was seen to move{but}."], blockers, uses)
+
+
+def _moved_offsets(context: QueryContext, node: Node, by_column: bool) -> Iterator[str]:
+    """Use of a topic by someone who is no node."""
     snapshot = context.snapshot
+    coverage = snapshot.coverages.get(node.namespace)
+    if node.type != "topic" or coverage is None:
+        return
+    witness = OffsetWitness(context.graph, coverage, (snapshot.since or 0, context.ahead.snapshot.at + 1))
+    has_node = {group for group, holder in context.graph.listed_groups if holder in node.targets}
+    for moved in witness.reading(node.name):
+        if moved.unexplained and moved.group not in has_node:
+            yield f"The group {moved.group} read it, last at {format_time(moved.unexplained[-1][1] - 1)}."
+    # Where no log shows writes, a declared writer is all that can be known, and it is a user in its own right.
+    if by_column or (not coverage.shown("writes") and any(map(snapshot.flows, node.inputs))):
+        return
+    newest = NEWEST_RECORDS.get(context.graph.facts, SOURCE_PREFIX + node.namespace, node.name)
+    if grown := [moved.unexplained[-1][1] - 1 for moved in witness.growth(node.name) if moved.unexplained]:
+        yield f"It grew, last at {format_time(max(grown))}, and no writer is known for that."
+    # A producer may date a record as it likes, and one dated years ahead would hold the gate for ever.
+    elif (
+        newest
+        and newest.value <= newest.time + FUTURE_LIMIT
+        and witness.unexplained_growth(node.name, History.of([newest.value]))
+    ):
+        yield f"It holds a record of {format_time(newest.value)}, and no writer is known for that."
+
+
+def _holds_merged_clients(context: QueryContext, user: Node, data_node: Node | None) -> bool:
+    """Whether it stands for clients whose names were not kept, so that no rule can tell that all are tools."""
+    snapshot = context.ahead.snapshot
+    return any(
+        fact.key.normalised_id == OVERFLOW
+        and fact.key.granted
+        and (data_node is None or fact.key.resource == data_node.name)
+        and snapshot.is_recent(fact.history.last_by(snapshot.at))
+        for fact in (user.application.activities if user.application else ())
+    )
+
+
+def _users(snapshot: Snapshot, node: Node) -> set[Node]:
     users = set()
     pending: list[tuple[Node, Edge | None]] = [(node, None)]
     visited = {node}
@@ -71,56 +150,3 @@ def _excused(context: QueryContext, node: Node, options: GateOptions, by_column:
     if labels.tool or labels.owner in options.ignore_owners or (by_column and node.internal):
         return True
     return matches(options.ignore, node.name, f"{node.type}:{node.name}", node.id)
-
-
-def blockers_on(context: QueryContext, cluster: str | None, warnings: list[Caveat]) -> list[Caveat]:
-    """What could hide a client of this cluster; or, with None, of any."""
-    snapshot = context.snapshot
-    coverages = [coverage for name, coverage in snapshot.coverages.items() if cluster in (None, name)]
-    others = [coverage for coverage in snapshot.coverages.values() if coverage not in coverages]
-    elsewhere = [entry for coverage in others for entry in of_cluster(snapshot, coverage, snapshot.since or 0)]
-    found = [entry for entry in warnings if entry not in elsewhere and entry["code"] not in _NOT_BLOCKING]
-    if not coverages:
-        found.append(caveat("not-watched", f"No audit log or admin collector watches {cluster or 'any cluster'}."))
-    return found + [entry for coverage in coverages for entry in _lapses(context, coverage)]
-
-
-def _lapses(context: QueryContext, coverage: ClusterCoverage) -> Iterator[Caveat]:
-    """Whatever keeps its coverage from spanning `since` up to the wall clock."""
-    now, since = context.scope.now, context.snapshot.since or 0
-    name = context.graph.clusters.names(coverage.cluster)[-1]
-    history = coverage.history
-    if history is None:
-        yield caveat("not-watched", f"No audit log or admin collector watches {name}.")
-        return
-    if now - coverage.clock > coverage.window or coverage.clock < since:
-        yield caveat("feed-silent", f"What is known of {name} ends {describe_duration(now - coverage.clock)} ago.")
-    if history.first > since:
-        yield caveat(
-            "short-history",
-            f"{name} has been watched only since {format_time(history.first)}, and the question goes back to "
-            f"{format_time(since)}. Shorten --since if no job runs that seldom.",
-        )
-    if gaps := [(start, end) for start, end in coverage.gaps() if end > since]:
-        start, end = max(gaps, key=lambda gap: gap[1] - gap[0])
-        longest = f"the longest from {format_time(start)} for {describe_duration(end - start)}"
-        yield caveat("feed-gap", f"The feed of {name} has gaps: {len(gaps)}, {longest}.")
-    for what, code in (("reads", "readers-unseen"), ("writes", "writers-unseen")):
-        shown = coverage.shown(what)
-        start = max(since, history.first)
-        if shown and (shown.first - start > _ROUTE_SILENCE or coverage.clock - shown.last > _ROUTE_SILENCE):
-            period = f"from {format_time(shown.first)} to {format_time(shown.last)}"
-            yield caveat(code, f"The audit log of {name} shows {what} only {period}; its route may have been off.")
-        elif shown and (pause := _long_pause(coverage, shown, since)):
-            period = f"from {format_time(pause[0])} to {format_time(pause[1])}"
-            yield caveat(code, f"The audit log of {name} shows no {what} {period}; its route may have been off.")
-
-
-def _long_pause(coverage: ClusterCoverage, shown: History, since: int) -> tuple[int, int] | None:
-    """A time in the period when the feed went on without these requests."""
-    gaps = coverage.gaps()
-    for (_, ended), (resumed, _) in pairwise(shown.spans()):
-        start, end = max(ended, since), min(resumed, coverage.at)
-        if end - start > _LONG_WEEKEND + sum(max(0, min(end, to) - max(start, began)) for began, to in gaps):
-            return start, end
-    return None

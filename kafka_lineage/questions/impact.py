@@ -29,7 +29,7 @@ def impact(
     if context.snapshot.removed_at(node):
         context = context.including("removed")
     starts, unsure = _starts(context, node, column)
-    reach = Walk(snapshot=context.snapshot, upstream=upstream, depth=depth).reach(starts)
+    reach = Walk(snapshot=context.ahead.snapshot, upstream=upstream, depth=depth).reach(starts)
     internal = "internal" in context.snapshot.include
     steps = [step for other, step in reach.steps.items() if other is not node and (internal or not other.internal)]
     farthest = sorted(step.distance for step in steps)[:limit][-1] if steps else 0
@@ -45,7 +45,7 @@ def impact(
         "warnings": common["warnings"] + unsure,
     }
     if gate:
-        by_column = Walk(snapshot=context.snapshot).reach(starts) if column else None
+        by_column = Walk(snapshot=context.ahead.snapshot).reach(starts) if column else None
         answer["gate"] = judge(context, node, by_column, gate, answer["warnings"])
     return answer
 
@@ -66,14 +66,14 @@ def _starts(context: QueryContext, node: Node, column: str | None) -> tuple[list
 
 def _hit(context: QueryContext, step: Step, reach: Reach, column: str | None) -> Hit:
     path = [node.id for node in step.path(PATH_SHOWN)]
-    node = context.node(step.node)
+    node = context.node_even_if_ahead(step.node)
     hit: Hit = {
         "node": node,
         "distance": step.distance,
         "certain": step.doubt is None,
         "through": path[-2],
         "path": path,
-        "last_use": format_known(context.snapshot.span(step.edge.seen)[1]) if step.edge else node["last_seen"],
+        "last_use": format_known(context.ahead.snapshot.span(step.edge.seen)[1]) if step.edge else node["last_seen"],
         "doubt": step.doubt,
     }
     if column is not None:

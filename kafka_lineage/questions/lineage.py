@@ -20,7 +20,7 @@ from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
-from kafka_lineage.times import format_time, parse_moment
+from kafka_lineage.times import FUTURE_LIMIT, format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
 
@@ -128,7 +128,9 @@ class Lineage:
         if judging and (since or 0) >= end:
             raise BadQuestion("since leaves no time in which to look for users")
         node_index = self._with_permissions if permissions and "permitted" in include else self._node_index
-        return QueryContext(node_index, Snapshot(node_index.graph, at, since, include), scope)
+        # Whatever a live source has sent has happened, whichever time it bears.
+        horizon = scope.now + FUTURE_LIMIT if scope.live and at >= scope.now else at
+        return QueryContext(node_index, Snapshot(node_index.graph, at, since, include, horizon), scope)
 
     @cached_property
     def _with_permissions(self) -> NodeIndex:

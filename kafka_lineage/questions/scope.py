@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kafka_lineage.answers import Caveat
+from kafka_lineage.progress import Progress
 
 INCLUDES = ("internal", "removed", "denied", "permitted", "columns")
 
@@ -21,6 +22,8 @@ class QueryScope:
     """Any of `INCLUDES`, with commas between."""
     warnings: tuple[Caveat, ...] = ()
     """What only the caller knows, such as `not-ready` or `skipped-input`. Each of them stops the gate."""
+    progress: Progress | None = None
+    """None where the facts wait in no topic."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

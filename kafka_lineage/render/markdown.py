@@ -4,12 +4,22 @@ import re
 from collections import defaultdict
 
 from kafka_lineage.answers import Gate, Hit, Impact
-from kafka_lineage.render.text import ago, describe_coverage, display_names, plural, printable
+from kafka_lineage.render.text import (
+    ago,
+    describe_check,
+    describe_coverage,
+    describe_period,
+    describe_proofs,
+    describe_users,
+    display_names,
+    plural,
+    printable,
+)
 
 _VERDICTS = {
     "used": "**In use.** It has {users}:",
     "unknown": "**Not known.** No user was found, but one could have been missed:",
-    "unused": "**Unused.** It has no user, and no warning stands in the way.",
+    "unused": "**Unused.** It has no user, and {proofs}.",
 }
 
 
@@ -41,8 +51,13 @@ def _gate(gate: Gate) -> list[str]:
     items = [f"- {_code(user['name'])} ({user['type']}; {_owner(user['owner'] or '')})" for user in gate["users"]]
     if gate["verdict"] == "unknown":
         items += [f"- {_prose(each['message'])} ({_code(each['code'])})" for each in gate["blockers"]]
-    verdict = _VERDICTS[gate["verdict"]].format(users=plural(len(gate["users"]), "user"))
-    return [verdict, "\n".join(items)] if items else [verdict]
+    verdict = _VERDICTS[gate["verdict"]].format(users=describe_users(gate), proofs=describe_proofs(gate))
+    blocks = [verdict, "\n".join(items)] if items else [verdict]
+    if checks := gate.get("checks"):
+        rows = [f"| {each['name']} | {describe_check(each)} | {_prose(each['detail'])} |" for each in checks]
+        table = "\n".join(["| Check | Result | Detail |", "|---|---|---|", *rows])
+        blocks += [f"Checked {describe_period(gate['period'])}:", table]
+    return blocks
 
 
 def _row(hit: Hit, names: dict[str, str], at: str) -> str:

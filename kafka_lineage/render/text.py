@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from kafka_lineage.answers import Change, Coverage, Gate, Impact, Node
+from kafka_lineage.answers import Change, Coverage, Gate, GateCheck, Impact, Node, Period
 from kafka_lineage.times import SECOND, describe_duration, to_millis
 
 
@@ -64,10 +64,31 @@ def short_time(time: str) -> str:
 def describe_verdict(impact: Impact, gate: Gate, column: str | None) -> str:
     name = (f"column {column} of " if column else "") + impact["node"]["name"]
     return {
-        "used": f"In use: {name} has {plural(len(gate['users']), 'user')}.",
+        "used": f"In use: {name} has {describe_users(gate)}.",
         "unknown": f"Not known: no user of {name} was found, but one could have been missed.",
-        "unused": f"Unused: {name} has no user, and no warning stands in the way.",
+        "unused": f"Unused: {name} has no user, and {describe_proofs(gate)}.",
     }[gate["verdict"]]
+
+
+def describe_users(gate: Gate) -> str:
+    return plural(len(gate["users"]), "user") if gate["users"] else "a user that only its offsets show"
+
+
+def describe_proofs(gate: Gate) -> str:
+    """Of a gate that passed. A server of release 0.1.0 sends no checks."""
+    if not gate.get("checks"):
+        return "no warning stands in the way"
+    if waived := [check["name"] for check in gate["checks"] if not check["holds"]]:
+        return f"what stands against {' and '.join(waived)} was accepted"
+    return "all four checks hold"
+
+
+def describe_check(check: GateCheck) -> str:
+    return "holds" if check["holds"] else "accepted" if check["accepted"] else "fails"
+
+
+def describe_period(period: Period) -> str:
+    return f"from {short_time(period['from'])} to {short_time(period['to'])} UTC"
 
 
 def describe_change(change: Change) -> str:

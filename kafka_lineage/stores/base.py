@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts import ActivityDelta, Fact, FactSet
+from kafka_lineage.progress import Progress
 
 
 class StoreUnavailable(LineageError):
@@ -36,6 +37,8 @@ class StoreStatus:
     dead_letters: int | None = None
     warnings: tuple[Caveat, ...] = ()
     """Put on every answer."""
+    progress: Progress | None = None
+    """For the gate, which is stricter than `warnings`. None where facts wait in no topic."""
 
 
 class Store(Protocol):

@@ -13,7 +13,7 @@ from kafka_lineage.errors import LineageError, NewerFormat
 from kafka_lineage.facts import ActivityDelta, Fact, FactSet
 from kafka_lineage.kafka import metrics
 from kafka_lineage.kafka.audit_sources import audit_sources
-from kafka_lineage.kafka.backlog import Backlog
+from kafka_lineage.kafka.backlog import Backlog, progress_of
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.kafka.records.framing import RegistryDown
@@ -21,6 +21,7 @@ from kafka_lineage.kafka.security import SetupError
 from kafka_lineage.kafka.security.remedies import explain
 from kafka_lineage.kafka.sender import NotAcknowledged
 from kafka_lineage.kafka.topics import client_name, fact_topics, prepare
+from kafka_lineage.progress import Progress
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.base import RawRecord, StoreStatus, StoreUnavailable
 from kafka_lineage.stores.follower import Follower
@@ -76,6 +77,7 @@ class ChangelogStore:
             backlog=backlog,
             dead_letters=self._dead_letters,
             warnings=tuple(self._warnings()),
+            progress=self._progress(),
         )
 
     async def publish(self, facts: Sequence[Fact | ActivityDelta]) -> None:
@@ -106,6 +108,7 @@ class ChangelogStore:
         self._backlogs = [
             ("aggregator", Backlog(self._inspector, client_name(settings, "aggregator"), fact_topics(settings)))
         ]
+        self._openlineage = Backlog(self._inspector, client_name(settings, "openlineage"), [settings.openlineage_topic])
         # The API may well have been given no way into the audit clusters.
         with suppress(LineageError):
             for source in audit_sources(settings):
@@ -153,7 +156,7 @@ class ChangelogStore:
 
     async def _watch(self) -> None:
         while True:
-            for _, backlog in self._backlogs:
+            for backlog in (*(each for _, each in self._backlogs), self._openlineage):
                 with suppress(*_NO_ANSWER):
                     await asyncio.to_thread(backlog.measure)
             with suppress(*_NO_ANSWER):
@@ -192,6 +195,19 @@ class ChangelogStore:
                 waiting = f"The {stage} has not caught up for {_worded(backlog.age)} ({backlog.records:,} records wait)"
                 warnings.append({"code": f"{stage}-behind", "message": f"{waiting}; newer flows may be missing."})
         return warnings
+
+    def _progress(self) -> Progress:
+        stages = [*((stage, backlog.reached) for stage, backlog in self._backlogs), ("store", self._in_step)]
+        # That topic is optional, so we may well have no right to it.
+        if self._backlogs and self._openlineage.age:
+            stages.append(("aggregator", self._openlineage.reached))
+        # A stage commits once in a fold interval, and it takes one look to set its goal and another to see it met.
+        allowed = self._settings.fold_interval.total_seconds() + 4 * LOOK_INTERVAL
+        progress = progress_of(stages, time.monotonic(), allowed)
+        if all(stage != "forwarder" for stage, _ in stages):
+            message = "The API has no way into the audit topics, so it cannot tell how far the forwarder is behind."
+            return Progress(progress.age, (*progress.blockers, Caveat(code="backlog-unknown", message=message)))
+        return progress
 
     def _ended(self, task: "asyncio.Task[None]") -> None:
         if not task.cancelled() and (error := task.exception()):

@@ -1,6 +1,7 @@
 """All that one API process holds, as routes and background jobs see it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -63,7 +64,8 @@ class Service:
 
     def scope(self, options: QueryOptions | None = None) -> QueryScope:
         """Take it just after `lineage()`, so that its warnings speak of that graph."""
-        return (options or QueryOptions()).scope(self.clock(), self.live, self.warnings())
+        scope = (options or QueryOptions()).scope(self.clock(), self.live, self.warnings())
+        return replace(scope, progress=self.store.status().progress)
 
     def sources(self) -> list[SourceStatus]:
         failures = self._unrecorded_failures()

@@ -94,7 +94,8 @@ class Log:
         return Client(self, f"User:{user}", client_id, options)
 
     def watched(self, start, end, cluster=CLUSTER):
-        """As if the audit plugin had sent its heartbeat all that while."""
+        """As if the audit plugin had sent its heartbeat all that while, from the one broker that a poll has listed."""
+        self.lists("broker", "1", {"address": f"{cluster}-broker:9092"}, start, cluster)
         history = History.of([*range(START + start, START + end, MINUTE), START + end])
         for action, resource in ((Action.HEARTBEAT, "1"), (Action.FEED, "confluent")):
             self.facts.append(Activity(ActivityKey(cluster, "", "", action, resource), history))

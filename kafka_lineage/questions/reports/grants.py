@@ -89,7 +89,7 @@ class _Review:
 
     def _use(self) -> tuple[set[Acl], set[Acl]]:
         """The rights that were used, and those that only might have been."""
-        snapshot, graph = self.context.snapshot, self.context.graph
+        snapshot, graph = self.context.ahead.snapshot, self.context.graph
         needs, touches = set[Acl](), set[Acl]()
         for fact in graph.facts.activities(*CLIENT_ACTIONS):
             key = fact.key

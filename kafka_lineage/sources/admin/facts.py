@@ -9,7 +9,19 @@ from kafka_lineage.facts.client_ids import normalise_client_id, normalise_group
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.groups import Offsets
 from kafka_lineage.sources.admin.listing import Group, Listing
-from kafka_lineage.sources.admin.statements import ADMIN_DIALECT, GROUPS, SOURCE_PREFIX, GroupInfo, acl_subject
+from kafka_lineage.sources.admin.statements import (
+    ADMIN_DIALECT,
+    COMMITS,
+    ENDS,
+    GROUPS,
+    MOVED,
+    NEWEST_RECORDS,
+    POLL_GAP,
+    SOURCE_PREFIX,
+    TOPICS,
+    GroupInfo,
+    acl_subject,
+)
 from kafka_lineage.times import MINUTE
 
 
@@ -17,6 +29,12 @@ def to_poll(now: Listing, before: Listing | None, known: FactSet) -> Poll:
     source = SOURCE_PREFIX + now.cluster
     poll = Poll(complete=set(now.complete), warnings=dict(now.warnings))
     poll.listing["", "cluster"] = {"brokers": now.brokers}
+    if now.nodes:
+        poll.complete.add("broker")
+        poll.listing |= {(str(node), "broker"): {"address": address} for node, address in now.nodes.items()}
+    feed = _activity(now, Action.FEED, ADMIN_DIALECT)
+    if isinstance(polls := known.get(feed.key), Activity) and now.time - polls.history.last > POLL_GAP:
+        poll.listing["", "poll-gap"] = {"after": polls.history.last, "until": now.time}
     for name, topic in now.topics.items():
         poll.listing[name, "topic"] = {"partitions": topic.partitions, "internal": topic.internal, "id": topic.id}
     unread_groups = {normalise_group(name) for name, aspect in now.unread if aspect == "group"}
@@ -33,11 +51,44 @@ def to_poll(now: Listing, before: Listing | None, known: FactSet) -> Poll:
         if (stored := known.statement(source, subject, aspect)) and stored.value is not None:
             poll.listing.setdefault((subject, aspect), stored.value)
 
-    poll.others.append(_activity(now, Action.FEED, ADMIN_DIALECT))
-    for found in (*_topic_measures(now, before), *_group_measures(now, before)):
-        if isinstance(found, Activity) or _is_news(found, known):
-            poll.others.append(found)
+    measured = (*_topic_measures(now, before), *_group_measures(now, before))
+    fresh = [found for found in measured if isinstance(found, Activity) or _is_news(found, known)]
+    poll.others += {found.key: found for found in (feed, *fresh, *_since_stored(now, known))}.values()
     return poll
+
+
+def _since_stored(now: Listing, known: FactSet) -> Iterator[Activity | Gauge]:
+    """Offsets are also compared with those last stored, so that no restart, outage or failed write hides a move."""
+    source = SOURCE_PREFIX + now.cluster
+    for name, offsets in now.ends.items():
+        topic_id, stored = now.topics[name].id, ENDS.get(known, source, name)
+        ends = {str(partition): end for partition, end in offsets.items() if end >= 0}
+        earlier = stored.value.ends if stored and stored.value.id == topic_id else {}
+        listed = TOPICS.get(known, source, name)
+        # A partition that is new began at 0. One that only had no leader began nobody knows where.
+        old = (listed.value.partitions or 0) if earlier and listed and listed.value else 0
+        if stored and any(end > earlier.get(n, end if int(n) < old else 0) for n, end in ends.items()):
+            yield _activity(now, Action.GROW, name)
+        if ends and earlier | ends != earlier:
+            yield _gauge(now, name, ENDS.name, {"id": topic_id, "ends": earlier | ends})
+    for name, time in now.newest_records.items():
+        yield _gauge(now, name, NEWEST_RECORDS.name, time)
+    for name, groups in _by_name(now).items():
+        # Groups that share a normalised id come and go, so their sum says nothing.
+        if name not in groups:
+            continue
+        sums = {topic: sum(offsets.values()) for topic, offsets in groups[name].offsets.items()}
+        commits = COMMITS.get(known, source, name)
+        for topic, total in sums.items():
+            if commits and total > commits.value.get(topic, total):
+                yield from _moves(now, topic, name)
+        if sums != (commits.value if commits else {}):
+            yield _gauge(now, name, COMMITS.name, sums)
+
+
+def _moves(now: Listing, topic: str, group: str) -> Iterator[Activity]:
+    yield (advance := _activity(now, Action.ADVANCE, topic, group))
+    yield Activity(advance.key._replace(normalised_id=MOVED), advance.history)
 
 
 def _by_name(now: Listing) -> dict[str, dict[str, Group]]:
@@ -87,7 +138,8 @@ def _group_measures(now: Listing, before: Listing | None) -> Iterator[Activity |
         for name in ranked:
             earlier = before.groups.get(name) if before else None
             for topic, moved, lag in _progress(groups[name], earlier, now.ends):
-                advancing |= {topic} if moved else set()
+                if moved:
+                    yield from _moves(now, topic, normalised_id)
                 lags |= {topic: lag} if lag else {}
         yield from (_activity(now, Action.ADVANCE, topic, normalised_id) for topic in sorted(advancing))
         listed = [{"client_id": each.client_id, "host": each.host, "topics": list(each.topics)} for each in members]

@@ -38,6 +38,8 @@ class Listing:
     """The `host:port` of each broker that is up, by node id. Kafka lists no controller here, nor a fenced broker."""
     topics: dict[str, Topic] = field(default_factory=dict)
     ends: Offsets = field(default_factory=dict)
+    newest_records: dict[str, int] = field(default_factory=dict)
+    """The highest timestamp in each topic that the poll before did not list, where the brokers can tell."""
     groups: dict[str, Group] = field(default_factory=dict)
     acls: list[Acl] = field(default_factory=list)
     complete: set[str] = field(default_factory=set)

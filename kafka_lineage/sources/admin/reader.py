@@ -22,6 +22,7 @@ from kafka_lineage.kafka.security import SetupError
 from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.security.remedies import missing_right
 from kafka_lineage.sources.admin.listing import Group, Listing, Topic
+from kafka_lineage.sources.admin.newest import newest_records
 from kafka_lineage.sources.admin.statements import SOURCE_PREFIX, Acl, GroupMember
 
 TIMEOUT = 10.0
@@ -55,6 +56,7 @@ class ClusterReader:
         self._read_groups(listing, last.groups if last and last.cluster == listing.cluster else {})
         # After the groups, so that no committed offset is ahead of its end.
         self._read_ends(listing, led)
+        listing.newest_records = newest_records(self._admin, listing, last, TIMEOUT)
         # Asked beforehand, because the client passes off a refused listing of ACLs as an empty one.
         if AclOperation.DESCRIBE in (cluster.authorized_operations or ()):
             self._read_acls(listing)

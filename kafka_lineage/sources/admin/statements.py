@@ -2,16 +2,20 @@
 
 Besides the types below, there are activities with no principal or client id: `FEED` of the dialect `admin` at each
 poll, `GROW` for a topic whose end offsets moved, and `ADVANCE` for a group and topic whose committed offsets moved or
-which a member is assigned.
+which a member is assigned. Where they did move, there is a second `ADVANCE` with the client id `MOVED`.
 """
 
 import msgspec
 
 from kafka_lineage.facts import Json
 from kafka_lineage.facts.typed import Aspect, Measure
+from kafka_lineage.times import MINUTE
 
 SOURCE_PREFIX = "kafka:"
 ADMIN_DIALECT = "admin"
+MOVED = "(moved)"
+POLL_GAP = 2 * MINUTE
+"""Between polls that are further apart than this, a broker could come and go unseen."""
 
 
 class Acl(msgspec.Struct, frozen=True, order=True):
@@ -43,6 +47,26 @@ class ClusterInfo(msgspec.Struct, frozen=True):
     """A cluster's brokers, each as `host:port`. The subject is empty."""
 
     brokers: tuple[str, ...] = ()
+
+
+class BrokerInfo(msgspec.Struct, frozen=True):
+    """A broker that is up. The subject is its node id."""
+
+    address: str
+
+
+class PollGap(msgspec.Struct, frozen=True):
+    """The times of the two polls around the newest long gap. The subject is empty, and older gaps are versions."""
+
+    after: int
+    until: int
+
+
+class EndOffsets(msgspec.Struct, frozen=True):
+    """A topic's id, and the end offset that each partition last had."""
+
+    id: str
+    ends: dict[str, int]
 
 
 class TopicInfo(msgspec.Struct, frozen=True, gc=False):
@@ -91,6 +115,8 @@ def _rate(_: str, value: Json) -> float:
 
 
 CLUSTERS = Aspect("cluster", ClusterInfo)
+BROKERS = Aspect("broker", BrokerInfo)
+POLL_GAPS = Aspect("poll-gap", PollGap)
 TOPICS = Aspect("topic", TopicInfo)
 GROUPS = Aspect("group", GroupInfo)
 ACLS = Aspect("acl", Acl)
@@ -100,8 +126,14 @@ RATES = Measure("rate", _rate)
 LAGS = Measure("lag", dict[str, TopicLag])
 """By group, and then by topic."""
 MEMBERS = Measure("members", GroupMembers)
+ENDS = Measure("ends", EndOffsets)
+"""By topic. With `COMMITS`, it shows what moved while nothing polled."""
+COMMITS = Measure("commits", dict[str, int])
+"""By group, and then by topic: the sum of its committed offsets."""
+NEWEST_RECORDS = Measure("newest-record", int)
+"""By topic: the highest timestamp that it held when a collector first saw it. `GROW` tells of later records."""
 
-VALUE_TYPES = (CLUSTERS, TOPICS, GROUPS, ACLS)
+VALUE_TYPES = (CLUSTERS, BROKERS, POLL_GAPS, TOPICS, GROUPS, ACLS)
 """No flow depends on the gauges, so a damaged one is only shown as not known."""
 
 

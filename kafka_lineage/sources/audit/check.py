@@ -47,6 +47,12 @@ class Check(msgspec.Struct, gc=False, kw_only=True):
 
 HEARTBEAT_METHOD = "lineage.Heartbeat"
 DROPPED_METHOD = "lineage.Dropped"
+SWITCHED_OFF_METHOD = "lineage.SwitchedOff"
+_OF_THE_PLUGIN = {
+    HEARTBEAT_METHOD: Action.HEARTBEAT,
+    DROPPED_METHOD: Action.DROPPED,
+    SWITCHED_OFF_METHOD: Action.SWITCHED_OFF,
+}
 
 _FETCHES = ("FetchConsumer", "Fetch", "ShareFetch")
 _MEMBERSHIP = ("JoinGroup", "SyncGroup", "Heartbeat", "ShareFetch", "ShareAcknowledge")
@@ -72,9 +78,8 @@ def key_of(check: Check) -> ActivityKey:
     """Unknown methods are tolerated. What shows nothing of a client still shows that the feed is alive."""
     if max(len(check.cluster), len(check.principal), len(check.resource), len(check.operation)) > NAME_LIMIT:
         raise BadInput(f"a name is longer than {NAME_LIMIT} characters")
-    if check.method in (HEARTBEAT_METHOD, DROPPED_METHOD):
-        action = Action.HEARTBEAT if check.method == HEARTBEAT_METHOD else Action.DROPPED
-        return ActivityKey(check.cluster, "", "", action, check.resource)
+    if check.method in _OF_THE_PLUGIN:
+        return ActivityKey(check.cluster, "", "", _OF_THE_PLUGIN[check.method], check.resource, check.group)
     if not check.resource_type:
         return ActivityKey(check.cluster, "", "", Action.FEED, check.dialect)
     if not check.principal:

@@ -7,15 +7,23 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import unquote
 
 import msgspec
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
-from kafka_lineage.sources.audit.check import CLOUD, DROPPED_METHOD, HEARTBEAT_METHOD, PLATFORM, Check
+from kafka_lineage.sources.audit.check import (
+    CLOUD,
+    DROPPED_METHOD,
+    HEARTBEAT_METHOD,
+    PLATFORM,
+    SWITCHED_OFF_METHOD,
+    Check,
+)
 from kafka_lineage.sources.audit.dialect import Dialect
+from kafka_lineage.sources.audit.heartbeats import label
 from kafka_lineage.times import to_millis
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**48)]
@@ -55,6 +63,8 @@ class _Folded(_Part, frozen=True):
 class _Heartbeat(_Part, frozen=True):
     node: str
     dropped: Count = 0
+    role: Literal["broker", "controller"] | None = None
+    since: datetime | None = None
 
 
 class Data(_Part, frozen=True, rename="camel"):
@@ -68,6 +78,7 @@ class Data(_Part, frozen=True, rename="camel"):
     request_metadata: _Metadata | None = None
     folded: _Folded | None = None
     heartbeat: _Heartbeat | None = None
+    switched_off: _Heartbeat | None = None
 
 
 class AuditEvent(_Part, frozen=True):
@@ -106,7 +117,7 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
     """None for the other services that share an audit topic."""
     data = event.data
     method = data.method_name.removeprefix("kafka.")
-    if method == data.method_name and not data.heartbeat:
+    if method == data.method_name and not (data.heartbeat or data.switched_off):
         return []
     crn = data.service_name
     if not cluster_in(crn):
@@ -114,9 +125,11 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
         crn = next((c for c in (rest.source, rest.subject, rest.data.resource_name) if c and cluster_in(c)), "")
     dialect = CLOUD if crn.startswith("crn://confluent.cloud") else PLATFORM
     check = Check(dialect=dialect, cluster=cluster_in(crn), time=to_millis(event.time), method=method)
-    if beat := data.heartbeat:
-        check.method, check.resource = HEARTBEAT_METHOD, beat.node
+    if beat := data.heartbeat or data.switched_off:
+        check.method, check.resource = HEARTBEAT_METHOD if data.heartbeat else SWITCHED_OFF_METHOD, beat.node
         loss = msgspec.structs.replace(check, method=DROPPED_METHOD, count=beat.dropped)
+        if beat.role and beat.since:
+            check.group = label(beat.role, to_millis(beat.since))
         return [check, loss] if beat.dropped else [check]
     if (right := data.authorization_info) is None:
         if method != "Authentication":

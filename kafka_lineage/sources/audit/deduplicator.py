@@ -13,6 +13,7 @@ from kafka_lineage.sources.audit import confluent
 from kafka_lineage.sources.audit.bucket import OFFSET_BITS, Bucket, Slot
 from kafka_lineage.sources.audit.check import Check, key_of
 from kafka_lineage.sources.audit.dialects import read_checks
+from kafka_lineage.sources.audit.heartbeats import clock_leads
 from kafka_lineage.sources.audit.name_limit import NameLimit
 from kafka_lineage.times import FUTURE_LIMIT, MINUTE, format_time, to_datetime
 
@@ -20,6 +21,7 @@ _PAIRED = {Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP, Action.POSITION}
 _UNHURRIED = {Action.DESCRIBE, Action.LOOKUP, Action.OTHER, Action.FEED}
 _AT_ONCE = {Action.LEAVE, Action.CREATE, Action.DELETE, Action.DROPPED}
 _FEED = Action.FEED  # Looking up a member of an enum is slow.
+_SWITCHED_OFF = Action.SWITCHED_OFF
 _FEED_SHOWS = {Action.READ: "reads", Action.WRITE: "writes"}
 
 # As a dictionary key, one string of bytes is found sooner than nested structs, and takes a fifth of the memory.
@@ -112,6 +114,8 @@ class AuditDeduplicator:
             checks = confluent.checks_of(event, value) if event else read_checks(value)
         except (BadInput, ValueError, OverflowError):
             event, checks = None, read_checks(value)
+        if event and event.data.heartbeat:
+            checks += clock_leads(checks, now)
         keyed, shortcut = {}, None
         for check in checks:
             check.cluster = check.cluster or cluster
@@ -169,6 +173,8 @@ class AuditDeduplicator:
             key, history = delta.key, delta.history
             if key.action is not _FEED:
                 deltas.append(delta)
+            if key.action is _SWITCHED_OFF:
+                continue  # It must not keep the feed alive.
             feed = (key.cluster, bucket.dialect, _FEED_SHOWS.get(key.action, "") if key.granted else "")
             if history.last - history.first < MINUTE:
                 moments[feed] += (history.first, history.last)
@@ -183,4 +189,4 @@ class AuditDeduplicator:
 
 def _stands_alone(data: confluent.Data) -> bool:
     """Whether another event with equal `data` must mean the same."""
-    return not data.folded and not data.heartbeat and bool(confluent.cluster_in(data.service_name))
+    return not (data.folded or data.heartbeat or data.switched_off) and bool(confluent.cluster_in(data.service_name))

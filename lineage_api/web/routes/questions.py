@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from kafka_lineage.answers import Diff, Graph, Impact, Overview, Report
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.questions.requests import DiffRequest, GraphRequest, ImpactRequest, ReportRequest
+from kafka_lineage.report_list import REPORTS
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.query import (
     HttpQuery,
@@ -40,7 +41,7 @@ async def diff(service: ServiceDep, request: Annotated[DiffRequest, from_url(Dif
 @router.get("/reports/{name}", response_model=Report)
 async def report(service: ServiceDep, request: Annotated[ReportRequest, from_url(ReportRequest)]) -> Response:
     """`column` and `tag` say what `sensitive` looks for."""
-    return await HttpQuery(service, request).answer(request.answer)
+    return await HttpQuery(service, request).answer(request.answer, fresh=REPORTS[request.name].advises_removal)
 
 
 @router.get("/overview", response_model=Overview)
@@ -52,10 +53,13 @@ async def overview(query: HttpQueryDep) -> Response:
 @router.get("/export", response_class=StreamingResponse, responses={200: {"content": {"application/x-ndjson": {}}}})
 async def export(service: ServiceDep) -> Response:
     """All facts, as a file that is both a backup and a source."""
-    if not service.store.status().ready:
+    status = service.store.status()
+    if not status.ready:
         raise Problem(503, "the server is still reading its stored facts, so an export would be incomplete")
+    # A gate that is asked of the export must know what had not reached it.
+    behind = status.progress.blockers if status.progress else ()
     return StreamingResponse(
-        export_chunks(service.store.facts, service.input_warnings),
+        export_chunks(service.store.facts, [*service.input_warnings, *behind]),
         media_type="application/x-ndjson",
         headers={"Content-Disposition": 'attachment; filename="lineage-export.jsonl"', "Cache-Control": "no-store"},
     )

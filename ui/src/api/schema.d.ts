@@ -177,6 +177,15 @@ export interface components {
             verdict: "used" | "unknown" | "unused";
             users: components["schemas"]["Node"][];
             blockers: components["schemas"]["Caveat"][];
+            checks: components["schemas"]["GateCheck"][];
+            period: components["schemas"]["Period"];
+        };
+        GateCheck: {
+            name: "watched" | "audited" | "caught-up" | "quiet";
+            holds: boolean;
+            detail: string;
+            codes: string[];
+            accepted: boolean;
         };
         Graph: {
             at: string;

@@ -2,7 +2,7 @@ from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.facts.polls import differences
 from kafka_lineage.sources.admin.facts import to_poll
 from kafka_lineage.sources.admin.listing import Group, Listing, Topic
-from kafka_lineage.sources.admin.statements import GroupMember
+from kafka_lineage.sources.admin.statements import MOVED, GroupMember
 
 SOURCE = "kafka:c1"
 
@@ -34,7 +34,9 @@ def test_rates_and_lag_come_from_two_looks():
     facts = watch(listing(0, end=100, committed=90), listing(10, end=150, committed=110))
     assert facts.gauge(SOURCE, "orders", "rate").value == 5
     assert facts.gauge(SOURCE, "billing", "lag").value == {"orders": {"lag": 40, "rate": 2}}
-    assert [(each.key.action, each.key.group) for each in facts.activities(Action.GROW, Action.ADVANCE)] == [
+    moves = [each.key for each in facts.activities(Action.GROW, Action.ADVANCE)]
+    assert [key.normalised_id for key in moves] == ["", "", MOVED]
+    assert [(key.action, key.group) for key in moves[:2]] == [
         (Action.GROW, ""),
         (Action.ADVANCE, "billing"),
     ]

@@ -18,11 +18,13 @@ final class EventFormat {
 
     private final String source;
     private final int node;
+    private final boolean controller;
     private final String route;
 
-    EventFormat(String clusterId, int node, String route) {
+    EventFormat(String clusterId, int node, boolean controller, String route) {
         this.source = "crn:///kafka=" + clusterId;
         this.node = node;
+        this.controller = controller;
         this.route = route;
     }
 
@@ -53,12 +55,18 @@ final class EventFormat {
                 .toString();
     }
 
-    String heartbeat(long now, long dropped) {
+    /** While switched off it goes by another name, so that no older reader takes it for a sign of recording. */
+    String heartbeat(Switch.Stretch stretch, long dropped) {
         Json data = new Json()
                 .text("serviceName", source)
-                .text("methodName", "lineage.Heartbeat")
-                .value("heartbeat", new Json().text("node", Integer.toString(node)).value("dropped", dropped));
-        return envelope("io.kafkalineage.audit/heartbeat", now, data).toString();
+                .text("methodName", stretch.on() ? "lineage.Heartbeat" : "lineage.SwitchedOff")
+                .value(stretch.on() ? "heartbeat" : "switchedOff", new Json()
+                        .text("node", Integer.toString(node))
+                        .value("dropped", dropped)
+                        .text("role", controller ? "controller" : "broker")
+                        .text("since", time(stretch.since())));
+        String type = stretch.on() ? "io.kafkalineage.audit/heartbeat" : "io.kafkalineage.audit/switched-off";
+        return envelope(type, stretch.until(), data).toString();
     }
 
     private static Json request(Event event) {

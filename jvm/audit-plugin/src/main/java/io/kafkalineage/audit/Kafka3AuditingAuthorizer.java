@@ -40,7 +40,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     private Deduplicator deduplicator;
     private Recorder recorder;
     private Publisher publisher;
-    private volatile boolean enabled;
+    private Switch recording;
+    private Role role;
 
     final Authorizer delegate() {
         return delegate;
@@ -54,7 +55,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
             throw new ConfigException("On this Kafka, set authorizer.class.name=io.kafkalineage.audit.AuditingAuthorizer");
         }
         delegate.configure(config);
-        enabled = Settings.enabled(config);
+        recording = new Switch(Settings.enabled(config), System::currentTimeMillis);
+        role = new Role(config);
         backlog = new Backlog(settings.memoryBytes() / 2);
         deduplicator = new Deduplicator(backlog, settings.memoryBytes() / 2);
         recorder = new Recorder(deduplicator, settings.topic(), settings.principals(), System::currentTimeMillis);
@@ -72,9 +74,10 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     @Override
     public Map<Endpoint, ? extends CompletionStage<Void>> start(AuthorizerServerInfo server) {
         var ready = delegate.start(server);
-        var format = new EventFormat(server.clusterResource().clusterId(), server.brokerId(), settings.topic());
+        String cluster = server.clusterResource().clusterId();
+        var format = new EventFormat(cluster, server.brokerId(), role.isController(server.endpoints()), settings.topic());
         Sink sink = settings.toTopic() ? new TopicSink(settings, server.brokerId()) : new LogSink();
-        publisher = new Publisher(settings, deduplicator, backlog, format, sink, () -> enabled);
+        publisher = new Publisher(settings, deduplicator, backlog, format, sink, recording);
         publisher.start();
         return ready;
     }
@@ -82,7 +85,7 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     @Override
     public List<AuthorizationResult> authorize(AuthorizableRequestContext request, List<Action> actions) {
         List<AuthorizationResult> results = delegate.authorize(request, actions);
-        if (enabled) {
+        if (recording.isOn()) {
             try {
                 recorder.record(request, actions, results);
             } catch (RuntimeException | LinkageError e) {
@@ -128,8 +131,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
 
     @Override
     public void reconfigure(Map<String, ?> config) {
-        enabled = Settings.enabled(config);
-        LoggerFactory.getLogger(getClass()).info("{} is now {}", Settings.ENABLED, enabled);
+        recording.set(Settings.enabled(config));
+        LoggerFactory.getLogger(getClass()).info("{} is now {}", Settings.ENABLED, recording.isOn());
         if (delegate instanceof Reconfigurable reconfigurable) {
             reconfigurable.reconfigure(config);
         }

@@ -2,7 +2,6 @@ package io.kafkalineage.audit;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,7 +17,7 @@ final class Publisher {
     private final Backlog backlog;
     private final EventFormat format;
     private final Sink sink;
-    private final BooleanSupplier enabled;
+    private final Switch recording;
     private final Period folding;
     private final Period beating;
     private final Period complaining = new Period(60_000);
@@ -28,13 +27,13 @@ final class Publisher {
     private volatile boolean sendFailed;
 
     Publisher(Settings settings, Deduplicator deduplicator, Backlog backlog, EventFormat format, Sink sink,
-            BooleanSupplier enabled) {
+            Switch recording) {
         this.settings = settings;
         this.deduplicator = deduplicator;
         this.backlog = backlog;
         this.format = format;
         this.sink = sink;
-        this.enabled = enabled;
+        this.recording = recording;
         folding = new Period(settings.foldMillis());
         beating = new Period(settings.heartbeatMillis());
     }
@@ -95,12 +94,6 @@ final class Publisher {
     }
 
     private void step(boolean last) throws Exception {
-        if (!enabled.getAsBoolean() && backlog.size() == 0) {
-            // No heartbeat, so that readers see a gap.
-            deduplicator.release();
-            Thread.sleep(POLL_MILLIS);
-            return;
-        }
         if (sendFailed) {
             return;
         }
@@ -111,7 +104,11 @@ final class Publisher {
             deduplicator.release();
             sendBacklog();
         }
-        if (!sendFailed && enabled.getAsBoolean() && (last || beating.due())) {
+        if (!sendFailed) {
+            // A pause whose notice is lost counts as a dropped event, so that it cannot pass for a restart.
+            recording.takePauses().forEach(pause -> send("heartbeat", format.heartbeat(pause, 0), 1));
+        }
+        if (!sendFailed && (last || beating.due())) {
             sendHeartbeat();
         }
     }
@@ -128,11 +125,12 @@ final class Publisher {
     }
 
     private void sendHeartbeat() {
-        long lost = backlog.takeLost();
+        Switch.Stretch stretch = recording.current();
+        long lost = stretch.on() ? backlog.takeLost() : 0;
         if (lost > 0) {
             complain(lost + " audit events were dropped: " + backlog.lastCause());
         }
-        send("heartbeat", format.heartbeat(System.currentTimeMillis(), lost), lost);
+        send("heartbeat", format.heartbeat(stretch, lost), lost);
     }
 
     private void send(String key, String event, long checks) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class EventFormatTest {
     private final ObjectMapper mapper = new ObjectMapper();
-    private final EventFormat format = new EventFormat("c1", 3, "audit");
+    private final EventFormat format = new EventFormat("c1", 3, false, "audit");
 
     private JsonNode withoutId(String event) throws Exception {
         return ((ObjectNode) mapper.readTree(event)).without("id");
@@ -48,8 +48,9 @@ class EventFormatTest {
             {"specversion": "1.0", "source": "crn:///kafka=c1", "type": "io.kafkalineage.audit/heartbeat",
              "time": "1970-01-01T00:00:05.000Z", "datacontenttype": "application/json",
              "data": {"serviceName": "crn:///kafka=c1", "methodName": "lineage.Heartbeat",
-                      "heartbeat": {"node": "3", "dropped": 12}}}""";
-        assertEquals(mapper.readTree(expected), withoutId(format.heartbeat(5000, 12)));
+                      "heartbeat": {"node": "3", "dropped": 12, "role": "broker",
+                                    "since": "1970-01-01T00:00:01.000Z"}}}""";
+        assertEquals(mapper.readTree(expected), withoutId(format.heartbeat(new Switch.Stretch(true, 1000, 5000), 12)));
     }
 
     @Test

@@ -43,8 +43,9 @@ class PublisherTest {
             Map.of("lineage.audit.output", "log", "lineage.audit.heartbeat.ms", "100", "lineage.audit.fold.ms", "60000"));
     private final Backlog backlog = new Backlog(1 << 20);
     private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20);
+    private final Switch recording = new Switch(true, System::currentTimeMillis);
     private final Publisher publisher =
-            new Publisher(settings, deduplicator, backlog, new EventFormat("c1", 1, "audit"), sink, () -> true);
+            new Publisher(settings, deduplicator, backlog, new EventFormat("c1", 1, false, "audit"), sink, recording);
 
     @AfterEach
     void close() {
@@ -67,6 +68,25 @@ class PublisherTest {
         publisher.start();
         assertTrue(sent.take().contains("\"dropped\":40"));
         assertTrue(sent.take().contains("\"dropped\":0"));
+    }
+
+    @Test
+    void aPauseBetweenTwoHeartbeatsIsReported() throws Exception {
+        recording.set(false);
+        recording.set(true);
+        publisher.start();
+        assertTrue(sent.take().contains("\"switchedOff\""));
+        assertTrue(sent.take().contains("\"heartbeat\":"));
+    }
+
+    @Test
+    void whileSwitchedOffItSaysSoInPlaceOfHeartbeats() throws Exception {
+        recording.set(false);
+        publisher.start();
+        for (int i = 0; i < 2; i++) {
+            String event = sent.take();
+            assertTrue(event.contains("lineage.SwitchedOff") && !event.contains("heartbeat"), event);
+        }
     }
 
     @Test
