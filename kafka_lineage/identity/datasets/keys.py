@@ -68,10 +68,11 @@ def _snowflake_account(host: str) -> str:
 def _folder(space: str, name: str) -> str:
     steps = [step for step in name.split("/") if step]
     end = len(steps)
-    while end and _PARTITION.fullmatch(steps[end - 1]):
+    while end and "=" in steps[end - 1]:
         end -= 1
+    steps[end:] = [step for step in steps[end:] if not _PARTITION.fullmatch(step)]
     is_rooted = name.startswith("/") or kind_of(space) in ("hdfs", "dbfs")
-    return ("/" if is_rooted else "") + "/".join(steps[:end]) or "/"
+    return ("/" if is_rooted else "") + "/".join(steps) or "/"
 
 
 def _table(space: str, name: str) -> str:

@@ -16,6 +16,8 @@ from kafka_lineage.identity.datasets.systems import SYSTEMS, kind_of, system_of
 
 Parts = tuple[str, ...]
 _WILDCARD = re.compile(r"[*{]")
+_WEB = ("http", "https")
+"""Spark names an Iceberg table by the URL of its REST catalog, and the sink by that URL's host."""
 _DEEPEST = 40
 """Folders below this depth are found only inside those above it."""
 
@@ -59,7 +61,7 @@ def _parts(key: Ref) -> Parts:
     holds = system_of(key.namespace).holds
     if holds == "files":
         return tuple(filter(None, key.name.split("/")))
-    if holds == "other":
+    if holds == "other" and kind_of(key.namespace) not in _WEB:
         return (key.name.casefold(),)
     return tuple(_written_parts(key, key.name.casefold()))
 
@@ -75,7 +77,10 @@ def _shorter(key: Ref, parts: Parts) -> Collection[Parts]:
     """The folders above a file, or a table's name with parts left out."""
     system = system_of(key.namespace)
     if system.holds == "files":
-        return [parts[:depth] for depth in range(min(len(parts), _DEEPEST))]
+        above = [parts[:depth] for depth in range(min(len(parts), _DEEPEST))]
+        # A catalog keeps the table `shop.sales` of a warehouse in `shop.db/sales`.
+        tables = (at for at, step in enumerate(parts[:-1][:_DEEPEST]) if step.endswith(".db"))
+        return [*above, *((*parts[:at], f"{parts[at][:-3]}.{parts[at + 1]}") for at in tables)]
     if len(parts) > system.parts + 1:
         return ()
     kept = (some for count in range(min(len(parts) - 1, system.parts - 1)) for some in combinations(parts[:-1], count))
@@ -104,6 +109,9 @@ def _server_labels(space: str) -> tuple[frozenset[str], frozenset[str]]:
     if system_of(space).holds == "tables":
         filed.add("known jdbc")
         sought.add("unknown jdbc")
+    if kind == "iceberg" or kind in _WEB:
+        filed.add(f"catalog {kind in _WEB} {hosts}")
+        sought.add(f"catalog {kind not in _WEB} {hosts}")
     if kind == "snowflake":
         # Nothing in an account's name tells its locator.
         is_locator = "." in hosts

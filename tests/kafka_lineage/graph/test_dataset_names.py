@@ -57,6 +57,7 @@ SAME = [
     (("s3a://lake/raw", "sales/"), (LAKE, "raw/sales/year=2026/month=01/day=05")),
     ((LAKE, "sales/dt=2026-01-04"), (LAKE, "sales/dt=2026-01-05")),
     ((LAKE, "sales"), (LAKE, "sales/partition=3")),
+    ((LAKE, "sales/dt=20260104/country=de"), (LAKE, "sales/dt=20260105/country=de")),
     (("wasbs://box@acme.blob.core.windows.net", "a"), ("abfs://box@acme.dfs.core.windows.net", "/a")),
     (("hdfs://nn:8020", "data//a"), ("hdfs://nn:8020", "/data/a/")),
     (("file://localhost", "/data/a"), ("file", "/data/a/")),
@@ -79,6 +80,8 @@ MAYBE = [
     (("bigquery", "p.shop.sales"), ("bigquery", "shop.sales")),
     ((LAKE, "raw/sales"), (LAKE, "raw/sales/country=de/part-0.parquet")),
     ((LAKE, "raw/sales"), (LAKE, "/")),
+    (("s3://lake/wh", "shop.sales"), (LAKE, "wh/shop.db/sales")),
+    (("iceberg://rest:8181", "shop.sales"), ("http://rest:8181/catalog", "shop.sales")),
     ((LAKE, "raw/sales"), (LAKE, "raw/*/year=2026/*.json")),
     ((LAKE, "raw/sales"), (LAKE, "raw/{refunds,sales}")),
     (("hdfs://nn:8020", "/data/a"), ("hdfs://nn", "/data/a/b")),
@@ -104,6 +107,7 @@ DIFFERENT = [
     ((LAKE, "raw/sales"), (LAKE, "raw/Sales")),
     ((LAKE, "raw/sales"), ("s3://other", "raw/sales")),
     ((LAKE, "raw/sales"), (LAKE, "raw/ref*")),
+    (("https://api", "v1/sales.json"), ("https://api", "v1/refunds.json")),
     ((LAKE, "raw/topic=sales"), (LAKE, "raw/topic=refunds")),
 ]
 

@@ -6,7 +6,7 @@ from referencing import Registry, Resource
 from kafka_lineage.config import Cluster, Config, Label
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History
 from kafka_lineage.render.openlineage import events_of, render
-from testbed.openlineage import NOON, Asked, ask, sample_events
+from testbed.openlineage import NOON, Asked, ask, dataset, event, sample_events, schema
 
 CONFIG = Config(
     clusters=(Cluster(id="c1", brokers=("b1:9092",)),), labels=(Label(match="*", owner="shop", tags=("pii", "a=b")),)
@@ -58,3 +58,17 @@ def test_all_that_we_write_is_valid_by_the_specification(samples):
             for facet in holder["facets"].values():
                 check(facet, facet["_schemaURL"])
     assert kinds == {"jobType", "ownership", "tags", "schema", "columnLineage"}
+
+
+def test_marquez_gets_a_type_for_each_field_and_namespaces_that_it_can_list():
+    sent = {
+        "elasticsearch://es2:9200,es1:9200": "elasticsearch://es1:9200",
+        "postgres://[::1]:5432": "postgres://_::1_:5432",
+        "jdbc:unresolved:my sink": "jdbc:unresolved:my_sink",
+        "redshift://dw.abc1.eu-west-1.redshift.amazonaws.com:5439": "redshift://dw.eu-west-1:5439",
+        "snowflake://xy123.eu-west-1": "snowflake://xy123.eu-west-1.aws",
+    }
+    outputs = [dataset(f"t{number}", space, schema=schema("id")) for number, space in enumerate(sent)]
+    [ours] = events_of(ask(event(outputs=outputs)).graph(include="columns"))
+    assert {output["namespace"] for output in ours["outputs"]} == set(sent.values())
+    assert [bool(f["type"]) for output in ours["outputs"] for f in output["facets"]["schema"]["fields"]] == [True] * 5
