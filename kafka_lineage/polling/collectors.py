@@ -24,4 +24,8 @@ def configured_collectors(settings: Settings, config: Config, cluster: str = "")
             namespace = known.id or known.alias or (f"kafka://{','.join(known.brokers)}" if known.brokers else "")
             clusters |= {url.rstrip("/"): namespace for url in getattr(known, field)}
         collectors += [factory(url, namespace, interval) for url, namespace in clusters.items()]
+    if "poll_interval" in settings.model_fields_set:
+        # A collector may look more often than the default, but not more often than the user says.
+        for collector in collectors:
+            collector.interval = interval
     return collectors

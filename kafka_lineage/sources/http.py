@@ -1,7 +1,9 @@
 """How collectors talk to a REST API."""
 
 import asyncio
+import time
 from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import unquote, urlsplit
 
 import httpx
@@ -15,6 +17,9 @@ from kafka_lineage.sources.collector import PollFailed
 TIMEOUT = 10.0
 REPLY_LIMIT = 64 * 2**20
 CONNECTIONS = 8
+DEFAULT_PAUSE = 30.0
+LONGEST_PAUSE = 3600.0
+"""Seconds without requests, for a server that asks for fewer."""
 BEARER_USER = "bearer"
 """`https://bearer:TOKEN@host` sends a bearer token; any other user name means basic authentication."""
 
@@ -36,6 +41,14 @@ def public_url(url: str) -> str:
     return f"{scheme}://{address.partition('?')[0].partition('#')[0]}".rstrip("/")
 
 
+def _seconds_in(retry_after: str) -> float:
+    """The header holds seconds or a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return mktime_tz(date) - time.time() if date and date[0] < 10_000 else DEFAULT_PAUSE
+
+
 class Endpoint:
     """A REST API that answers in JSON. Every failure is a `PollFailed` that names `system` and no secret."""
 
@@ -45,6 +58,7 @@ class Endpoint:
         self._timeout = timeout
         self._reply_limit = reply_limit
         self._turns = asyncio.Semaphore(CONNECTIONS)
+        self._paused_until = 0.0
         try:
             urlsplit(self.url).port  # noqa: B018 (it raises)
             base = httpx.URL(self.url)
@@ -96,7 +110,15 @@ class Endpoint:
         return body
 
     async def _exchange(self, request: httpx.Request) -> tuple[int, bytes | bytearray]:
+        slow_down = f"{self._title} has asked for fewer requests, so we pause; raise LINEAGE_POLL_INTERVAL if it recurs"
+        if time.monotonic() < self._paused_until:
+            raise PollFailed(slow_down)
         response = await self._client.send(request, stream=True)
+        retry_after = response.headers.get("retry-after", "")
+        if response.status_code == 429 or (response.status_code == 503 and retry_after):
+            self._paused_until = time.monotonic() + min(_seconds_in(retry_after), LONGEST_PAUSE)
+            await response.aclose()
+            raise PollFailed(slow_down)
         data = bytearray()
         try:
             # Raw, as httpx would unpack each chunk whole, however large it became.

@@ -51,6 +51,8 @@ def test_live_changes_move_nothing_else(page, start_site):
     connectors = {"warehouse": estates.connector_reply("warehouse", estates.WAREHOUSE)}
 
     def connect(path, _):
+        if path.count("/") == 2 and path.split("/")[2] not in connectors:
+            return 404, {}
         return {path.split("/")[2]: {"topics": []}} if path.endswith("/topics") else connectors
 
     with RestServer(connect) as rest:

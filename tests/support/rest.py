@@ -17,6 +17,7 @@ class RestServer:
         self.answer = answer
         self.requests = []
         self.headers = []
+        self.reply_headers = {}
         self.released = threading.Event()
         outer = self
 
@@ -31,6 +32,8 @@ class RestServer:
                 with contextlib.suppress(ConnectionError):
                     self.send_response(status)
                     self.send_header("Content-Length", str(len(data)))
+                    for name, value in outer.reply_headers.items():
+                        self.send_header(name, value)
                     self.end_headers()
                     self.wfile.write(data)
 

@@ -1,4 +1,4 @@
-"""Polls a Kafka Connect cluster: one request lists every connector, and a few more ask in turn for active topics."""
+"""Polls a Kafka Connect cluster: its connectors' names often, and all else seldom or when those change."""
 
 import asyncio
 import hashlib
@@ -12,26 +12,30 @@ from kafka_lineage.facts.polls import Poll
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.connect.statements import CONFIG, SOURCE_PREFIX, STATE, TOPICS, active_topics, describe
 from kafka_lineage.sources.http import TIMEOUT, Endpoint, Refused
+from kafka_lineage.times import SECOND
 
-LONGEST_INTERVAL = 0.5
+NAMES_INTERVAL = 1.0
 """A deleted connector must leave the page within two seconds."""
-TOPIC_REQUESTS = 3
+TOPIC_REQUESTS = 10
 NEW_TOPIC_REQUESTS = 50
 """In one poll, for connectors that were never asked."""
 TOPICS_WAIT = 0.3
 FIRST_TOPICS_WAIT = 5.0
+_ABSENT_CONNECTOR = "data-lineage-start-check"
 
 
 class ConnectCollector:
     """Polls a Kafka Connect cluster for its connectors' settings, states and active topics."""
 
-    def __init__(
-        self, url: str, cluster: str = "", interval: float = LONGEST_INTERVAL, timeout: float = TIMEOUT
-    ) -> None:
+    def __init__(self, url: str, cluster: str = "", interval: float = NAMES_INTERVAL, timeout: float = TIMEOUT) -> None:
         self._endpoint = Endpoint("Kafka Connect", url, timeout)
         self._cluster = cluster
         self.source = SOURCE_PREFIX + self._endpoint.url
-        self.interval = min(interval, LONGEST_INTERVAL)
+        self.interval = min(interval, NAMES_INTERVAL)
+        self._details_interval = interval * SECOND
+        self._details_due = 0
+        self._last: Poll | None = None
+        self._names: set[str] = set()
         self._described: dict[bytes, dict[str, Json]] = {}
         self._topics: dict[str, list[str]] = {}
         self._topic_faults: dict[str, PollFailed] = {}
@@ -40,8 +44,20 @@ class ConnectCollector:
         self._asking: dict[str, asyncio.Task[None]] = {}
 
     async def poll(self, known: FactSet, now: int) -> Poll:
+        last, self._last = self._last, None
+        if last and now < self._details_due and (await self._list()).keys() == self._names:
+            self._last = last
+            return last
         poll = Poll(complete={CONFIG, STATE, TOPICS})
         entries = await self._entries(known, poll)
+        await self._add_details(entries, known, poll)
+        # A connector that has just come has no tasks yet, so it is looked at once more.
+        settled = entries.keys() <= self._names and entries.keys() <= self._asked.keys()
+        self._details_due = now + int(self._details_interval * 0.95) if settled else now
+        self._last, self._names = poll, set(entries)
+        return poll
+
+    async def _add_details(self, entries: dict[str, dict[str, Json]], known: FactSet, poll: Poll) -> None:
         described, self._described = self._described, {}
         for name, entry in entries.items():
             # Finding the harmless settings is most of a poll's work, and they seldom change.
@@ -60,7 +76,6 @@ class ConnectCollector:
                 if (name, aspect) not in poll.listing and stored and stored.value is not None:
                     poll.listing[name, aspect] = stored.value
             poll.listing.setdefault((name, CONFIG), {"cluster": self._cluster, "kind": "", "settings": {}})
-        return poll
 
     async def close(self) -> None:
         for task in self._asking.values():
@@ -69,12 +84,13 @@ class ConnectCollector:
         await self._endpoint.close()
 
     async def _entries(self, known: FactSet, poll: Poll) -> dict[str, dict[str, Json]]:
-        entries = self._listing(await self._endpoint.get("/connectors", {"expand": ["info", "status"]}))
+        entries = await self._list("info", "status")
+        if not entries:
+            await self._wait_for_start()
+            entries = await self._list("info", "status")
         stored = {s.key.subject for s in known.statements(CONFIG) if s.key.source == self.source and s.value}
-        if missing := stored - entries.keys():
-            # The expanded list leaves out a connector that has no status at the moment. The plain one does not.
-            names = self._listing(await self._endpoint.get("/connectors"))
-            entries |= {name: {} for name in missing if name in names}
+        # The list leaves out a connector that has no status, or that a starting worker has not read yet.
+        entries |= {name: {} for name in sorted(stored - entries.keys())}
         bare = [name for name, entry in entries.items() if not entry.get("info")]
         for name, fetched in zip(bare, await asyncio.gather(*(self._fetch(name, poll) for name in bare)), strict=True):
             if fetched is None:
@@ -83,8 +99,17 @@ class ConnectCollector:
                 entries[name] |= fetched
         return entries
 
-    def _listing(self, reply: Json) -> dict[str, dict[str, Json]]:
+    async def _wait_for_start(self) -> None:
+        """A starting worker lists no connectors, but answers for a single one only once it has read its topics."""
+        try:
+            await self._endpoint.get(_path(_ABSENT_CONNECTOR))
+        except PollFailed as error:
+            if not (isinstance(error, Refused) and error.status in (403, 404)):
+                raise PollFailed(f"it lists no connectors, and may still be starting: {error}") from None
+
+    async def _list(self, *expand: str) -> dict[str, dict[str, Json]]:
         """Before Kafka 2.3 the reply is a list of names, whatever was asked."""
+        reply = await self._endpoint.get("/connectors", {"expand": list(expand)} if expand else None)
         if isinstance(reply, list) and all(isinstance(name, str) for name in reply):
             return {name: {} for name in reply}
         if isinstance(reply, dict) and all(entry is None or isinstance(entry, dict) for entry in reply.values()):

@@ -21,6 +21,8 @@ FINISHED_KEPT = 35 * DAY
 QUERY_LIMIT = 3000
 """Flink refuses a request line of more than 4,096 bytes."""
 PLAN_LIMIT = 800_000
+METRICS_WAITS = (0.2, 0.4, 0.8, 1.6)
+"""Flink starts to gather metrics when first asked for them, and answers at once with none."""
 
 
 class _Overview(msgspec.Struct):
@@ -67,12 +69,19 @@ class FlinkCollector:
                 path = f"/jobs/{quote(job.jid, safe='')}"
                 reply, config = await asyncio.gather(self._flink.get(path), self._config(path))
                 plan = statements.read_job(reply).to_plan()
-                names = await asyncio.gather(*(self._measure(path, vertex) for vertex in plan.vertices))
+                running = {
+                    each["id"] for each in _entries(reply["vertices"]) if each.get("status", job.state) == "RUNNING"
+                }
+                names = await asyncio.gather(*(self._measure(path, each, each.id in running) for each in plan.vertices))
                 topics, sinks = statements.kafka_use(metric for listed in names for metric in listed)
                 summary.source_topics = sorted({*topics, *(summary.source_topics if is_same or not topics else ())})
                 summary.kafka_sinks = sorted({*sinks, *(summary.kafka_sinks if is_same or not sinks else ())})
                 summary = msgspec.structs.replace(summary, **(statements.job_parameters(config) if config else {}))
                 self._keep(name, plan, poll, now)
+                if any(each.id in running and not listed for each, listed in zip(plan.vertices, names, strict=True)):
+                    raise PollFailed(
+                        "Flink has no metrics of it yet, so topics that it reads may be missing. Ask again."
+                    )
         except (PollFailed, BadInput) as error:
             poll.warnings["flink-job-unread"] = f"The Flink job {name} could not be read in full: {error}"
         poll.listing[name, statements.JOB_ASPECT] = to_json(summary)
@@ -89,10 +98,13 @@ class FlinkCollector:
         except Refused:
             return None
 
-    async def _measure(self, job_path: str, vertex: Vertex) -> list[str]:
+    async def _measure(self, job_path: str, vertex: Vertex, is_running: bool) -> list[str]:
         """Fills in the vertex's metrics, and gives the names of all that it has."""
         path = f"{job_path}/vertices/{quote(vertex.id, safe='')}/subtasks/metrics"
-        names = [entry["id"] for entry in _entries(await self._flink.get(path))]
+        for wait in (0, *(METRICS_WAITS if is_running else ())):
+            await asyncio.sleep(wait)
+            if names := [entry["id"] for entry in _entries(await self._flink.get(path))]:
+                break
         for query in _queries([name for name in names if statements.is_wanted(name)]):
             for entry in _entries(await self._flink.get(path, {"get": query})):
                 if metric := statements.read_metric(entry):

@@ -4,6 +4,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from kafka_lineage.config import Config
+from kafka_lineage.polling.collectors import configured_collectors
+from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.connect.collector import TOPIC_REQUESTS, ConnectCollector
 from tests.support.rest import Polling, RestServer
@@ -35,6 +38,8 @@ class Connect:
                 return {name: self.entry(name) for name in self.configs}
             case []:
                 return list(self.configs)
+            case [name, *_] if name not in self.configs:
+                return NOT_FOUND
             case [name, "topics"]:
                 return {name: {"topics": ["orders"]}}
             case [name, "status"]:
@@ -125,3 +130,46 @@ def test_credentials_are_sent_and_never_kept():
         assert server.headers[0]["Authorization"] == f"Basic {base64.b64encode(b'me:CANARY').decode()}"
         assert polling.current("connector-state")["a"]["error"] == "Refused: [hidden] is wrong"
         assert "CANARY" not in repr(list(polling.facts))
+
+
+def test_a_starting_worker_deletes_nothing_and_is_no_empty_cluster():
+    connect = Connect(["a", "b"])
+    with watching(connect) as (_, polling):
+        polling.poll()
+        connect.faults = {"expand=status": {"a": connect.entry("a")}, "/b": (500, {})}
+        assert polling.poll() == []
+    connect.faults = {"expand=status": {}, "-check": (500, {"message": "Request timed out"})}
+    with watching(connect) as (_, polling), pytest.raises(PollFailed, match="may still be starting"):
+        polling.poll()
+
+
+def test_between_changes_a_poll_asks_only_for_names():
+    connect = Connect(["a", "b"])
+    with watching(connect, interval=10) as (server, polling):
+        polling.poll()
+        polling.poll()
+        server.requests.clear()
+        assert [polling.poll() for _ in range(5)] == [[]] * 5
+        assert server.requests == ["/connectors"] * 5
+        connect.configs.clear()
+        polling.poll()
+        assert polling.current("connector") == {}
+
+
+@pytest.mark.parametrize(("given", "interval"), [({}, 1), ({"poll_interval": "30s"}, 30)])
+def test_the_users_interval_wins(given, interval):
+    [collector] = configured_collectors(Settings.load(connect=["http://127.0.0.1:1"], **given), Config())
+    assert collector.interval == interval
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "requests"),
+    [(429, None, 1), (429, "60", 1), (503, "Fri, 01 Jan 2100 00:00:00 GMT", 1), (429, "0", 2), (503, None, 2)],
+)
+def test_a_server_that_asks_for_a_pause_gets_one(status, retry_after, requests):
+    with watching(lambda *_: (status, {})) as (server, polling):
+        server.reply_headers = {"Retry-After": retry_after} if retry_after else {}
+        for _ in range(2):
+            with pytest.raises(PollFailed):
+                polling.poll()
+        assert len(server.requests) == requests

@@ -10,7 +10,7 @@ from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink.collector import FlinkCollector
-from kafka_lineage.sources.flink.statements import Plan
+from kafka_lineage.sources.flink.statements import JOBS, Plan
 from kafka_lineage.traces.operators import operator_graph
 from testbed.openlineage import NOON, Asked, event, facts_from, topic
 from tests.support.rest import Polling, RestServer
@@ -172,3 +172,18 @@ def test_recorded_replies_served_over_http(samples):
     [gauge] = polling.facts.gauges("flink-plan")
     records = [edge["records"] for edge in operator_graph(msgspec.convert(gauge.value, Plan))[1]]
     assert (polling.warnings, None in records, {950, 50, 849, 441} <= set(records)) == ({}, False, True)
+
+
+@pytest.mark.parametrize(("empty", "topics"), [(1, ["pay_in"]), (9, [])])
+def test_metrics_that_flink_has_not_gathered_yet_are_asked_for_again_or_warned_of(flink, monkeypatch, empty, topics):
+    monkeypatch.setattr("kafka_lineage.sources.flink.collector.METRICS_WAITS", (0, 0))
+    flink.submit("1")
+    replies = [[]] * empty
+
+    def answer(path, body):
+        return replies.pop() if path.endswith("/metrics") and replies else flink(path, body)
+
+    with RestServer(answer) as server, Polling(FlinkCollector(server.url, "c1", 1)) as polling:
+        polling.poll()
+        assert [job.value.source_topics for job in JOBS.all(polling.facts)] == [topics]
+        assert list(polling.warnings) == ([] if topics else ["flink-job-unread"])
