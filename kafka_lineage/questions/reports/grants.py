@@ -24,6 +24,9 @@ _UNJUDGED = (
 )
 _FIRST = "This is the resource's first ACL: under allow.everyone.if.no.acl.found, adding it shuts everyone else out."
 _LAST = "The resource is left with no ACL: under allow.everyone.if.no.acl.found, removing it lets everyone in."
+_UNNAMED = "(no fixed name)"
+_NO_PREFIX = "Its names have no fixed start, so only a wildcard would cover them. Give them a prefix of their own."
+_SHARED_PREFIX = "This prefix would also cover {name}, which is another principal's. Give them a prefix of their own."
 
 
 def grants(context: QueryContext) -> Table:
@@ -85,6 +88,7 @@ class _Review:
         self.may_remove = not blockers
         self.needs, self.touches = self._use()
         used = self.needs | self.touches
+        self._all_needs = _AclIndex(self.needs)
         self.used = _by_principal(used) | {"User:*": _AclIndex(used)}
 
     def _use(self) -> tuple[set[Acl], set[Acl]]:
@@ -126,7 +130,10 @@ class _Review:
                 if covering
                 else None
             )
-            yield self._row("needed", need, "--add", note) | {"granted": bool(covering), "exact": exact}
+            too_wide = self._too_wide(need)
+            row = self._row("needed", need, None if too_wide else "--add", too_wide or note)
+            row |= {"resource": _UNNAMED} if need.resource == "*" else {}
+            yield row | {"granted": bool(covering), "exact": exact}
         since = self.context.snapshot.since or 0
         known_since = max(since, self.context.snapshot.coverages[self.cluster].first_poll)
         for acl in sorted(unused):
@@ -140,6 +147,15 @@ class _Review:
             yield self._row("unused", acl, "--remove" if removable else None, note)
         for acl in sorted(broad):
             yield self._row("broad", acl, None, "It grants more than is used. The `needed` rows would replace it.")
+
+    def _too_wide(self, need: Acl) -> str | None:
+        """Why no command is proposed for names with a random part."""
+        if need.resource == "*":
+            return _NO_PREFIX
+        near = self._all_needs.overlapping(need) if need.pattern_type == "PREFIXED" else ()
+        others = (acl.resource for acl in near if acl.principal != need.principal and need.covers(acl.resource))
+        name = min(others, default=None)
+        return _SHARED_PREFIX.format(name=name) if name else None
 
     def _serves(self, acl: Acl) -> bool:
         """Any right implies Describe, so an ACL that is used only for that is still in use."""
