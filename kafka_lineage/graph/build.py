@@ -5,13 +5,15 @@ from operator import attrgetter
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import Action, Activity, FactSet
 from kafka_lineage.graph import datasets, doubts, flows, labels
+from kafka_lineage.graph.clusters import SCHEME, brokers_in
 from kafka_lineage.graph.damage import damage_notices
 from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import listed_groups
 from kafka_lineage.graph.internals import mark_internals
-from kafka_lineage.graph.model import Edge, LineageGraph, Node
+from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
 from kafka_lineage.graph.permissions import add_permissions
 from kafka_lineage.graph.processes import add_processes, identity_id
+from kafka_lineage.graph.recreations import end_flows_of_old_topics
 from kafka_lineage.identity.application import EvidenceRank, IdentityKey
 from kafka_lineage.identity.joining import name_clients
 from kafka_lineage.identity.observed import CLIENT_ACTIONS
@@ -57,6 +59,7 @@ def build_graph(
                 graph, cluster, graph.by_id[identity_id(cluster, IdentityKey(EvidenceRank.GROUP, name))], group
             )
 
+    end_flows_of_old_topics(graph)
     doubts.add_unattributed_reads(graph, processes)
     mark_internals(graph, processes)
     doubts.add_shared_principals(graph, processes)
@@ -66,6 +69,7 @@ def build_graph(
     datasets.add_predicted_topics(graph)
     if permissions:
         add_permissions(graph)
+    _keep_former_ids(graph)
     _apply_labels(graph)
     graph.notices += damage_notices(facts)
     # So that of two equally short paths, the same is given whichever fact came first.
@@ -76,6 +80,18 @@ def build_graph(
 
 def _in_order(edges: dict[Node, Edge]) -> dict[Node, Edge]:
     return {end: edges[end] for end in sorted(edges, key=attrgetter("id"))} if len(edges) > 1 else edges
+
+
+def _keep_former_ids(graph: LineageGraph) -> None:
+    """Last, so that they take no id that a node needs for itself."""
+    for node in graph.nodes:
+        for identity_key in node.application.former_keys if node.application else ():
+            graph.by_id.setdefault(identity_id(node.namespace, identity_key), node)
+    # A topic had an id of its own under each address that was not yet known to be its cluster's.
+    for ref, node in graph.by_ref.items():
+        if ref.type == "topic" and ref.namespace.startswith(SCHEME):
+            for host in brokers_in(ref.namespace):
+                graph.by_id.setdefault(make_id("topic", SCHEME + host, ref.name), node)
 
 
 def _apply_labels(graph: LineageGraph) -> None:

@@ -34,11 +34,18 @@ class Clusters:
         self._strangers: UnionFind[str] = UnionFind()
         self.aliases: dict[str, str] = {}
         self.known = {feed.key.cluster for feed in feeds} - {""}
+        self._bootstrap: dict[str, list[str]] = {}
+        reached: dict[str, set[str]] = {}
         for statement in CLUSTERS.all(facts):
             self.known.add(cluster := cluster_of(statement.key.source))
             for _, _, value in statement.periods():
                 self._add_brokers(cluster, value.brokers)
+                self._bootstrap[cluster] = [host for address in value.bootstrap for host in brokers_in(address)]
+                for host in self._bootstrap[cluster]:
+                    reached.setdefault(host, set()).add(cluster)
         self._add_configured(config)
+        # An address that has led to two clusters, as after a failover, names neither.
+        self._by_broker = {host: min(ends) for host, ends in reached.items() if len(ends) == 1} | self._by_broker
         only = next(iter(self.known)) if len(self.known) == 1 else None
         self.unnamed_audit = only if only and only not in audited else DEFAULT
         """The cluster of audit events that name none. Not one that has an audit log of its own, which is another."""
@@ -98,8 +105,10 @@ class Clusters:
         return (cluster, self.aliases[cluster]) if cluster in self.aliases else (cluster,)
 
     def brokers(self, cluster: str) -> list[str]:
+        """Its addresses. Those that we bootstrap from come first, as other clients are likely to use them too."""
         names = {name.lower() for name in self.names(cluster)}
-        return sorted(host for host, owner in self._by_broker.items() if owner == cluster and host not in names)
+        hosts = sorted(host for host, owner in self._by_broker.items() if owner == cluster and host not in names)
+        return list(dict.fromkeys([*(host for host in self._bootstrap.get(cluster, ()) if host in hosts), *hosts]))
 
     def is_placeholder(self, namespace: str) -> bool:
         return namespace.startswith(SCHEME) and not brokers_in(namespace)

@@ -86,8 +86,11 @@ def add_namesake_doubts(graph: LineageGraph) -> None:
     for node in graph.nodes:
         if node.type == "topic":
             by_name.setdefault(node.name, []).append(node)
-    nameless = {cluster for cluster in (*clusters.known, DEFAULT) if not clusters.brokers(cluster)}
     for name, namesakes in by_name.items():
+        # With none in view, one stands for the rest, which spares an edge for each pair.
+        in_view = [n for n in namesakes if not n.namespace.startswith(SCHEME) or n.namespace in clusters.known]
+        addressed = (n for n in namesakes if not clusters.is_placeholder(n.namespace))
+        in_view = in_view or sorted(addressed, key=lambda n: n.namespace)[:1]
         for node in namesakes:
             if clusters.is_placeholder(node.namespace):
                 node.notes.append(
@@ -97,7 +100,7 @@ def add_namesake_doubts(graph: LineageGraph) -> None:
             if node.namespace in clusters.known:
                 continue
             by_brokers = node.namespace.startswith(SCHEME)
-            others = [n for n in namesakes if n is not node and (n.namespace in nameless or not by_brokers)]
+            others = [n for n in (in_view if by_brokers else namesakes) if n is not node]
             if others and (by_brokers or node.namespace == DEFAULT):
                 reason = f"{name} in {node.namespace} may be on a cluster in view. List its brokers in lineage.toml."
                 node.notes.append(reason)

@@ -8,6 +8,7 @@ from kafka_lineage.graph.declarations import Declarations
 from kafka_lineage.graph.groups import ListedGroup
 from kafka_lineage.graph.model import Declared, Doubt, Edge, LineageGraph, Node
 from kafka_lineage.identity.application import Application
+from kafka_lineage.identity.monitors import own_positions
 
 _ONLY_COMMITS = "It commits offsets for the topic, but has not been seen to fetch from it."
 UNATTRIBUTED_READS = (
@@ -39,7 +40,6 @@ def _topic(graph: LineageGraph, fact: Activity) -> Node:
 
 
 def add_observed(graph: LineageGraph, node: Node, application: Application) -> None:
-    positions = []
     for fact in application.activities:
         key = fact.key
         if OVERFLOW in (key.normalised_id, key.resource):
@@ -50,9 +50,7 @@ def add_observed(graph: LineageGraph, node: Node, application: Application) -> N
             graph.flow(node, _topic(graph, fact), key.action is Action.WRITE).traffic += (fact,)
         elif key.action is Action.LEAVE:
             node.leaves.append(fact)
-        elif key.action is Action.POSITION and application.groups:
-            positions.append(fact)
-    unsure = [(fact, _ONLY_COMMITS) for fact in positions] + [
+    unsure = [(fact, _ONLY_COMMITS) for fact in own_positions(application)] + [
         (fact, UNATTRIBUTED_READS) for fact in application.may_read
     ]
     for fact in application.commits:

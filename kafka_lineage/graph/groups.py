@@ -52,7 +52,8 @@ def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
         group = entry(cluster_of(statement.key.source), statement.key.subject)
         for since, until, value in statement.periods():
             group.normalised_ids.update(value.client_ids)
-            group.streams |= value.type.lower() == "streams"
+            # The newest alone: a group that appears in the middle of a poll is listed once as of no known type.
+            group.streams = value.type.lower() == "streams"
             group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.topics]
     for advance in facts.activities(Action.ADVANCE):
         if advance.key.normalised_id != MOVED:

@@ -3,6 +3,7 @@
 import re
 
 from kafka_lineage.facts import Action
+from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.graph.model import Edge, LineageGraph, Node
 from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.clients import ClientKind
@@ -22,6 +23,8 @@ _WORKER_STORES = ("-configs", "-offsets", "-statuses")
 _STREAMS_OWN = re.compile(
     r".+-(changelog|repartition|subscription-(registration|response)(-\d+)?-topic)", re.IGNORECASE
 )
+_QUIX_OWN = re.compile(r"(.+-)?(?:changelog|repartition)__(.+?)--.+")
+"""Holds the workspace, on Quix Cloud, and the group."""
 
 
 def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
@@ -34,6 +37,7 @@ def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]
                 node.name in graph_settings.own_topics or _INFRASTRUCTURE.fullmatch(node.name) is not None
             )
             node.infrastructure |= node in worker_topics
+            node.internal |= _is_quix_own(node)
             node.internal |= node.infrastructure or bool(extra and extra.fullmatch(node.name))
             node.internal |= node.name.startswith(("__", "_confluent-ksql-")) or node.name.endswith(
                 "ksql_processing_log"
@@ -52,10 +56,29 @@ def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]
         serves = ClientKind.INFRASTRUCTURE in application.kinds or all(
             _is_ksqldb_server(edge, node) for edge in node.edges
         )
-        if serves and all(topic.internal for topic in topics):
+        if _only_keeps_infrastructure(node, application) or (serves and all(topic.internal for topic in topics)):
             node.internal = True
             if not topics and not application.groups:
                 node.notes.append("It only describes or administers, so it is in no flow.")
+
+
+def _only_keeps_infrastructure(node: Node, application: Application) -> bool:
+    """As our services do, whatever they are called. Their tables' changelogs are named after their groups."""
+    prefixes = tuple(f"{group}-" for group in application.groups)
+    others = [topic for edge in node.edges if not (topic := edge.other(node)).infrastructure]
+    return any(edge.traffic and edge.target.infrastructure for edge in node.outputs) and all(
+        topic.name.startswith(prefixes) and topic.name.endswith("-changelog") for topic in others
+    )
+
+
+def _is_quix_own(topic: Node) -> bool:
+    """Its clients have librdkafka's default id, so under a shared principal they are unattributed."""
+    found = _QUIX_OWN.fullmatch(topic.name) if "__" in topic.name else None
+    if not found:
+        return False
+    groups = {normalise_group(found[2]), normalise_group((found[1] or "") + found[2])}
+    users = (edge.other(topic).application for edge in topic.edges if edge.seen or edge.declared)
+    return all(user and (user.groups & groups or user.is_unattributed) for user in users)
 
 
 def _worker_topics(graph: LineageGraph) -> set[Node]:

@@ -48,6 +48,8 @@ class Application:
     """Unattributed fetches that may be its own."""
     may_read_any: list[list[Activity]] = field(default_factory=list)
     """More of those, in lists that groups share, as there may be thousands of both."""
+    former_keys: set[IdentityKey] = field(default_factory=set)
+    """Those that it would have if it had not been parted from others. They join nothing, but their ids lead to it."""
     rule: ApplicationRule | None = None
     why: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
@@ -70,6 +72,7 @@ class Application:
     def absorb(self, other: "Application") -> None:
         self.kinds |= other.kinds
         self.identity_keys |= other.identity_keys
+        self.former_keys |= other.former_keys
         self.activities += other.activities
         self.groups |= other.groups
         self.normalised_ids |= other.normalised_ids

@@ -6,10 +6,20 @@ from collections.abc import Iterator
 from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
+from kafka_lineage.identity.addresses import all_addresses, are_apart, newest_addresses
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
-from kafka_lineage.identity.clients import Client, ClientKind, is_stock_name, recognise_together, without_role
+from kafka_lineage.identity.clients import (
+    Client,
+    ClientKind,
+    is_stock_name,
+    names_a_channel,
+    recognise_together,
+    runtime_of,
+    without_role,
+)
 from kafka_lineage.identity.observed import GROUP_ACTIONS, ObservedClient
 from kafka_lineage.identity.pairing import pair
+from kafka_lineage.identity.principals import named_after, words
 from kafka_lineage.times import MINUTE
 
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
@@ -40,6 +50,11 @@ def candidates_of(
             client = Client(ClientKind.ANONYMOUS, normalised_id)
         if connector := _by_convention(graph_settings.connect_naming, observed):
             client = Client(ClientKind.CONNECTOR, connector)
+        if client.kind is ClientKind.CHOSEN and _is_used_by_strangers(account, observed, groups[normalised_id]):
+            parts = list(_split_unattributed(account, observed, groups[normalised_id], by_address=True))
+            parts[0].former_keys.add(IdentityKey(EvidenceRank.CLIENT, without_role(normalised_id), account))
+            candidates += parts
+            continue
         if client.kind is ClientKind.ANONYMOUS or client in copied:
             candidates += _split_unattributed(account, observed, groups[normalised_id])
             continue
@@ -48,6 +63,24 @@ def candidates_of(
             candidate.identity_keys.add(IdentityKey(EvidenceRank.QUERY, query))
         candidates.append(candidate)
     return candidates
+
+
+def _is_used_by_strangers(account: str, observed: ObservedClient, groups: set[str]) -> bool:
+    """A framework's default id looks chosen, until it turns up in unrelated groups or on unrelated hosts."""
+    normalised_id = observed.normalised_id
+    reads, writes = observed.granted(Action.READ), observed.granted(Action.WRITE)
+    if len(groups) < 2 and not (reads and writes):
+        return False
+    name = words(without_role(normalised_id).partition("@")[0])
+    if name == named_after(account)[0] or (groups and all(words(group)[: len(name)] == name for group in groups)):
+        return False
+    named = {group for group in groups if not group_proves_nothing(group)}
+    if len(named) > 1 and (runtime_of(normalised_id) or names_a_channel(normalised_id)):
+        return True
+    members: dict[str, set[str]] = {group: set() for group in named}
+    for fact in observed.granted(*GROUP_ACTIONS):
+        members.get(fact.key.resource, set()).update(newest_addresses([fact]))
+    return are_apart(members.values()) or are_apart([all_addresses(reads), all_addresses(writes)])
 
 
 def group_identity(group: str, account: str) -> IdentityKey:
@@ -80,7 +113,9 @@ def _whole(account: str, observed: ObservedClient, client: Client, groups: set[s
     return Application({kind}, identity_keys, list(observed.activities), set(groups), {observed.normalised_id})
 
 
-def _split_unattributed(account: str, observed: ObservedClient, groups: set[str]) -> Iterator[Application]:
+def _split_unattributed(
+    account: str, observed: ObservedClient, groups: set[str], by_address: bool = False
+) -> Iterator[Application]:
     """A candidate for each group, one for the other reads, and one for the writes."""
     groups = {group for group in groups if not group_proves_nothing(group)}
     label = observed.normalised_id.replace("-#", "").replace("*", "random id") or "no client id"
@@ -104,7 +139,7 @@ def _split_unattributed(account: str, observed: ObservedClient, groups: set[str]
         else:
             side = writers if key.action in (Action.WRITE, Action.TRANSACT) else others
             (readers if key.action in (Action.READ, Action.LEAVE) else side).activities.append(fact)
-    readers.activities += _assign_fetches(observed, fetches, members) if members else fetches
+    readers.activities += _assign_fetches(observed, fetches, members, by_address) if members else fetches
     for group, member in members.items():
         member.groups.add(group)
     yield from members.values()
@@ -112,16 +147,18 @@ def _split_unattributed(account: str, observed: ObservedClient, groups: set[str]
 
 
 def _assign_fetches(
-    observed: ObservedClient, fetches: list[Activity], members: dict[str, Application]
+    observed: ObservedClient, fetches: list[Activity], members: dict[str, Application], by_address: bool
 ) -> list[Activity]:
     """Give each group the fetches that only it explains, and return the rest."""
     pairs = pair(observed, set(members))
+    hosts = {group: newest_addresses(member.activities) for group, member in members.items()} if by_address else {}
     rest = []
     anyones: list[Activity] = []
     others: list[Activity] = []
     for fetch in fetches:
         topic = fetch.key.resource
         owners = {fetch.key.group: []} if fetch.key.group in members else pairs.certain.get(topic, {})
+        owners = owners or _only_group_at(all_addresses([fetch]), hosts)
         if len(owners) == 1 and _lived_through(member := members[next(iter(owners))], fetch):
             member.activities.append(fetch)
         else:
@@ -137,6 +174,11 @@ def _assign_fetches(
     for group, member in members.items():
         member.may_read_any += filter(None, (anyones, others if group in pairs.unpaired else []))
     return rest
+
+
+def _only_group_at(addresses: set[str], hosts: dict[str, set[str]]) -> dict[str, list[Activity]]:
+    there = [group for group, own in hosts.items() if own & addresses]
+    return {there[0]: []} if len(there) == 1 and addresses <= hosts[there[0]] else {}
 
 
 def _lived_through(member: Application, fetch: Activity) -> bool:

@@ -60,11 +60,17 @@ _RUNTIMES = [
     for runtime, pattern in (
         ("Java", r"(?:producer|consumer(?:-.+)?)-#|.+-StreamThread-#-.+"),
         ("librdkafka", r"rdkafka(?:#.*)?"),
-        ("Go", r"sarama|kgo"),
+        ("sarama", r"sarama"),
+        ("franz-go", r"kgo"),
+        ("kafka-go", r".*\(github\.com/segmentio/kafka-go\)"),
         ("Node.js", r"kafkajs"),
-        ("Python", r"(?:aiokafka|kafka-python|faust)-.*#"),
+        ("aiokafka", r"(?:aiokafka|faust)-.*#"),
+        ("kafka-python", r"kafka-python-.*#"),
     )
 ]
+_CHANNEL = re.compile(r"kafka[-_.](?:consumer|producer)[-_.].+")
+_NUMBERED_SIDE = re.compile(r"(.*[a-z].*\d)[-_.](?:in|out|input|output|reader|writer|source|sink)", re.IGNORECASE)
+_INNER_COUNTER = re.compile(r"\d+(?=[-_.][A-Za-z])")
 _KSQL = re.compile(r"_confluent-ksql-.*?(?:query_(.+)|(transient)_.*)")
 _WORKER_STORE = re.compile(r"(.+)-(configs|configs-leader|offsets|statuses|shared-admin)")
 
@@ -102,6 +108,21 @@ def recognise_together(normalised_ids: list[str]) -> dict[str, Client]:
 def is_stock_name(normalised_id: str) -> bool:
     """Whether it is made of words, as `my-app` and `tx-*` are, that strangers copy from one manual."""
     return _STOCK_NAME.fullmatch(normalised_id) is not None
+
+
+def names_a_channel(normalised_id: str) -> bool:
+    """`kafka-producer-prices` says what the client is for, and not whose it is. Quarkus names its clients so."""
+    return _CHANNEL.fullmatch(normalised_id) is not None
+
+
+def numbered_instance(normalised_id: str) -> str | None:
+    """`orders-worker2-in` and `orders-worker2-out` are the two sides of `orders-worker2`."""
+    found = _NUMBERED_SIDE.fullmatch(normalised_id)
+    return found[1] if found else None
+
+
+def without_inner_counters(normalised_id: str) -> str:
+    return _INNER_COUNTER.sub("#", normalised_id)
 
 
 def runtime_of(normalised_id: str) -> str | None:

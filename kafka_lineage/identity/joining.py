@@ -6,7 +6,13 @@ from kafka_lineage.config import ApplicationRule, Config, GraphSettings, matches
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, join_on
 from kafka_lineage.identity.candidates import candidates_of
-from kafka_lineage.identity.clients import ClientKind, without_counters
+from kafka_lineage.identity.clients import (
+    ClientKind,
+    numbered_instance,
+    recognise,
+    without_counters,
+    without_inner_counters,
+)
 from kafka_lineage.identity.non_members import set_apart, set_non_members_apart
 from kafka_lineage.identity.observed import clients_by_account
 from kafka_lineage.identity.principals import is_anonymous, short_name
@@ -54,7 +60,15 @@ def name_clients(
     applications = _join_by_identity_keys(applications + _with_rules(known, "", rules))
     for application in applications:
         application.why.add(_explain(min(application.identity_keys)))
+        if ClientKind.STREAMS in application.kinds and _has_only_plain_clients(application):
+            application.kinds.discard(ClientKind.STREAMS)
     return applications
+
+
+def _has_only_plain_clients(application: Application) -> bool:
+    """Streams always names its threads, which outweighs the type that a listing gives their group."""
+    kinds = {recognise(normalised_id).kind for normalised_id in application.normalised_ids}
+    return bool(kinds) and ClientKind.STREAMS not in kinds
 
 
 def _explain(identity_key: IdentityKey) -> str:
@@ -104,6 +118,7 @@ def _stands_aside(application: Application) -> bool:
 
 
 def _join_within(account: str, applications: list[Application], config: Config) -> list[Application]:
+    applications = join_on(applications, _sides, lambda name: f"These clients are the input and output of {name}.")
     applications = join_on(
         applications, _as_instance, lambda key: f"The numbered clients {key[0]} do the same, as instances do."
     )
@@ -135,6 +150,9 @@ def _join_within(account: str, applications: list[Application], config: Config) 
             whole[0].why.add(reason)
         return whole + strangers + aside
     cause = f"{account} proves nothing" if is_anonymous(account) else f"{account} is shared"
+    if working and not declared_shared:
+        first = next((application for application in working if application.reads), working[0])
+        first.former_keys.add(IdentityKey(EvidenceRank.PRINCIPAL, short_name(account), account))
     for application in working:
         if application.is_unattributed or (
             not application.rule and may_be_partial(application) and (len(working) > 1 or declared_shared)
@@ -145,20 +163,24 @@ def _join_within(account: str, applications: list[Application], config: Config) 
     return applications
 
 
+def _sides(application: Application) -> list[str]:
+    chosen = application.normalised_ids if application.kinds == {ClientKind.CHOSEN} else ()
+    return sorted(filter(None, map(numbered_instance, chosen)))
+
+
 def _as_instance(application: Application) -> Iterator[tuple[str, frozenset[str], frozenset[str], frozenset[str]]]:
     """Joining `shop-1` and `shop-2` invents no path when they read and write the same, in the same groups."""
     if application.kinds == {ClientKind.CHOSEN}:
-        for identity_key in sorted(application.identity_keys):
-            if (
-                identity_key.rank is EvidenceRank.CLIENT
-                and (family := without_counters(identity_key.name)) != identity_key.name
-            ):
-                yield (
-                    family,
-                    application.topics(Action.READ),
-                    application.topics(Action.WRITE),
-                    frozenset(application.groups),
-                )
+        names = {key.name for key in application.identity_keys if key.rank is EvidenceRank.CLIENT}
+        families = {without_counters(name) for name in names if without_counters(name) != name}
+        families |= set(map(without_inner_counters, application.normalised_ids)) - application.normalised_ids
+        for family in sorted(families):
+            yield (
+                family,
+                application.topics(Action.READ),
+                application.topics(Action.WRITE),
+                frozenset(application.groups),
+            )
 
 
 def may_be_partial(application: Application) -> bool:

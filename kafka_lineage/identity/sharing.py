@@ -3,8 +3,16 @@
 import re
 
 from kafka_lineage.facts import Action
+from kafka_lineage.identity.addresses import all_addresses, are_apart
 from kafka_lineage.identity.application import Application, EvidenceRank
-from kafka_lineage.identity.clients import ClientKind, is_stock_name, ksql_query_in, runtime_of, without_counters
+from kafka_lineage.identity.clients import (
+    ClientKind,
+    is_stock_name,
+    ksql_query_in,
+    names_a_channel,
+    runtime_of,
+    without_counters,
+)
 from kafka_lineage.identity.principals import named_after, words
 
 
@@ -13,13 +21,19 @@ def sole_use(account: str, applications: list[Application]) -> str | None:
     named = [
         application
         for application in applications
-        if not (application.is_unattributed or _is_stock_producer(application))
+        if not (application.is_unattributed or _is_stock_producer(application) or _is_channel(application))
     ]
     if any(_is_hosted(account, application) for application in named):
         return None
     if len({application.rule.name for application in named if application.rule}) > 1:
         return None
     if (_mixes_runtimes(applications) or _has_two_wholes(applications)) and not _bears_name(account, named):
+        return None
+    if (
+        len(named) < len(applications)
+        and not _bears_name(account, named)
+        and _are_separate_programs(account, applications)
+    ):
         return None
     if len(named) <= 1:
         return f"No other application has been seen to use {account}."
@@ -44,6 +58,27 @@ def _is_stock_producer(application: Application) -> bool:
     return stock and application.rule is None and not application.reads
 
 
+def _is_channel(application: Application) -> bool:
+    names = application.normalised_ids
+    return bool(names) and all(map(names_a_channel, names)) and not (application.rule or application.groups)
+
+
+def _are_separate_programs(account: str, applications: list[Application]) -> bool:
+    """Whether a path through them would lead from one library, or one host, to another."""
+    if not (any(each.reads for each in applications) and any(each.writes for each in applications)):
+        return False
+    runtimes = {runtime_of(normalised_id) for each in applications for normalised_id in each.normalised_ids}
+    if len(runtimes - {None}) > 1:
+        return True
+    # A Flink job's sources and sinks run on different hosts, as may the parts of `fraud-check` under `User:fraud`.
+    core = named_after(account)[0]
+    spread = any(
+        ClientKind.FLINK in each.kinds or any(name[: len(core)] == core for name in _names(each))
+        for each in applications
+    )
+    return not spread and are_apart(all_addresses(each.activities) for each in applications)
+
+
 def _is_hosted(account: str, application: Application) -> bool:
     """A connector or query runs under its server's principal, as do the server's other clients."""
     if application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}:
@@ -56,7 +91,7 @@ def _is_hosted(account: str, application: Application) -> bool:
 
 
 def _mixes_runtimes(applications: list[Application]) -> bool:
-    """An application may read with one library and write with another, but hardly does either with two."""
+    """An application hardly reads, or writes, with two libraries."""
     for action in (Action.READ, Action.WRITE):
         normalised_ids = {
             f.key.normalised_id

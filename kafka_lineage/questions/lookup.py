@@ -23,6 +23,7 @@ def find_node(context: QueryContext, text: str) -> Node:
     found = found or {node for node in _also_known_as(context, text) if snapshot.node(node)}
     # A deleted topic's namesake, or a monitor's, should not make the usual name ambiguous.
     likely = (len(found) > 1 and _in_graph(context, found)) or found
+    likely = _without_namesakes(context, likely)
     if len(likely) == 1:
         return likely.pop()
     if likely:
@@ -32,6 +33,13 @@ def find_node(context: QueryContext, text: str) -> Node:
             text, [f"{n} (id {i})" if names.count(n) > 1 else n for n, i in zip(names, ids, strict=True)]
         )
     raise NoSuchNode(text, _suggestions(context, text))
+
+
+def _without_namesakes(context: QueryContext, nodes: set[Node]) -> set[Node]:
+    """A topic at an unknown address is reached through a doubt from its namesake on a known cluster."""
+    known = {node for node in nodes if node.type == "topic" and node.namespace in context.graph.clusters.known}
+    doubted = {edge.target for node in known for edge in node.outputs if edge.doubts and edge.target.type == "topic"}
+    return nodes - (doubted - known)
 
 
 def _in_graph(context: QueryContext, nodes: set[Node]) -> set[Node]:

@@ -49,4 +49,6 @@ class AdminCollector:
                 raise PollFailed(str(explain(error, self._connection))) from None
             before = self._last if self._last and self._last.cluster == listing.cluster else None
             self._last, self.source = listing, SOURCE_PREFIX + listing.cluster
-            return to_poll(listing, before, known)
+            poll = to_poll(listing, before, known)
+            poll.listing["", "cluster"]["bootstrap"] = self._connection.bootstrap_servers.split(",")
+            return poll

@@ -47,6 +47,8 @@ class ClusterInfo(msgspec.Struct, frozen=True):
     """A cluster's brokers, each as `host:port`. The subject is empty."""
 
     brokers: tuple[str, ...] = ()
+    bootstrap: tuple[str, ...] = ()
+    """The addresses that it was reached by, which may be a load balancer's."""
 
 
 class BrokerInfo(msgspec.Struct, frozen=True):

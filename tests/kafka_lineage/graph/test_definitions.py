@@ -79,8 +79,9 @@ def test_any_list_of_a_clusters_brokers_names_it_and_a_placeholder_names_none(lo
     findings += [process(name, [topic("orders", namespace)], [], "job") for name, namespace in spellings.items()]
     config = msgspec.convert({"clusters": [{"alias": "prod", "brokers": ["b1:9092", "b2:9092"]}]}, Config)
     ask = log.ask(config)
-    assert ask.affected("orders@prod") == {"B": True}
-    assert ask.affected("A") == {"orders": True, "B": True}
+    assert ask.affected("orders@prod") == {"B": True, "orders": False, "C": False}
+    hits = ask.lineage.impact(scope(), "A")["affected"]
+    assert [hit["node"]["name"] for hit in hits if hit["certain"]] == ["orders", "B"]
     assert "unresolved" in ask.lineage.details(scope(), "topic:orders@kafka://null:-1")["notes"][0]
 
 

@@ -66,6 +66,9 @@ def test_stragglers_do_not_revive_a_deleted_topic_and_a_new_one_does(log):
     assert log.ask().edges(include="removed")["t", "g"]["state"] == "removed"
     assert log.ask().flows(at=HOUR - 1) == {("t", "g")}
     admin.creates("t", 3 * HOUR)
+    assert "t" in log.ask().nodes()
+    assert log.ask().affected("t") == {"g": False}
+    reader.reads("t", 3 * HOUR + 45)
     assert log.ask().flows() == {("t", "g")}
     assert log.ask().flows(at=2 * HOUR) == set()
 

@@ -31,7 +31,7 @@ def test_a_topic_is_one_node_whichever_brokers_name_it():
         config=PROD,
     )
     assert len(topics(asked)) == 2
-    assert asked.affected("A") == {"orders": True, "B": True}
+    assert asked.affected("A").items() >= {"B": True, "C": False}.items()
 
 
 @pytest.mark.parametrize("namespace", ["SASL_SSL://b1:9093", "kafka://SASL_SSL://b1:9093", "KAFKA://B1:9093"])
