@@ -3,6 +3,7 @@
 import tomllib
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -85,6 +86,54 @@ class Label(_Table, frozen=True):
     tool: bool = False
 
 
+class ConnectorRow(_Table, frozen=True):
+    """A connector family: its classes, and templates such as `{kafka.topic}` for the ends that its settings name."""
+
+    source: Patterns = ()
+    sink: Patterns = ()
+    when: dict[str, str] = {}
+    """Patterns that settings must match. The first row of a class that fits is followed."""
+    like: str = ""
+    """A known class that names its ends in the same way."""
+    settings: dict[str, str] = {}
+    """With `like`: that class's settings, from this one's."""
+    topic: str = ""
+    """The topics that a source writes."""
+    namespace: str = ""
+    port: str = ""
+    """For a host that gives none."""
+    dataset: str = ""
+    naming: Literal["plain", "path", "topic-folders", "jms", "url"] = "plain"
+    each: str = ""
+    """A list. There is a dataset for each entry, which is `${item}`."""
+    item_variables: Patterns = ()
+    """What the connector's own settings call `${item}`."""
+    map: str = ""
+    """A list of pairs of a topic and an item, which come before `each`."""
+    map_separator: str = ":"
+    kcql: str = ""
+    """The same pairs, as Lenses' `INSERT INTO … SELECT … FROM …`."""
+    count: str = "1"
+    """How often the row holds, with `#` in settings' names counting from 1."""
+    sink_topics: str = ""
+    """The only topics that a sink sends to this dataset."""
+    internal_topics: Patterns = ()
+    keeps_fields: bool = False
+    """Whether a sink writes each field under its own name."""
+    shown: Patterns = ()
+    """More settings that are harmless to keep and show."""
+
+    def __post_init__(self) -> None:
+        if not self.classes:
+            raise ValueError("a connector row needs `source` or `sink`, with the connector's class")
+        if not self.map_separator:
+            raise ValueError("`map_separator` is empty")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*listed(self.source), *listed(self.sink))))
+
+
 class Config(_Table, frozen=True):
     """The contents of a lineage.toml."""
 
@@ -92,6 +141,7 @@ class Config(_Table, frozen=True):
     mirrors: tuple[Mirror, ...] = ()
     applications: tuple[ApplicationRule, ...] = ()
     labels: tuple[Label, ...] = ()
+    connectors: tuple[ConnectorRow, ...] = ()
     shared_principals: Patterns = ()
     """Principals that several applications use, even if only one has been seen."""
 

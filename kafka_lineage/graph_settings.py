@@ -4,10 +4,13 @@ from datetime import timedelta
 
 from kafka_lineage.config import Config, Convention, GraphSettings, load_config
 from kafka_lineage.settings import Settings
+from kafka_lineage.sources.connect.own_rows import check_rows
 
 
 def config_of(settings: Settings) -> Config:
-    return load_config(settings.config) if settings.config else Config()
+    config = load_config(settings.config) if settings.config else Config()
+    check_rows(config.connectors, str(settings.config))
+    return config
 
 
 def graph_settings_of(settings: Settings) -> GraphSettings:

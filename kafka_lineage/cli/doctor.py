@@ -63,11 +63,11 @@ def doctor(
 
 def _examine(settings: "Settings", *, describe_only: bool) -> Iterator[Finding]:
     from kafka_lineage.cli.checks.cluster import check_collector
-    from kafka_lineage.config import Config, load_config
+    from kafka_lineage.graph_settings import config_of
     from kafka_lineage.polling.collectors import configured_collectors
 
     now = clock.now()
-    collectors = configured_collectors(settings, load_config(settings.config) if settings.config else Config())
+    collectors = configured_collectors(settings, config_of(settings))
     names_a_cluster = settings.bootstrap_server or settings.command_config
     if not (names_a_cluster or collectors):
         raise BadInput("nothing to check; give --bootstrap-server HOST:PORT, or kafka://HOST:PORT")

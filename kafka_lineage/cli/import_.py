@@ -26,6 +26,7 @@ def import_(
 ) -> None:
     """Load an export into a cluster or a data folder. It merges with what is there, so doing it twice is harmless."""
     from kafka_lineage.cli.progress import read_files
+    from kafka_lineage.graph_settings import config_of
     from kafka_lineage.settings import Settings
     from kafka_lineage.stores.directory import DirectoryStore
 
@@ -41,7 +42,7 @@ def import_(
         store = ChangelogStore(settings)
     else:
         raise BadQuestion("say where to import to, with --bootstrap-server or --data-dir")
-    loaded = read_files(files)
+    loaded = read_files(files, config_of(settings).connectors)
     if loaded.skipped:
         # Once stored, nothing would tell that these facts have holes.
         raise BadInput("nothing was imported, as part of the input is damaged; to go on without it, export it first")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kafka_lineage import clock
 from kafka_lineage.cli.output import note
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.files.loader import Loaded, list_files, load_files
 from kafka_lineage.files.streams import STANDARD_INPUT
 
@@ -15,11 +16,11 @@ _BAR_FROM = 8 * 2**20
 _MOST_WORKERS = 32
 
 
-def read_files(files: Sequence[Path]) -> Loaded:
+def read_files(files: Sequence[Path], connector_rows: Sequence[ConnectorRow] = ()) -> Loaded:
     """Each bad line is reported on standard error."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with _progress(files) as advance:
-        loaded = load_files(files, clock.now(), advance, min(cores, _MOST_WORKERS))
+        loaded = load_files(files, clock.now(), advance, min(cores, _MOST_WORKERS), connector_rows)
     for line in loaded.skipped:
         note(f"skipped {line}")
     return loaded

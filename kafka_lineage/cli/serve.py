@@ -48,7 +48,7 @@ def serve(
     configure_logs(settings, "api")
     config = config_of(settings)
     sources = Sources.parse(given.sources or (), given.demo)
-    loaded = read_sources(sources, read_files)
+    loaded = read_sources(sources, read_files, config)
     collectors = collectors_for(sources.clusters if has_sources else configured_clusters(config), settings, config)
     service = Service(
         DirectoryStore(settings.data_dir, loaded.facts) if settings.data_dir else MemoryStore(loaded.facts),

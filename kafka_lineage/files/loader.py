@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from kafka_lineage.answers import Caveat
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet
 from kafka_lineage.files.documents import Flaw
@@ -45,12 +46,16 @@ def list_files(source: Path) -> list[Path]:
 
 
 def load_files(
-    sources: Sequence[Path], now: int, progress: Callable[[int], None] = lambda _: None, workers: int = 1
+    sources: Sequence[Path],
+    now: int,
+    progress: Callable[[int], None] = lambda _: None,
+    workers: int = 1,
+    connector_rows: Sequence[ConnectorRow] = (),
 ) -> Loaded:
     """`progress` is told of each further block's size. Raises `BadInput` for a source with nothing that we know."""
     listed = {source: list_files(source) for source in sources}
     with closing(Workers(chain(*listed.values()), workers, now, progress)) as others:
-        loader = _Loader(now, progress, others)
+        loader = _Loader(now, progress, others, connector_rows)
         for source, paths in listed.items():
             if paths == [source]:
                 loader.read_file(source, may_be_empty=len(listed) > 1)
@@ -62,7 +67,10 @@ def load_files(
 
 
 class _Loader:
-    def __init__(self, now: int, progress: Callable[[int], None], workers: Workers) -> None:
+    def __init__(
+        self, now: int, progress: Callable[[int], None], workers: Workers, rows: Sequence[ConnectorRow]
+    ) -> None:
+        self._rows = rows
         self.files_read = 0
         self._workers = workers
         self._now = now
@@ -119,7 +127,7 @@ class _Loader:
     def _read_here(self, path: Path) -> Outcome:
         facts = self._loaded.facts
         with open_source(path) as file:
-            reader = FileReader(FileContext(str(path), self._now, facts), facts.add_all)
+            reader = FileReader(FileContext(str(path), self._now, facts, connector_rows=self._rows), facts.add_all)
             return reader.read(text_blocks(raw_blocks(file, self._progress)))
 
     def _gather(self, path: Path) -> Outcome:

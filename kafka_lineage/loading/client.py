@@ -10,7 +10,7 @@ from typing import Any
 
 from kafka_lineage import clock
 from kafka_lineage.answers import Caveat
-from kafka_lineage.config import Config, GraphSettings
+from kafka_lineage.config import Config, ConnectorRow, GraphSettings
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts.polls import Poll, differences, health
 from kafka_lineage.files.loader import Loaded, load_files
@@ -25,12 +25,12 @@ from kafka_lineage.settings import Settings
 from kafka_lineage.sources.collector import Collector, PollFailed
 from kafka_lineage.sources.registry import COLLECTORS
 
-FileReader = Callable[[Sequence[Path]], Loaded]
+FileReader = Callable[[Sequence[Path], Sequence[ConnectorRow]], Loaded]
 
 
-def read_quietly(files: Sequence[Path]) -> Loaded:
+def read_quietly(files: Sequence[Path], connector_rows: Sequence[ConnectorRow]) -> Loaded:
     """In this process alone, as worker processes would run a caller's script again."""
-    return load_files(files, clock.now())
+    return load_files(files, clock.now(), connector_rows=connector_rows)
 
 
 class LineageClient:
@@ -70,7 +70,7 @@ class LineageClient:
         """Reads the files and polls the live systems, the first time only. Answers are as of that moment."""
         if self._loaded is None:
             config, sources = self._config, self._sources
-            loaded = read_sources(sources, self._read)
+            loaded = read_sources(sources, self._read, config)
             if self._polls:
                 collectors = collectors_for(sources.clusters, self._settings, config)
                 needed = len(sources.clusters) if sources.files or sources.clusters else len(collectors)
@@ -105,14 +105,14 @@ def load_settings(demo: bool, **flags: Any) -> Settings:
     return Settings.load(**flags | {"config": flags.get("config") or (demo_config() if demo else None)})
 
 
-def read_sources(sources: Sources, read: FileReader) -> Loaded:
+def read_sources(sources: Sources, read: FileReader, config: Config) -> Loaded:
     """The files, and each server's export."""
     with TemporaryDirectory() as folder:
         exports = [Path(folder, f"export-{number}") for number in range(len(sources.servers))]
         for url, path in zip(sources.servers, exports, strict=True):
             with path.open("wb") as file:
                 file.writelines(Server(url).stream("/api/v1/export"))
-        return read([*sources.files, *exports])
+        return read([*sources.files, *exports], config.connectors)
 
 
 def configured_clusters(config: Config) -> list[str]:

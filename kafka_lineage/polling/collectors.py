@@ -2,6 +2,8 @@
 
 import pkgutil
 from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 from kafka_lineage.config import Config
 from kafka_lineage.settings import Settings
@@ -19,6 +21,8 @@ def configured_collectors(settings: Settings, config: Config, cluster: str = "")
     collectors = []
     for field, name in COLLECTORS.items():
         factory: Factory = pkgutil.resolve_name(f"kafka_lineage.sources.{name}")
+        if field == "connect":
+            factory = partial(cast(Callable[..., Collector], factory), own_rows=config.connectors)
         clusters: dict[str, str] = dict.fromkeys(getattr(settings, field), cluster)
         for known in config.clusters:
             namespace = known.id or known.alias or (f"kafka://{','.join(known.brokers)}" if known.brokers else "")

@@ -1,9 +1,10 @@
 """What a format offers, so that its files are recognised by their content."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.facts import ActivityDelta, Fact, FactSet, Json
 
 Content = TypeVar("Content")
@@ -22,6 +23,8 @@ class FileContext:
     """Add to it, by code, what every answer should say."""
     memory: dict[str, Json] = field(default_factory=dict)
     """For a format whose documents build on earlier ones in the same file."""
+    connector_rows: Sequence[ConnectorRow] = ()
+    """The user's own families, which say what more of a connector's settings to keep."""
 
 
 class SetAside(Exception):

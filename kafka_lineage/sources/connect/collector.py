@@ -2,10 +2,12 @@
 
 import asyncio
 import hashlib
+from collections.abc import Sequence
 from urllib.parse import quote
 
 import msgspec
 
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.facts.polls import Poll
@@ -27,7 +29,14 @@ _ABSENT_CONNECTOR = "data-lineage-start-check"
 class ConnectCollector:
     """Polls a Kafka Connect cluster for its connectors' settings, states and active topics."""
 
-    def __init__(self, url: str, cluster: str = "", interval: float = NAMES_INTERVAL, timeout: float = TIMEOUT) -> None:
+    def __init__(
+        self,
+        url: str,
+        cluster: str = "",
+        interval: float = NAMES_INTERVAL,
+        timeout: float = TIMEOUT,
+        own_rows: Sequence[ConnectorRow] = (),
+    ) -> None:
         self._endpoint = Endpoint("Kafka Connect", url, timeout)
         self._cluster = cluster
         self.source = SOURCE_PREFIX + self._endpoint.url
@@ -37,6 +46,7 @@ class ConnectCollector:
         self._last: Poll | None = None
         self._names: set[str] = set()
         self._described: dict[bytes, dict[str, Json]] = {}
+        self._own_rows = own_rows
         self._topics: dict[str, list[str]] = {}
         self._topic_faults: dict[str, PollFailed] = {}
         self._asked: dict[str, None] = {}
@@ -63,7 +73,9 @@ class ConnectCollector:
             # Finding the harmless settings is most of a poll's work, and they seldom change.
             digest = hashlib.blake2b(msgspec.json.encode([name, entry])).digest()
             try:
-                aspects = described.get(digest) or describe(name, entry.get("info"), entry.get("status"), self._cluster)
+                aspects = described.get(digest) or describe(
+                    name, entry.get("info"), entry.get("status"), self._cluster, self._own_rows
+                )
             except BadInput as error:
                 poll.warnings["connector-unreadable"] = f"Kafka Connect at {self._endpoint.url}: {error}."
                 aspects = {}

@@ -1,11 +1,8 @@
-"""What a connector family is given, and what it answers. The families are the modules of `families`."""
+"""What a connector family is given, and what it answers. `lookup` finds the family of a class."""
 
-import functools
-import importlib
-import pkgutil
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kafka_lineage.definitions import Claim, GraphContext, Ref
@@ -16,10 +13,28 @@ from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
 ANY = "*"
 """In a name, a part that depends on each record. No topic's name can hold it."""
 
+_OWN_VARIABLE = re.compile(
+    r"\$\{(?:topic|source\.\w+)\}|\{\{\s*(?:topic|partition|start_offset|timestamp|key)\b[^}]*\}\}"
+)
+
 
 def is_unresolved(value: str) -> bool:
     """Whether a config provider or a template fills part of it in, out of our sight."""
     return any(sign in value for sign in (MASK, "${", "{{"))
+
+
+def is_provided(value: str) -> bool:
+    """As `is_unresolved`, for a setting that may hold the connector's own variables."""
+    return is_unresolved(_OWN_VARIABLE.sub("", value))
+
+
+def is_topic_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[a-zA-Z0-9._-]{1,249}", name))
+
+
+def hosts_in(addresses: str) -> str:
+    """From a list of hosts or URLs. Old MongoDB settings put the replica set first: `rs0/host:port`."""
+    return ",".join(re.findall(r"(?:^|,)\s*(?:[\w+:]+://|[\w-]+/(?=\w))?([^,/?;]+)", addresses))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -39,11 +54,15 @@ class Connector:
         """The first that is set. Later keys are older names."""
         return next(filter(None, map(self.settings.get, keys)), default)
 
+    def text(self, *keys: str, default: str = "") -> str:
+        """As `get`, but a setting that is there and empty does not take the default."""
+        return self.get(*keys, default="" if any(key in self.settings for key in keys) else default)
+
     def flag(self, key: str, default: bool = False) -> bool:
         return self.get(key, default=str(default)).lower() == "true"
 
     def items(self, *keys: str, default: str = "") -> list[str]:
-        return [item.strip() for item in self.get(*keys, default=default).split(",") if item.strip()]
+        return [item.strip() for item in self.text(*keys, default=default).split(",") if item.strip()]
 
     def pairs(self, *keys: str) -> dict[str, str]:
         """From `a:b,c:d`."""
@@ -53,20 +72,26 @@ class Connector:
     def note(self, text: str) -> None:
         self.notes[text] = None
 
+    def note_unreadable(self, key: str) -> None:
+        self.note(f"{key} is filled in by a config provider or cannot be read, so what it names is not known.")
+
     def required(self, *keys: str) -> str:
         """Empty, with a note, if it is missing or cannot be read."""
         value = self.get(*keys)
         if not value:
-            self.note(f"{keys[0]} is not set, so what it would name is not known.")
+            state = "empty" if keys[0] in self.settings else "not set"
+            self.note(f"{keys[0]} is {state}, so what it would name is not known.")
         elif is_unresolved(value):
-            self.note(f"{keys[0]} is filled in by a config provider or cannot be read, so what it names is not known.")
+            self.note_unreadable(next(filter(self.get, keys)))
             return ""
         return value
 
     def server(self, scheme: str, *keys: str, port: str = "") -> str:
         """The namespace of the hosts or URLs in a setting."""
-        # Old MongoDB settings put the replica set first: `rs0/host:port`.
-        hosts = ",".join(re.findall(r"(?:^|,)\s*(?:[\w+:]+://|[\w-]+/(?=\w))?([^,/?;]+)", self.required(*keys)))
+        hosts = hosts_in(self.required(*keys))
+        if port and not port.isdigit():
+            self.note("Its port is filled in by a config provider or is no number, so its server is not known.")
+            hosts = ""
         return datasets.namespace(scheme, hosts, port) if hosts else self.unresolved(scheme)
 
     def unresolved(self, scheme: str) -> str:
@@ -129,6 +154,12 @@ class Family:
     classes: tuple[str, ...]
     keys: str
     """The settings that are harmless to keep, with spaces between. `*` stands for any text."""
+    naming: str = ""
+    """More of them, which shape the name of what it writes. If a config provider fills one in, that is not known."""
+    names: str = ""
+    """Those that are kept unless their value looks like credentials."""
+    presence: str = ""
+    """Those of which only the name is kept."""
     urls: str = ""
     """Those that are kept once stripped of credentials."""
     queries: str = ""
@@ -136,20 +167,18 @@ class Family:
     source: Callable[[Connector], SourcePlan] | None = None
     sink: Callable[[Connector], SinkPlan] | None = None
 
+    def source_plan(self, connector: Connector) -> SourcePlan:
+        plan = self.source(connector) if self.source else SourcePlan()
+        if self._can_name(connector):
+            return plan
+        return replace(plan, streams=[stream._replace(topic=ANY) for stream in plan.streams], discover=None)
 
-def family_of(connector_class: str) -> Family | None:
-    return _families().get(connector_class)
+    def sink_plan(self, connector: Connector) -> SinkPlan:
+        plan = self.sink(connector) if self.sink else SinkPlan()
+        return plan if self._can_name(connector) else replace(plan, targets=lambda _: ())
 
-
-@functools.cache
-def _families() -> dict[str, Family]:
-    """By class, and by the short names that Connect takes for it. Of two with one short name, the first has it."""
-    package = importlib.import_module(f"{__package__}.families")
-    found: dict[str, Family] = {}
-    for listed in pkgutil.iter_modules(package.__path__):
-        for family in importlib.import_module(f"{package.__name__}.{listed.name}").FAMILIES:
-            for name in family.classes:
-                short = name.rpartition(".")[2]
-                for alias in (name, short, short.removesuffix("Connector")):
-                    found.setdefault(alias, family)
-    return found
+    def _can_name(self, connector: Connector) -> bool:
+        provided = [key for key in self.naming.split() if is_provided(connector.get(key))]
+        for key in provided:
+            connector.note_unreadable(key)
+        return not provided

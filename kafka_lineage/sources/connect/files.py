@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 import msgspec
 
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json, Statement
 from kafka_lineage.properties import parse_properties
@@ -17,8 +18,8 @@ from kafka_lineage.times import ALWAYS
 _MIRROR_CLASS = "org.apache.kafka.connect.mirror.Mirror{}Connector"
 
 
-def saved(name: str, info: Json, status: Json = None) -> list[Statement]:
-    return [_statement(name, aspect, value) for aspect, value in describe(name, info, status).items()]
+def saved(name: str, info: Json, status: Json = None, *, rows: Sequence[ConnectorRow] = ()) -> list[Statement]:
+    return [_statement(name, aspect, value) for aspect, value in describe(name, info, status, own_rows=rows).items()]
 
 
 def _statement(name: str, aspect: str, value: Json) -> Statement:
@@ -31,13 +32,13 @@ def _statement(name: str, aspect: str, value: Json) -> Statement:
 def _read_json(document: dict[str, Json], context: FileContext) -> list[Statement] | None:
     config = document.get("config")
     if isinstance(config, dict) and ("connector.class" in config or {"name", "tasks"} <= document.keys()):
-        return saved(_name(context, document, config), document, document.get("status"))
+        return saved(_name(context, document, config), document, document.get("status"), rows=context.connector_rows)
     if "connector.class" in document:
-        return saved(_name(context, document), {"config": document})
+        return saved(_name(context, document), {"config": document}, rows=context.connector_rows)
     if isinstance(document.get("connector"), dict) and {"name", "tasks"} <= document.keys():
-        return saved(_name(context, document), None, document)
+        return saved(_name(context, document), None, document, rows=context.connector_rows)
     if _is_entry(document) and isinstance((part := document.get("info") or document["status"]).get("name"), str):
-        return saved(part["name"], document.get("info"), document.get("status"))
+        return saved(part["name"], document.get("info"), document.get("status"), rows=context.connector_rows)
     if any(map(_is_entry, document.values())):
         return list(_read_listing(document, context))
     if listed := active_topics(document):
@@ -57,7 +58,7 @@ def _read_listing(listing: Mapping[str, Json], context: FileContext) -> Iterator
         try:
             if not _is_entry(entry):
                 raise BadInput(f"the connector {name!r} has neither `info` nor `status`")
-            yield from saved(name, entry.get("info"), entry.get("status"))
+            yield from saved(name, entry.get("info"), entry.get("status"), rows=context.connector_rows)
         except BadInput as error:
             context.warnings["connector-unreadable"] = f"{context.name}: {error}, so it is left out."
 
@@ -79,7 +80,7 @@ def _read_properties(text: str, context: FileContext) -> list[Statement] | None:
             raise BadInput("this looks like YAML; give the connector's settings as JSON or Java properties")
         if properties["connector.class"].startswith(("'", '"')):
             raise BadInput("Java properties take no quotes round their values")
-        return saved(_name(context, properties), {"config": properties})
+        return saved(_name(context, properties), {"config": properties}, rows=context.connector_rows)
     if not any(key.endswith(".bootstrap.servers") for key in properties):
         return None
     return [fact for name, config in _mirror_connectors(properties) for fact in saved(name, {"config": config})]

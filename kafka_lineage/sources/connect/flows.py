@@ -1,10 +1,10 @@
 """One connector's reads, writes, routes and columns, from its family's answer and its transforms."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Prediction, Ref
-from kafka_lineage.sources.connect import java
+from kafka_lineage.sources.connect import java, unknown
 from kafka_lineage.sources.connect.family import (
     ANY,
     Connector,
@@ -12,10 +12,10 @@ from kafka_lineage.sources.connect.family import (
     SinkPlan,
     SourcePlan,
     Stream,
-    family_of,
     is_unresolved,
 )
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
+from kafka_lineage.sources.connect.lookup import family_of
 from kafka_lineage.sources.connect.transforms import Chain, RecordShape, fits
 
 _KAFKAS_OWN = ("__consumer_offsets", "__transaction_state", "__share_group_state")
@@ -51,7 +51,7 @@ class _Flows:
 def define(connector: Connector, kind: str, written_by_connectors: Collection[Ref]) -> Definition:
     """With no system, period or state yet. `kind` is what Connect calls it, if it said."""
     connector_class = connector.get("connector.class")
-    family = family_of(connector_class)
+    family = family_of(connector_class, connector.graph.config.connectors)
     if family is None:
         connector.note(
             f"The class {connector_class} is not known, so only its topics are shown, not what lies behind it."
@@ -118,9 +118,10 @@ def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> Non
         flows.write(target)
         for ref in flows.reads:
             flows.route(ref, target, UNCHANGED if topic == connector.get(side_keys[0]) else None)
-    if not (family and family.sink):
+    if not family:
+        _add_named_targets(connector, flows)
         return
-    sink = family.sink(connector)
+    sink = family.sink_plan(connector)
     flows.claims += sink.claims
     chain = Chain(connector)
     for ref in flows.reads:
@@ -128,6 +129,28 @@ def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> Non
             _land(connector, sink, flows, ref, record)
     for topic in sink.plumbing:
         flows.write(Flow(flows.topic(topic), internal=True))
+
+
+def _add_named_targets(connector: Connector, flows: _Flows) -> None:
+    named = [target for ref in flows.reads for target in unknown.datasets_named(connector, ref.name)]
+    for target in named:
+        flows.write(Flow(target, certain=False))
+    if named:
+        connector.note(f"Its settings suggest that it writes {_some(ref.name for ref in named)}.")
+
+
+def _add_named_ends(connector: Connector, chain: Chain, flows: _Flows, used: Collection[str]) -> None:
+    if origins := unknown.datasets_named(connector):
+        connector.note(f"Its settings suggest that it reads {_some(ref.name for ref in origins)}.")
+        flows.reads |= {ref: Flow(ref, certain=False) for ref in origins}
+    if not used and (topics := unknown.topics_named(connector)):
+        connector.note(f"Its settings suggest that it writes {_some(topics)}, but no write has been seen.")
+        for topic in topics:
+            _add_stream(connector, chain, flows, Stream(None, topic), (), certain=False)
+
+
+def _some(names: Iterable[str]) -> str:
+    return ", ".join(list(dict.fromkeys(names))[:5])
 
 
 def _land(connector: Connector, sink: SinkPlan, flows: _Flows, source: Ref, record: RecordShape) -> None:
@@ -167,7 +190,7 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
 
 
 def _add_source(connector: Connector, family: Family | None, flows: _Flows, taken: Collection[Ref]) -> None:
-    source = family.source(connector) if family and family.source else SourcePlan()
+    source = family.source_plan(connector) if family else SourcePlan()
     flows.cluster = flows.cluster if source.cluster is None else source.cluster
     flows.claims += source.claims
     chain = Chain(connector)
@@ -191,12 +214,12 @@ def _add_source(connector: Connector, family: Family | None, flows: _Flows, take
     unexplained = [topic for topic in data_topics if flows.topic(topic) not in flows.writes]
     if unexplained and (not source.is_complete or chain.opaque or not source.streams):
         _add_unexplained(connector, flows, unexplained, chain.opaque)
+        if family:
+            connector.note(f"What feeds {_some(unexplained)} cannot be told from its settings.")
     if not source.is_complete and not data_topics:
         _add_possible(connector, source, chain, flows, taken)
-    if not family and not used and (named := connector.get("kafka.topic", "topic", "topics")):
-        connector.note(f"Its settings suggest that it writes {named}, but no write has been seen.")
-        for topic in connector.items("kafka.topic", "topic", "topics"):
-            _add_stream(connector, chain, flows, Stream(None, topic), (), certain=False)
+    if not family:
+        _add_named_ends(connector, chain, flows, used)
 
 
 def _plumbing(connector: Connector, source: SourcePlan, chain: Chain) -> dict[str, bool]:
@@ -256,8 +279,6 @@ def _add_unexplained(connector: Connector, flows: _Flows, topics: list[str], opa
             flows.write(Flow(flows.topic(topic)))
         for origin in origins:
             flows.route(origin, Flow(flows.topic(topic)), None)
-    if family_of(connector.get("connector.class")):
-        connector.note(f"What feeds {', '.join(topics[:5])} cannot be told from its settings.")
 
 
 def _add_possible(

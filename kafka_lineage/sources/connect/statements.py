@@ -1,9 +1,10 @@
 """Connect's replies as statements, whose subject is the connector's name. Nothing secret gets past here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from kafka_lineage.config import ConnectorRow
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Json
 from kafka_lineage.facts.typed import Aspect
@@ -48,7 +49,9 @@ ACTIVE_TOPICS = Aspect(TOPICS, tuple[str, ...])
 VALUE_TYPES = (CONFIGS, STATES, ACTIVE_TOPICS)
 
 
-def describe(name: str, info: Json, status: Json, cluster: str = "") -> dict[str, Json]:
+def describe(
+    name: str, info: Json, status: Json, cluster: str = "", own_rows: Sequence[ConnectorRow] = ()
+) -> dict[str, Json]:
     """By aspect, from the replies to `GET /connectors/<name>` and `…/status`. Either may be None."""
     aspects: dict[str, Json] = {}
     secrets: list[str] = []
@@ -56,7 +59,7 @@ def describe(name: str, info: Json, status: Json, cluster: str = "") -> dict[str
         if not isinstance(info, dict) or not isinstance(info.get("config"), dict):
             raise BadInput(f"the connector {name!r} has no `config` object")
         config = as_text(info["config"])
-        kept = harmless(config)
+        kept = harmless(config, own_rows)
         secrets += secrets_in(config, kept)
         kinds = (reply.get("type") for reply in (info, status) if isinstance(reply, dict))
         kind = next((kind for kind in kinds if kind in ("source", "sink")), "")

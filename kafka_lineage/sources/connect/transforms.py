@@ -124,7 +124,10 @@ def _branches(step: _Step, record: RecordShape) -> Iterator[RecordShape]:
 
 
 def _sounds_like_router(step: _Step) -> bool:
-    return bool(re.search("Rout|Topic", step.type.rpartition(".")[2]))
+    """Or a config provider hides what it is."""
+    return bool(re.search("Rout|Topic", step.type.rpartition(".")[2])) or is_unresolved(
+        step.name + step.own.get("type")
+    )
 
 
 def _regex_and_replacement(step: _Step) -> tuple[java.Pattern, str]:
@@ -149,7 +152,7 @@ def _route_by_regex(step: _Step, record: RecordShape) -> Iterator[RecordShape]:
 
 
 def _route_by_time(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
-    shape = step.own.get("topic.format", default="${topic}-${timestamp}").replace("${timestamp}", ANY)
+    shape = step.own.text("topic.format", default="${topic}-${timestamp}").replace("${timestamp}", ANY)
     return [record._replace(topic=shape.replace("${topic}", record.topic))]
 
 
@@ -191,7 +194,7 @@ def _replace_fields(own: Connector, fields: FieldMap) -> FieldMap:
 
 
 def _flatten(step: _Step, record: RecordShape) -> Sequence[RecordShape]:
-    delimiter = step.own.get("delimiter", default=".")
+    delimiter = step.own.text("delimiter", default=".")
     if delimiter == "." or record.fields is None:
         return [record]
     fields = record.fields.flatten(delimiter, record.source_fields) if record.source_fields else None

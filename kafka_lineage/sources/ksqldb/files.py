@@ -57,7 +57,9 @@ def _read_sql(text: str, context: FileContext) -> list[Statement] | None:
     if not script.kept and not script.connectors:
         return None
     connectors = [
-        fact for name, config in script.connectors.items() for fact in connect.saved(name, {"config": config})
+        fact
+        for name, config in script.connectors.items()
+        for fact in connect.saved(name, {"config": config}, rows=context.connector_rows)
     ]
     return [_statement(PurePath(context.name).name, SCRIPT, script.kept), *connectors]
 

@@ -34,7 +34,8 @@ def sink(connector: Connector) -> SinkPlan:
 FAMILIES = (
     Family(
         classes=("com.wepay.kafka.connect.bigquery.BigQuerySinkConnector",),
-        keys="project defaultDataset datasets topic2TableMap topicsToTables sanitizeTopics autoCreateTables",
+        keys="project defaultDataset autoCreateTables",
+        naming="datasets topic2TableMap topicsToTables sanitizeTopics",
         sink=sink,
     ),
 )

@@ -31,8 +31,9 @@ def sink(connector: Connector) -> SinkPlan:
 FAMILIES = (
     Family(
         classes=("org.apache.iceberg.connect.IcebergSinkConnector", "io.tabular.iceberg.connect.IcebergSinkConnector"),
-        keys="""iceberg.tables iceberg.tables.route-field iceberg.tables.dynamic-enabled iceberg.table.*.route-regex
+        keys="""iceberg.tables iceberg.tables.route-field iceberg.table.*.route-regex
             iceberg.control.topic iceberg.control.group-id iceberg.catalog iceberg.catalog.type""",
+        naming="iceberg.tables.dynamic-enabled",
         urls="iceberg.catalog.uri iceberg.catalog.warehouse",
         sink=sink,
     ),

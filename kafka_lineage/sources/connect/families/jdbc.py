@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
@@ -13,6 +14,7 @@ from kafka_lineage.sources.connect.settings import USER_KEYS
 
 QUERY_LIMIT = 50_000
 _DIALECTS = {"postgres": "postgres", "mysql": "mysql", "mssql": "tsql", "oracle": "oracle", "snowflake": "snowflake"}
+_FOLDS = {"postgres": str.lower, "oracle": str.upper, "snowflake": str.upper}
 _ENVELOPE = ("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction")
 
 
@@ -27,10 +29,31 @@ def _database(connector: Connector) -> Database | None:
     return Database(connector.unresolved("jdbc"))
 
 
+def _searched(connector: Connector, database: Database) -> Database:
+    """Where a source looks for its tables. The patterns are those of SQL's LIKE."""
+    for key in ("catalog.pattern", "schema.pattern"):
+        if not (pattern := connector.get(key)):
+            continue
+        if not re.fullmatch(r"(?:[\w$# -]|\\_)+", pattern):
+            if pattern == "%":
+                continue
+            connector.note(
+                f"{key} is a pattern or comes from a config provider, so it is not known where its tables are."
+            )
+            return Database(connector.unresolved("jdbc"))
+        name = pattern.replace("\\", "")
+        if key == "schema.pattern":
+            database = replace(database, schema=name)
+        # These have no catalogs to choose from, and their drivers ignore the pattern.
+        elif database.kind not in ("postgres", "oracle"):
+            database = replace(database, name=name)
+    return database
+
+
 def source(connector: Connector) -> SourcePlan:
     database = _database(connector)
-    if database and re.fullmatch(r"[\w$#]+", schema := connector.get("schema.pattern")):
-        database = Database(database.namespace, database.name, schema)
+    if database and not connector.get("query"):
+        database = _searched(connector, database)
     prefix = connector.get("topic.prefix")
     if query := connector.get("query"):
         # A listed table is looked for in every schema, and one in a query in the user's.
@@ -84,7 +107,7 @@ def _tables_in(query: str, dialect: str) -> tuple[tuple[str, ...], ...]:
         tree = sqlglot.parse_one(query, read=dialect or None)
     except (sqlglot.errors.SqlglotError, RecursionError):
         return ()
-    fold = {"postgres": str.lower, "oracle": str.upper, "snowflake": str.upper}.get(dialect, str)
+    fold = _FOLDS.get(dialect, str)
     local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
     tables = (t for t in tree.find_all(exp.Table) if t.name and (t.db or t.name.lower() not in local))
     return tuple(sorted({tuple(p.name if p.args.get("quoted") else fold(p.name) for p in t.parts) for t in tables}))
@@ -96,14 +119,36 @@ def _with_source(template: str, topic: str) -> str:
     return re.sub(r"\$\{source\.(\w+)\}", lambda field: known.get(field[1], ANY), template)
 
 
+def _as_the_sink_reads(connector: Connector, database: Database, name: str) -> Ref:
+    """Confluent's and Aiven's sinks split a name on its dots, whether they come from the format or from the topic."""
+    if connector.get("quote.sql.identifiers").lower() == "never":
+        name = _FOLDS.get(database.kind, str)(name)
+    parts = split_name(name)
+    if len(parts) > 3:
+        connector.note(f"Of a name with over three parts, such as {name}, the sink keeps only the first two.")
+        return database.table_of(*parts[:2])
+    if len(parts) == 3 and database.kind == "postgres" and database.name not in ("", parts[0]):
+        connector.note(
+            f"The sink takes {parts[0]} in {name} for a database, but PostgreSQL lets it reach only {database.name}. "
+            "The table is shown there; check that its writes succeed."
+        )
+        return database.table_of(*parts[1:])
+    if len(parts) == 3 and database.kind in ("mysql", "oracle"):
+        connector.note(f"{name} has more parts than a table's name can have there; check that its writes succeed.")
+    return database.table(name)
+
+
 def _sink(connector: Connector, dots: str) -> SinkPlan:
     database = _database(connector)
     database = database and database.for_user(connector.get(*USER_KEYS))
-    template = connector.get("collection.name.format", "table.name.format", default="${topic}")
+    template = connector.text("collection.name.format", "table.name.format", default="${topic}")
     if "${source." in template:
         connector.note("Each record's source names its table. That is read off the topic's name, as Debezium makes it.")
     if "Default" not in connector.get("collection.naming.strategy", "table.naming.strategy", default="Default"):
         connector.note("It names tables by a class of its own, so they are not known.")
+        database = None
+    if not template:
+        connector.required("table.name.format")
         database = None
     renamed = connector.pairs("topics.to.tables.mapping")
 
@@ -111,7 +156,9 @@ def _sink(connector: Connector, dots: str) -> SinkPlan:
         name = renamed.get(topic) or _with_source(template, topic).replace("${topic}", topic.replace(".", dots))
         if connector.flag("table.name.normalize") and topic not in renamed:
             name = re.sub(r"[^a-zA-Z0-9_*]", "_", name)
-        return [database.table(name)] if database else []
+        if not database:
+            return []
+        return [_as_the_sink_reads(connector, database, name) if dots == "." else database.table(name)]
 
     def fields(given: FieldMap) -> FieldMap:
         if dots != ".":
@@ -124,9 +171,12 @@ def _sink(connector: Connector, dots: str) -> SinkPlan:
     return SinkPlan(targets, fields)
 
 
-_SINK_KEYS = """
+_SINK_NAMING = """
     table.name.format collection.name.format collection.naming.strategy table.naming.strategy table.name.normalize
-    topics.to.tables.mapping fields.whitelist field.include.list field.exclude.list insert.mode delete.enabled
+    topics.to.tables.mapping quote.sql.identifiers
+"""
+_SINK_KEYS = """
+    fields.whitelist field.include.list field.exclude.list insert.mode delete.enabled
     pk.mode pk.fields primary.key.mode primary.key.fields auto.create auto.evolve schema.evolution
 """
 
@@ -134,18 +184,20 @@ FAMILIES = (
     Family(
         classes=("io.confluent.connect.jdbc.JdbcSourceConnector", "io.aiven.connect.jdbc.JdbcSourceConnector"),
         keys="""topic.prefix table.whitelist table.blacklist table.include.list table.exclude.list schema.pattern mode
-            incrementing.column.name timestamp.column.name poll.interval.ms""",
+            catalog.pattern incrementing.column.name timestamp.column.name poll.interval.ms""",
         queries="query",
         source=source,
     ),
     Family(
         classes=("io.confluent.connect.jdbc.JdbcSinkConnector", "io.aiven.connect.jdbc.JdbcSinkConnector"),
         keys=_SINK_KEYS,
+        naming=_SINK_NAMING,
         sink=functools.partial(_sink, dots="."),
     ),
     Family(
         classes=("io.debezium.connector.jdbc.JdbcSinkConnector",),
         keys=_SINK_KEYS,
+        naming=_SINK_NAMING,
         sink=functools.partial(_sink, dots="_"),
     ),
 )

@@ -13,7 +13,7 @@ from kafka_lineage.sources.connect.fields import UNCHANGED
 
 def source(connector: Connector) -> SourcePlan:
     server = connector.server("mongodb", "connection.uri")
-    separator = connector.get("topic.separator", default=".")
+    separator = connector.text("topic.separator", default=".")
     prefix, suffix = connector.get("topic.prefix"), connector.get("topic.suffix")
     database, collection = connector.get("database"), connector.get("collection")
     fields = UNCHANGED if connector.flag("publish.full.document.only") else UNCHANGED.wrap("fullDocument")
@@ -30,7 +30,7 @@ def source(connector: Connector) -> SourcePlan:
 
     def discover(topic: str) -> Iterator[Stream]:
         middle = topic.removeprefix(prefix and prefix + separator).removesuffix(suffix and separator + suffix)
-        db, _, coll = middle.partition(separator)
+        db, _, coll = middle.partition(separator) if separator else (middle, "", "")
         if coll and database in ("", db) and not any(topic == listed.topic for listed in streams):
             yield stream(db, coll)
 
@@ -78,8 +78,8 @@ _PER_TOPIC = (
 FAMILIES = (
     Family(
         classes=("com.mongodb.kafka.connect.MongoSourceConnector",),
-        keys="""database collection topic.prefix topic.suffix topic.separator topic.namespace.map topic.mapper
-            publish.full.document.only heartbeat.topic.name""",
+        keys="""database collection topic.prefix topic.suffix topic.mapper publish.full.document.only heartbeat.topic.name""",
+        naming="topic.separator topic.namespace.map",
         urls="connection.uri",
         source=source,
     ),

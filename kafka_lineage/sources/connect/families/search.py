@@ -26,15 +26,17 @@ def sink(connector: Connector, scheme: str) -> SinkPlan:
     return SinkPlan(lambda topic: [Ref("dataset", server, index(topic))] if connector.get("connection.url") else [])
 
 
-_KEYS = """
+_KEYS = "key.ignore schema.ignore write.method"
+_NAMING = """
     topic.to.external.resource.mapping topic.index.map data.stream.type data.stream.dataset data.stream.namespace
-    data.stream.enabled data.stream.prefix key.ignore schema.ignore write.method
+    data.stream.enabled data.stream.prefix
 """
 
 FAMILIES = (
     Family(
         classes=("io.confluent.connect.elasticsearch.ElasticsearchSinkConnector",),
         keys=_KEYS,
+        naming=_NAMING,
         sink=functools.partial(sink, scheme="elasticsearch"),
     ),
     Family(
@@ -43,6 +45,7 @@ FAMILIES = (
             "io.aiven.kafka.connect.opensearch.OpenSearchSinkConnector",
         ),
         keys=_KEYS,
+        naming=_NAMING,
         sink=functools.partial(sink, scheme="opensearch"),
     ),
 )

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kafka_lineage.sources.connect.family import family_of
+from kafka_lineage.sources.connect.lookup import family_of
 from tests.support.definitions import connector, routes, transforms
 
 JDBC_SINK = "io.confluent.connect.jdbc.JdbcSinkConnector"

@@ -1,0 +1,86 @@
+"""How many real connector configs have both ends drawn, from their settings alone.
+
+FOLDER holds .jsonl files with a `{"name", "config"}` on each line, or .json files with one each.
+"""
+
+import argparse
+import json
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kafka_lineage.config import Config
+from kafka_lineage.definitions import Definition, Flow
+from kafka_lineage.facts import FactSet
+from kafka_lineage.sources.connect.files import saved
+from kafka_lineage.sources.connect.interpreter import interpret
+from kafka_lineage.sources.connect.lookup import family_of
+
+BOTH, ONE, NEITHER, UNKNOWN = "Both ends drawn", "One end drawn", "No end drawn", "Class not known"
+
+
+class NothingElse:
+    """A graph with no cluster, traffic or other connector to learn names from."""
+
+    config = Config()
+
+    def cluster(self, namespace: str) -> str:
+        return namespace
+
+    def topics(self, *_: object) -> tuple[()]:
+        return ()
+
+    fields = definitions = topics
+
+    def observed(self, *_: object) -> tuple[tuple[()], tuple[()]]:
+        return (), ()
+
+
+def configs(folder: Path) -> Iterator[dict[str, Any]]:
+    for path in sorted(folder.rglob("*.json*")):
+        text = path.read_text("utf-8")
+        yield from map(json.loads, filter(str.strip, text.splitlines()) if path.suffix == ".jsonl" else [text])
+
+
+def definition_of(entry: dict[str, Any]) -> Definition:
+    findings = interpret(FactSet(saved(entry["name"], entry)), NothingElse())
+    return next(finding for finding in findings if isinstance(finding, Definition))
+
+
+def ends(definition: Definition) -> tuple[list[Flow], list[Flow]]:
+    """Only what is certain and carries its data. A sink's dead-letter topic is no end."""
+    is_sink = definition.details["kind"] == "sink"
+    writes = [flow for flow in definition.writes if not (is_sink and flow.ref.type == "topic")]
+    return [f for f in definition.reads if f.certain], [f for f in writes if f.certain and not f.internal]
+
+
+def outcome(definition: Definition) -> str:
+    if not family_of(definition.settings.get("connector.class", "")):
+        return UNKNOWN
+    return (NEITHER, ONE, BOTH)[sum(map(bool, ends(definition)))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--read", type=int, default=0, metavar="N", help="also print N at random, to check their names")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    entries = list(configs(options.folder))
+    if not entries:
+        parser.error(f"{options.folder} holds no config")
+    counts = Counter(outcome(definition_of(entry)) for entry in entries)
+    print("| Outcome | Configs | Share |\n|---|---|---|")
+    for name in (BOTH, ONE, NEITHER, UNKNOWN):
+        print(f"| {name} | {counts[name]} | {counts[name] / len(entries):.1%} |")
+    for entry in random.Random(options.seed).sample(entries, min(options.read, len(entries))):
+        definition = definition_of(entry)
+        print(f"\n{entry['name']} {json.dumps(dict(definition.settings))}")
+        for verb, flows in zip(("reads", "writes"), ends(definition), strict=True):
+            print(f"  {verb}: {', '.join(f'{flow.ref.namespace} {flow.ref.name}'.strip() for flow in flows)}")
+
+
+if __name__ == "__main__":
+    main()
