@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from kafka_lineage.config import ConnectorRow, listed
 from kafka_lineage.sources.connect import rows as by_row
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan, SourcePlan, is_unresolved
+from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan, SourcePlan, is_provided
 from kafka_lineage.sources.connect.naming import RULE_KEYS
 from kafka_lineage.sources.connect.table import table_rows
 from kafka_lineage.sources.connect.templates import NUMBER, slots
@@ -80,7 +80,9 @@ def _of_rows(name: str, rows: Sequence[ConnectorRow], otherwise: Family | None) 
 
     def chosen(connector: Connector) -> tuple[ConnectorRow | None, Family | None, Connector]:
         for row in rows:
-            if unreadable := [key for key in row.when if is_unresolved(connector.get(key))]:
+            # Whether a setting is there can be told even if its value cannot.
+            by_value = (key for key, pattern in row.when.items() if pattern not in ("", "?*"))
+            if unreadable := [key for key in by_value if is_provided(connector.get(key))]:
                 connector.note_unreadable(unreadable[0])
                 return None, None, connector
             if all(fnmatchcase(connector.get(key).lower(), value.lower()) for key, value in row.when.items()):

@@ -78,7 +78,8 @@ _PER_TOPIC = (
 FAMILIES = (
     Family(
         classes=("com.mongodb.kafka.connect.MongoSourceConnector",),
-        keys="""database collection topic.prefix topic.suffix topic.mapper publish.full.document.only heartbeat.topic.name""",
+        keys="""database collection topic.prefix topic.suffix topic.mapper
+            publish.full.document.only heartbeat.topic.name""",
         naming="topic.separator topic.namespace.map",
         urls="connection.uri",
         source=source,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_provided
@@ -48,12 +49,18 @@ def source(connector: Connector) -> SourcePlan:
     listed = [stream for parts in names if len(parts) == 3 for stream in streams(*parts)]
     prefix = filled(template, database).partition(ANY)[0]
     return SourcePlan(
-        listed or [Stream(None, redo_log)],
+        listed or [Stream(_any_of(server, included), redo_log, fields=None)],
         discover,
         is_complete=bool(listed),
         prefix=prefix,
         plumbing={filled(topic, database): True for key in _OWN_TOPICS if (topic := connector.get(key))},
     )
+
+
+def _any_of(server: str, regex: str) -> Ref | None:
+    """One dataset, such as `PDB.*.ORDERS`, for all the tables that a simple pattern matches."""
+    names = java.spelled_out(re.sub(r"(?<!\\)\.[*+]", "OPEN0", regex)) or ()
+    return Database(server).table_of(names[0].replace("OPEN0", ANY)) if len(names) == 1 and names[0] else None
 
 
 _OWN_TOPICS = ("redo.log.corruption.topic", "heartbeat.topic.name")
