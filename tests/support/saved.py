@@ -19,7 +19,7 @@ class Saved:
         paths = [folder / name for name in files]
         for path, content in zip(paths, files.values(), strict=True):
             path.write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
-        self.loaded = load_files(paths, NOW)
+        self.loaded = load_files(paths, NOW, connector_rows=config.connectors if config else ())
         self.loaded.facts.add_all(traffic.deltas(list(events)))
         self.lineage = Lineage(self.loaded.facts, config or Config())
 

@@ -255,6 +255,8 @@ def _add_stream(
     if origin:
         flows.reads.setdefault(origin, Flow(origin, by_pattern=stream.by_pattern, certain=certain))
     for record in chain.apply(_record(connector, origin, stream.topic or ANY, stream.fields)):
+        if is_unresolved(record.topic):
+            connector.note("A config provider fills in part of its topics' names.")
         shape = ANY if is_unresolved(record.topic) else record.topic
         topics = [topic for topic in used if fits(shape, topic)] if ANY in shape else [shape]
         is_guess = not used if ANY in shape else stream.any_case and shape not in used

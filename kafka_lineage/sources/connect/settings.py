@@ -65,14 +65,17 @@ def harmless(config: Mapping[str, str], own_rows: Sequence[ConnectorRow] = ()) -
     kept = {}
     for key, value in sorted(config.items()):
         if urls.match(key):
-            kept[key] = _address(value)
+            # A connection string that is no URL may be anything.
+            kept[key] = MASK if key.endswith("connection.string") and "://" not in value else _address(value)
         elif key in queries:
             kept[key] = _SQL_TEXT.sub(lambda found: " " if found[0][0] in "-/" else "'?'", value)
+        elif names.match(key):
+            kept[key] = _name(value)
         elif keys.match(key) or key in also_kept:
             kept[key] = strip_url(value) if "://" in value else value
         elif may_be_secret(key):
             continue
-        elif names.match(key) or (not family and names_an_end(key, value)):
+        elif not family and names_an_end(key, value):
             kept[key] = _name(value)
         elif presence.match(key):
             kept[key] = ""

@@ -52,7 +52,10 @@ class Chain:
         self._steps = [_step(connector, name, keys) for name in connector.items("transforms")]
         self.opaque = False
         for step in self._steps:
-            if step.type not in _TRANSFORMS and step.type not in _WITHOUT_EFFECT:
+            if is_unresolved(step.name):
+                self.opaque = True
+                connector.note_unreadable("transforms")
+            elif step.type not in _TRANSFORMS and step.type not in _WITHOUT_EFFECT:
                 self.opaque = True
                 effect = "the topics it routes to" if _sounds_like_router(step) else "its effect on columns or topics"
                 connector.note(f"The transform {step.name} ({step.type or 'no type'}) is not known, nor is {effect}.")

@@ -54,6 +54,8 @@ class _Capture:
         self.kind = kind
         self.prefix = connector.required("topic.prefix", "database.server.name", "mongodb.name")
         self.delimiter = connector.get("topic.delimiter", default=".")
+        if is_unresolved(self.delimiter):
+            connector.note_unreadable("topic.delimiter")
         self.tables = _Filter.of(connector, "collection" if kind == "mongodb" else "table")
         self.containers = _Filter.of(connector, "database" if kind in ("mysql", "mongodb") else "schema")
         self.columns = _Filter.of(connector, "field" if kind == "mongodb" else "column")
@@ -69,11 +71,7 @@ class _Capture:
         if self.kind == "mongodb":
             return {"": Database(connector.server("mongodb", "mongodb.connection.string", "mongodb.hosts"))}
         by_url = jdbc_database(connector.get("database.url"))
-        space = (
-            by_url.namespace
-            if by_url
-            else connector.server(self.kind, "database.hostname", port=port if port.isdigit() else "")
-        )
+        space = by_url.namespace if by_url else connector.server(self.kind, "database.hostname", port=port)
         if self.kind == "mysql":
             return {"": Database(space)}
         if self.kind == "mssql" and connector.get("database.names"):
@@ -84,7 +82,7 @@ class _Capture:
     def listed(self) -> Iterator[Stream]:
         for pattern in self.tables.include:
             for name in java.spelled_out(pattern) or ():
-                container, dot, table = (name.upper() if self.kind == "oracle" else name).partition(".")
+                container, dot, table = (name.upper() if self.kind in ("oracle", "db2") else name).partition(".")
                 if not dot or ("." in table and self.kind != "mongodb"):
                     self.connector.note(
                         f"{name} in its include list is not of the form it matches, such as public.orders."
@@ -191,6 +189,8 @@ _KINDS = {
     "mariadb.MariaDbConnector": "mysql",
     "sqlserver.SqlServerConnector": "mssql",
     "oracle.OracleConnector": "oracle",
+    "db2.Db2Connector": "db2",
+    "informix.InformixConnector": "informix",
     "mongodb.MongoDbConnector": "mongodb",
 }
 

@@ -39,8 +39,9 @@ FAMILIES = (
             "com.snowflake.kafka.connector.SnowflakeSinkConnector",
             "com.snowflake.kafka.connector.SnowflakeStreamingSinkConnector",
         ),
-        keys="""snowflake.database.name snowflake.schema.name snowflake.topic2table.map snowflake.ingestion.method
+        keys="""snowflake.database.name snowflake.schema.name snowflake.ingestion.method
             snowflake.enable.schematization""",
+        naming="snowflake.topic2table.map",
         urls="snowflake.url.name",
         sink=sink,
     ),

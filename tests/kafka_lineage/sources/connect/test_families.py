@@ -193,7 +193,7 @@ ODD = [
 def test_no_odd_value_stops_the_graph(connector_class, settings):
     chance = random.Random(connector_class)
     family = family_of(connector_class)
-    keys = [*settings, *family.keys.split(), *family.urls.split(), "topics", "topics.regex", "transforms"]
+    keys = [*settings, *f"{family.keys} {family.naming} {family.urls}".split(), "topics", "topics.regex", "transforms"]
     for _ in range(25):
         odd = {key: chance.choice(ODD) for key in chance.sample(keys, 3)}
         assert connector(connector_class, {"topics": "a"} | settings | odd, written=("cdc.a.b", "a")).name == "it"
