@@ -39,9 +39,10 @@ class _Link:
         if connector.get("producer.override.bootstrap.servers"):
             override = connector.brokers("producer.override.bootstrap.servers")
             return named if override == connector.brokers(f"{self._target_side}.bootstrap.servers") else override
-        if not named:
-            return connector.cluster
         home = connector.graph.cluster(connector.cluster)
+        if not named or named.startswith("kafka://unknown:"):
+            is_source = home == connector.graph.cluster(self.source)
+            return f"kafka://unknown:{connector.name}:target" if is_source else connector.cluster
         has_home = bool(connector.cluster or connector.graph.topics(home)) and home != connector.graph.cluster(
             self.source
         )

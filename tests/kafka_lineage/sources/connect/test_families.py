@@ -42,6 +42,8 @@ SINKS = [
     ("AivenKafkaConnectS3SinkConnector", {"aws.s3.bucket.name": "b", "file.name.template": "x/{{topic}}/{{key}}"}, "a",
      "s3://b x/a"),
     ("SnowflakeSinkConnector", SNOW, "orders", "snowflake://org-acct RAW.KAFKA.ORDERS"),
+    ("SnowflakeStreamingSinkConnector", SNOW | {"snowflake.streaming.validate.compatibility.with.classic": "false"},
+     "a-b", "snowflake://org-acct RAW.KAFKA.a-b"),
     ("SnowflakeSinkConnector", SNOW, "1", "snowflake://org-acct RAW.KAFKA._1_49"),
     ("SnowflakeSinkConnector", SNOW | {"snowflake.topic2table.map": "x:y, a-.*:t"}, "a-1",
      "snowflake://org-acct RAW.KAFKA.T"),

@@ -120,6 +120,7 @@ def test_a_name_that_a_config_provider_shapes_is_not_guessed(connector_class, se
     ("settings", "written", "copies"),
     [
         ({}, (), {"a": "a"}),
+        ({"dest.kafka.bootstrap.servers": PROVIDED}, (), {"a": "a"}),
         (
             {"topic.rename.format": "${topic}.copy", "topic.regex": "b|c", "topic.blacklist": "c"},
             (),
