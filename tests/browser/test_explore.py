@@ -66,10 +66,10 @@ def test_filters_narrow_and_internal_topics_can_be_shown(page, shop):
     expect_cards(page, {"sales", "shops", "revenue"})
 
 
-def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, crowd):
+def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, many_readers):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
-    page.goto(crowd.url)
+    page.goto(many_readers.url)
     expect(page.get_by_role("link", name="10,000 topics")).to_be_visible()
     assert not any("/graph" in url for url in asked)
     page.get_by_role("region", name="Busiest nodes").get_by_role("link", name="clicks").click()
@@ -86,10 +86,10 @@ def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, 
     expect(card(page, "team0.flow2400.step2")).to_be_in_viewport()
 
 
-def test_a_cut_is_stated(page, crowd):
-    page.goto(crowd.url + "?page=list")
-    omitted = crowd.get("overview")["nodes"] - 2500
+def test_a_cut_is_stated(page, many_readers):
+    page.goto(many_readers.url + "?page=list")
+    omitted = many_readers.get("overview")["nodes"] - 2500
     expect(page.get_by_text(f"{omitted:,} more nodes are not shown")).to_be_visible()
-    page.goto(crowd.url + "?focus=team0.flow0.step0&depth=1")
+    page.goto(many_readers.url + "?focus=team0.flow0.step0&depth=1")
     drawn(page)
     expect(page.get_by_role("button", name="Show 1 more of its outputs")).to_be_visible()
