@@ -17,6 +17,8 @@ NO_ANSWER = 2
 COMMANDS = {
     "graph": "Print who writes and reads each topic.",
     "impact": "List what depends on a node, or what it depends on.",
+    "coverage": "Show when each broker was watched.",
+    "retire": "Show who uses a topic, and how to retire it reversibly.",
     "diff": "List what changed between two moments.",
     "report": "List what is stale, denied, over-granted, unread or sensitive.",
     "trace": "Follow records through a Flink job.",

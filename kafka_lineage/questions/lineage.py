@@ -9,10 +9,11 @@ from kafka_lineage import answers
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Action, FactSet, Statement
+from kafka_lineage.gate_answers import CoverageReport, Retirement
 from kafka_lineage.graph import labels
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.questions import details, diff, impact, overview, search, subgraph
+from kafka_lineage.questions import details, diff, impact, overview, retire, search, subgraph, timelines
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
@@ -62,6 +63,15 @@ class Lineage:
     ) -> answers.Impact:
         context = self._context(scope, judging=gate is not None)
         return impact.impact(context, find_node(context, node), upstream, column or None, depth, limit, gate)
+
+    def coverage(self, scope: QueryScope) -> CoverageReport:
+        return timelines.coverage_report(self._context(scope, judging=True))
+
+    def retire(self, scope: QueryScope, topic: str, gate: GateOptions) -> Retirement:
+        context = self._context(scope, judging=True)
+        # An application often has its topic's name.
+        named = topic if ":" in topic or topic in context.graph.by_id else f"topic:{topic}"
+        return retire.retire(context, find_node(context, named), gate)
 
     def diff(
         self, scope: QueryScope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, TypeVar
 
 from kafka_lineage.answers import Answer, Caveat, Diff, Direction, Graph, Impact, Report, ReportName
 from kafka_lineage.errors import BadQuestion
+from kafka_lineage.gate_answers import CoverageReport, Retirement
 from kafka_lineage.questions.parameters import Spec, one_of, parameters_of
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
@@ -25,6 +26,9 @@ Depth = Annotated[
     int | None, Spec("How many edges to follow.", "N", "How many edges to follow. By default, all.", minimum=0)
 ]
 Limit = Annotated[int | None, Spec("The most to list.", "N", "The most to list; `omitted` counts the rest.", minimum=1)]
+Ignore = Annotated[Texts, Spec("Users that do not fail the gate.", "PATTERN", longest=PATTERN_LIMIT)]
+IgnoreOwner = Annotated[Texts, Spec("An owner whose users do not fail the gate.", "NAME", longest=PATTERN_LIMIT)]
+Accept = Annotated[Texts, Spec("A warning that does not stop the gate.", "CODE", longest=PATTERN_LIMIT)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,11 +141,9 @@ class ImpactRequest(Request[Impact]):
             description="Add `gate`, whose verdict says if the node may go.",
         ),
     ] = False
-    ignore: Annotated[Texts, Spec("Users that do not fail the gate.", "PATTERN", longest=PATTERN_LIMIT)] = ()
-    ignore_owner: Annotated[
-        Texts, Spec("An owner whose users do not fail the gate.", "NAME", longest=PATTERN_LIMIT)
-    ] = ()
-    accept: Annotated[Texts, Spec("A warning that does not stop the gate.", "CODE", longest=PATTERN_LIMIT)] = ()
+    ignore: Ignore = ()
+    ignore_owner: IgnoreOwner = ()
+    accept: Accept = ()
 
     def refuse_unused_options(self) -> None:
         if not self.fail_if_used and (self.ignore or self.ignore_owner or self.accept):
@@ -152,6 +154,33 @@ class ImpactRequest(Request[Impact]):
         return lineage.impact(
             scope, self.node, self.upstream, self.column, self.depth, self.limit, gate if self.fail_if_used else None
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoverageRequest(Request[CoverageReport]):
+    """When each cluster and broker was watched, and whether the audit log explains the offsets that moved."""
+
+    route = "/api/v1/coverage"
+
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> CoverageReport:
+        return lineage.coverage(scope)
+
+
+@dataclass(frozen=True)
+class RetireRequest(Request[Retirement]):
+    """What is known of a topic's use, and the commands that retire it reversibly."""
+
+    route = "/api/v1/retire"
+
+    topic: Annotated[str, Spec("A topic's name, name@cluster, or id.", "TOPIC", longest=NAME_LIMIT)]
+    _: KW_ONLY
+    ignore: Ignore = ()
+    ignore_owner: IgnoreOwner = ()
+    accept: Accept = ()
+
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Retirement:
+        gate = GateOptions(ignore=tuple(self.ignore), ignore_owners=tuple(self.ignore_owner), accept=tuple(self.accept))
+        return lineage.retire(scope, self.topic, gate)
 
 
 @dataclass(frozen=True)

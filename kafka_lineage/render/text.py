@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from kafka_lineage.answers import Change, Coverage, Gate, GateCheck, Impact, Node, Period
+from kafka_lineage.gate_answers import Retirement
 from kafka_lineage.times import SECOND, describe_duration, to_millis
 
 
@@ -61,7 +62,7 @@ def short_time(time: str) -> str:
     return time[:16].replace("T", " ")
 
 
-def describe_verdict(impact: Impact, gate: Gate, column: str | None) -> str:
+def describe_verdict(impact: Impact | Retirement, gate: Gate, column: str | None) -> str:
     name = (f"column {column} of " if column else "") + impact["node"]["name"]
     return {
         "used": f"In use: {name} has {describe_users(gate)}.",

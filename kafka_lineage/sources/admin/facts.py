@@ -11,6 +11,7 @@ from kafka_lineage.kafka.groups import Offsets
 from kafka_lineage.sources.admin.listing import Group, Listing
 from kafka_lineage.sources.admin.statements import (
     ADMIN_DIALECT,
+    AUTHORIZERS,
     COMMITS,
     ENDS,
     GROUPS,
@@ -51,7 +52,9 @@ def to_poll(now: Listing, before: Listing | None, known: FactSet) -> Poll:
         if (stored := known.statement(source, subject, aspect)) and stored.value is not None:
             poll.listing.setdefault((subject, aspect), stored.value)
 
-    measured = (*_topic_measures(now, before), *_group_measures(now, before))
+    measured = [*_topic_measures(now, before), *_group_measures(now, before)]
+    if now.authorizer is not None:
+        measured.append(_gauge(now, "", AUTHORIZERS.name, now.authorizer))
     fresh = [found for found in measured if isinstance(found, Activity) or _is_news(found, known)]
     poll.others += {found.key: found for found in (feed, *fresh, *_since_stored(now, known))}.values()
     return poll

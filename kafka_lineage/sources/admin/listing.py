@@ -42,6 +42,8 @@ class Listing:
     """The highest timestamp in each topic that the poll before did not list, where the brokers can tell."""
     groups: dict[str, Group] = field(default_factory=dict)
     acls: list[Acl] = field(default_factory=list)
+    authorizer: bool | None = None
+    """Whether the cluster has one. None if the ACLs could not be listed."""
     complete: set[str] = field(default_factory=set)
     """The aspects that were listed in full, but for what `unread` holds."""
     unread: set[tuple[str, str]] = field(default_factory=set)

@@ -169,6 +169,7 @@ class ClusterReader:
         errors = [error for error in failed.values() if _code(error) != KafkaError.SECURITY_DISABLED]
         if not errors:
             listing.complete.add("acl")
+            listing.authorizer = not failed
         else:
             listing.warnings["acls-unread"] = f"ACLs could not be listed: {errors[0]}"
 

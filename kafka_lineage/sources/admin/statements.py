@@ -132,6 +132,8 @@ ENDS = Measure("ends", EndOffsets)
 """By topic. With `COMMITS`, it shows what moved while nothing polled."""
 COMMITS = Measure("commits", dict[str, int])
 """By group, and then by topic: the sum of its committed offsets."""
+AUTHORIZERS = Measure("authorizer", bool)
+"""Whether the cluster has one. The subject is empty."""
 NEWEST_RECORDS = Measure("newest-record", int)
 """By topic: the highest timestamp that it held when a collector first saw it. `GROW` tells of later records."""
 

@@ -7,7 +7,15 @@ from fastapi.responses import StreamingResponse
 
 from kafka_lineage.answers import Diff, Graph, Impact, Overview, Report
 from kafka_lineage.files.export import export_chunks
-from kafka_lineage.questions.requests import DiffRequest, GraphRequest, ImpactRequest, ReportRequest
+from kafka_lineage.gate_answers import CoverageReport, Retirement
+from kafka_lineage.questions.requests import (
+    CoverageRequest,
+    DiffRequest,
+    GraphRequest,
+    ImpactRequest,
+    ReportRequest,
+    RetireRequest,
+)
 from kafka_lineage.report_list import REPORTS
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.query import (
@@ -30,6 +38,18 @@ async def graph(service: ServiceDep, request: Annotated[GraphRequest, from_url(G
 async def impact(service: ServiceDep, request: Annotated[ImpactRequest, from_url(ImpactRequest)]) -> Response:
     """What depends on a node, or with `upstream` what it depends on."""
     return await HttpQuery(service, request).answer(request.answer, fresh=request.fail_if_used)
+
+
+@router.get("/coverage", response_model=CoverageReport)
+async def coverage(service: ServiceDep, request: Annotated[CoverageRequest, from_url(CoverageRequest)]) -> Response:
+    """When each cluster and broker was watched, and whether the audit log explains the offsets that moved."""
+    return await HttpQuery(service, request).answer(request.answer)
+
+
+@router.get("/retire", response_model=Retirement)
+async def retire(service: ServiceDep, request: Annotated[RetireRequest, from_url(RetireRequest)]) -> Response:
+    """What is known of a topic's use, and the commands that retire it reversibly. It runs none of them."""
+    return await HttpQuery(service, request).answer(request.answer, fresh=True)
 
 
 @router.get("/diff", response_model=Diff)

@@ -19,6 +19,19 @@ export interface components {
             inputs: number;
             outputs: number;
         };
+        BrokerSpan: {
+            from: string;
+            to: string;
+            state: "watched" | "down" | "unwatched" | "unknown";
+        };
+        BrokerTimeline: {
+            id: string | null;
+            address: string | null;
+            spans: components["schemas"]["BrokerSpan"][];
+            last_heard: string | null;
+            switched_off: boolean;
+            exact: boolean;
+        };
         Caveat: {
             code: string;
             message: string;
@@ -31,6 +44,16 @@ export interface components {
             before: unknown;
             after: unknown;
             by: string | null;
+        };
+        ClusterTimeline: {
+            cluster: string;
+            alias: string | null;
+            audit_log: components["schemas"]["Period"][];
+            names_brokers: boolean;
+            brokers: components["schemas"]["BrokerTimeline"][];
+            controllers: string[];
+            offsets: components["schemas"]["OffsetFindings"];
+            checks: components["schemas"]["GateCheck"][];
         };
         Column: {
             source: components["schemas"]["ColumnEnd"];
@@ -51,6 +74,13 @@ export interface components {
             gaps: components["schemas"]["Period"][];
             readers: "all" | "groups" | "none";
             writers: "all" | "groups" | "none";
+        };
+        CoverageReport: {
+            at: string;
+            coverage: components["schemas"]["Coverage"][];
+            warnings: components["schemas"]["Caveat"][];
+            period: components["schemas"]["Period"];
+            clusters: components["schemas"]["ClusterTimeline"][];
         };
         Details: {
             id: string;
@@ -199,6 +229,12 @@ export interface components {
                 [key: string]: components["schemas"]["Beyond"];
             };
         };
+        GroupPosition: {
+            group: string;
+            last_commit: string | null;
+            lag: number | null;
+            members: number | null;
+        };
         Hit: {
             node: components["schemas"]["Node"];
             distance: number;
@@ -282,6 +318,12 @@ export interface components {
             tool: boolean;
             fields?: string[];
         };
+        OffsetFindings: {
+            polled: components["schemas"]["Period"][];
+            topics_grown: number;
+            groups_moved: number;
+            unaudited: components["schemas"]["UnauditedMove"][];
+        };
         OperatorGraph: {
             job: components["schemas"]["FlinkJob"];
             view: "flink" | "trace";
@@ -331,6 +373,11 @@ export interface components {
             source: string;
             target: string;
         };
+        PlanStep: {
+            name: "deny" | "keep-visible" | "wait" | "delete" | "undo";
+            text: string;
+            commands: string[];
+        };
         Probe: {
             status: string;
         };
@@ -342,6 +389,10 @@ export interface components {
             candidates?: string[];
             suggestions?: string[];
         };
+        Refusal: {
+            node: components["schemas"]["Node"];
+            last_seen: string;
+        };
         Report: {
             at: string;
             coverage: components["schemas"]["Coverage"][];
@@ -352,6 +403,22 @@ export interface components {
                 [key: string]: unknown;
             }[];
             unexamined: components["schemas"]["Caveat"][];
+        };
+        Retirement: {
+            at: string;
+            coverage: components["schemas"]["Coverage"][];
+            warnings: components["schemas"]["Caveat"][];
+            node: components["schemas"]["Node"];
+            gate: components["schemas"]["Gate"];
+            newest_record: string | null;
+            last_write: string | null;
+            never_written: boolean;
+            groups: components["schemas"]["GroupPosition"][];
+            authorizer: boolean | null;
+            acls: components["schemas"]["TopicAcl"][];
+            denied_since: string | null;
+            refusals: components["schemas"]["Refusal"][];
+            plan: components["schemas"]["PlanStep"][];
         };
         SlowOperator: {
             operator: string;
@@ -400,6 +467,14 @@ export interface components {
         Tally: {
             name: string;
             count: number;
+        };
+        TopicAcl: {
+            principal: string;
+            host: string;
+            operation: string;
+            permission: string;
+            pattern_type: string;
+            resource: string;
         };
         TopicClients: {
             topic: string;
@@ -470,6 +545,11 @@ export interface components {
             start: string | null;
             end: string | null;
             number: number | null;
+        };
+        UnauditedMove: {
+            topic: string;
+            group: string | null;
+            times: components["schemas"]["Period"][];
         };
         WindowContents: {
             result: components["schemas"]["TraceEvent"];
