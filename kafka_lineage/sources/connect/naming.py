@@ -54,7 +54,7 @@ def _namespace(row: ConnectorRow, filler: Filler) -> str | None:
     if space is None or port is None or _SHARED_HOSTS.search(space):
         return None
     if port and not port.isdigit():
-        filler.connector.note(f"Its port, {port}, is no number, so it is not known which server it reaches.")
+        filler.connector.note("Its port is no number, so its server is not known.")
         return None
     if url := re.fullmatch(r"([\w+-]+)://([^/]*)(.*)", space, re.S):
         path = re.sub("/+", "/", url[3]).rstrip("/")
@@ -74,9 +74,9 @@ def _path(space: str, path: str) -> Ref:
 
 def _topic_folder(filler: Filler) -> str | None:
     """Where Confluent's storage sinks put a topic's files."""
-    if not filler.connector.get("partitioner.class", default="io.confluent.").startswith("io.confluent.") and (
-        "." in filler.connector.get("partitioner.class")
-    ):
+    # Confluent Cloud names its partitioners without their package.
+    partitioner = filler.connector.get("partitioner.class")
+    if "." in partitioner and not partitioner.startswith("io.confluent."):
         filler.connector.note("Its partitioner is its own, and may put files elsewhere than in the folders shown.")
     return filler.text("{topics.dir=topics}/${topic}")
 

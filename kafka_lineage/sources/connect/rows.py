@@ -39,11 +39,12 @@ def translated(row: ConnectorRow, connector: Connector) -> Connector:
     """With the settings that the class which it is `like` would have."""
     filler, settings = Filler(connector, {}), dict(connector.settings)
     for key, template in row.settings.items():
-        if filler.is_set(template):
-            value = filler.address(template) if "://" in template else None
-            settings[key] = strip_url(value) if value else _copied(template, filler)
-        elif "://" in template:
-            filler.text(template)
+        if "://" in template:
+            url = filler.address(template)
+            if filler.is_set(template):
+                settings[key] = strip_url(url or PLACEHOLDER)
+        elif filler.is_set(template):
+            settings[key] = _copied(template, filler)
     return replace(connector, settings=settings)
 
 

@@ -74,6 +74,9 @@ class Filler:
             if (value := self._value(part, False)) is None:
                 return None
             is_host = isinstance(part, Slot) and re.fullmatch(r"[^/]+://[^/]*", text)
+            if is_host and text.endswith(":") and not value.isdigit():
+                self.connector.note("Its port is no number, so its server is not known.")
+                return None
             text += hosts_in(value) if is_host else value
         return text
 

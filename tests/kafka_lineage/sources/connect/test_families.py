@@ -43,7 +43,7 @@ SINKS = [
      "s3://b x/a"),
     ("SnowflakeSinkConnector", SNOW, "orders", "snowflake://org-acct RAW.KAFKA.ORDERS"),
     ("SnowflakeStreamingSinkConnector", SNOW | {"snowflake.streaming.validate.compatibility.with.classic": "false"},
-     "a-b", "snowflake://org-acct RAW.KAFKA.a-b"),
+     "a-b", 'snowflake://org-acct RAW.KAFKA."a-b"'),
     ("SnowflakeSinkConnector", SNOW, "1", "snowflake://org-acct RAW.KAFKA._1_49"),
     ("SnowflakeSinkConnector", SNOW | {"snowflake.topic2table.map": "x:y, a-.*:t"}, "a-1",
      "snowflake://org-acct RAW.KAFKA.T"),

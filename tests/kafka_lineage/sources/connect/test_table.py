@@ -33,6 +33,8 @@ CASES = [
     ("PostgresSink", {"topics": "a", "connection.host": PROVIDED, "db.name": "d"}, {("a", "jdbc:unresolved:it a")}),
     ("OracleDatabaseSink", {"topics": "A", "connection.host": "h", "db.name": "D", "connection.user": "pay"},
      {("A", "oracle://h:1521 D.PAY.A")}),
+    ("OracleDatabaseSink", {"topics": "A", "connection.host": "h", "connection.port": "PORT", "db.name": "D"},
+     {("A", "jdbc:unresolved:it A")}),
     ("MicrosoftSqlServerSource", {"connection.host": "h", "connection.port": "1", "db.name": "d",
                                   "table.whitelist": "t", "topic.prefix": "p-"}, {("mssql://h:1 d.dbo.t", "p-t")}),
     ("MySqlCdcSourceV2", {"database.hostname": "h", "topic.prefix": "p", "table.include.list": "d.t"},
