@@ -6,7 +6,7 @@ import msgspec
 
 from kafka_lineage.facts import Json
 from kafka_lineage.sources.audit.check import CLOUD, Check, pascal_case, usual_operation
-from kafka_lineage.sources.audit.confluent import cluster_in
+from kafka_lineage.sources.audit.confluent import account_principal, cluster_in
 from kafka_lineage.sources.audit.dialect import Dialect
 from kafka_lineage.times import to_millis
 
@@ -25,8 +25,8 @@ def checks_of(event: Json) -> list[Check]:
         dialect=CLOUD,
         cluster=_cluster(event, resources),
         time=to_millis(msgspec.convert(event["time"], datetime)),
-        method=data["methodName"].removeprefix("kafka."),
-        principal=_principal((data.get("authenticationInfo") or {}).get("principal")),
+        method=pascal_case(data["methodName"].removeprefix("kafka.")),
+        principal=_principal(data.get("authenticationInfo") or {}),
         client_id=str(metadata.get("clientId") or request.get("clientId") or request.get("client_id") or ""),
         address=next((str(address.get("ip", "")) for address in metadata.get("clientAddress") or ()), ""),
         granted=not refused,
@@ -42,9 +42,9 @@ def checks_of(event: Json) -> list[Check]:
     return checks or [base]
 
 
-def _principal(principal: Json) -> str:
-    if isinstance(principal, str):
-        return principal
+def _principal(authentication: Json) -> str:
+    if isinstance(principal := authentication.get("principal"), str):
+        return account_principal(principal, authentication.get("principalResourceId"))
     for kind in _PRINCIPAL_KINDS:
         if account := (principal or {}).get(kind):
             return f"User:{account.get('resourceId') or account['subject']}"

@@ -21,6 +21,7 @@ from kafka_lineage.sources.audit.check import (
     PLATFORM,
     SWITCHED_OFF_METHOD,
     Check,
+    pascal_case,
 )
 from kafka_lineage.sources.audit.dialect import Dialect
 from kafka_lineage.sources.audit.heartbeats import label
@@ -35,6 +36,7 @@ class _Part(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
 
 class _Authentication(_Part, frozen=True):
     principal: str = ""
+    resource_id: str | None = msgspec.field(default=None, name="principalResourceId")
 
 
 class _Authorization(_Part, frozen=True, rename="camel"):
@@ -124,7 +126,7 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
         rest = _decode_rest(value)
         crn = next((c for c in (rest.source, rest.subject, rest.data.resource_name) if c and cluster_in(c)), "")
     dialect = CLOUD if crn.startswith("crn://confluent.cloud") else PLATFORM
-    check = Check(dialect=dialect, cluster=cluster_in(crn), time=to_millis(event.time), method=method)
+    check = Check(dialect=dialect, cluster=cluster_in(crn), time=to_millis(event.time), method=pascal_case(method))
     if beat := data.heartbeat or data.switched_off:
         check.method, check.resource = HEARTBEAT_METHOD if data.heartbeat else SWITCHED_OFF_METHOD, beat.node
         loss = msgspec.structs.replace(check, method=DROPPED_METHOD, count=beat.dropped)
@@ -135,9 +137,9 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
         if method != "Authentication":
             raise BadInput(f"a {data.method_name} event has no authorizationInfo")
         return [check]
-    check.principal = data.authentication_info.principal
-    check.granted, check.operation = right.granted, right.operation
-    check.resource_type, check.resource = right.resource_type, right.resource_name
+    check.principal = account_principal(data.authentication_info.principal, data.authentication_info.resource_id)
+    check.granted, check.operation = right.granted, pascal_case(right.operation)
+    check.resource_type, check.resource = pascal_case(right.resource_type), right.resource_name
     if request := data.request:
         check.client_id, check.group = request.client_id or request.cloud_client_id or "", request.group_id
         check.transaction = request.transactional_id
@@ -146,6 +148,11 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
     if data.folded:
         check.count, check.since = data.folded.count, to_millis(data.folded.since)
     return [check]
+
+
+def account_principal(principal: str, resource_id: str | None) -> str:
+    """Confluent Cloud gives an account's number here, and its id, such as `sa-abc123`, in its request events."""
+    return f"User:{resource_id}" if resource_id and principal.removeprefix("User:").isdecimal() else principal
 
 
 def correlation_id(value: bytes) -> str | None:

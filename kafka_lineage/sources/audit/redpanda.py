@@ -57,12 +57,14 @@ def checks_of(document: Json) -> list[Check]:
     base.count, base.since = event.count, event.start_time
     if event.src_endpoint:
         base.client_id, base.address = event.src_endpoint.name, event.src_endpoint.ip
+    # To admit an idempotent producer, Redpanda tries Write on every topic until one is allowed, and logs each try.
+    kinds = ("Cluster", "TransactionalId") if base.method == "InitProducerId" and not base.granted else _RESOURCE_TYPES
     return [
         msgspec.structs.replace(
             base, resource_type=kind, resource=resource.name, operation=usual_operation(base.method, kind)
         )
         for resource in event.resources
-        if (kind := pascal_case(resource.type)) in _RESOURCE_TYPES
+        if (kind := pascal_case(resource.type)) in kinds
     ] or [base]
 
 
