@@ -20,6 +20,8 @@ from kafka_lineage.sources.schema_registry.statements import (
 )
 
 PAGE = 1000
+_NO_ROUTE = (403, 404, 405, 501)
+"""Older registries, and some of other makers, lack a route or keep it to administrators."""
 
 
 class SchemaRegistryCollector:
@@ -46,28 +48,55 @@ class SchemaRegistryCollector:
         await self._endpoint.close()
 
     async def _newest(self) -> list[Registered]:
-        try:
-            listed = await self._all_at_once()
-        except Refused as error:
-            # Older registries, and some of other makers, lack the route or keep it to administrators.
-            if error.status not in (403, 404, 405, 501):
-                raise
-            subjects = _listed(await self._endpoint.get("/subjects"))
-            fetched = await asyncio.gather(*(self._version(str(subject), "latest") for subject in subjects))
-            listed = [one for one in fetched if one]
+        listed = await self._all_at_once()
+        if listed is None:
+            listed = await self._latest(await self._subjects())
+        elif listed and all(one.deleted is None for one in listed):
+            doubted = await self._maybe_deleted(listed)
+            listed = [one for one in listed if one.subject not in doubted] + await self._latest(doubted)
         return list(
             {one.subject: one for one in sorted(listed, key=lambda one: one.version) if not one.deleted}.values()
         )
 
-    async def _all_at_once(self) -> list[Registered]:
-        """A server may cut pages shorter than asked, or ignore the offset, so only a page with no news is the end."""
+    async def _subjects(self) -> set[str]:
+        return set(map(str, _listed(await self._endpoint.get("/subjects"))))
+
+    async def _latest(self, subjects: set[str]) -> list[Registered]:
+        fetched = await asyncio.gather(*(self._version(subject, "latest") for subject in sorted(subjects)))
+        return [one for one in fetched if one]
+
+    async def _maybe_deleted(self, listed: list[Registered]) -> set[str]:
+        """Some versions of Karapace list soft-deleted versions unmarked, and leave them out when asked for them."""
+        doubted: set[str] = set()
+        if (inverted := await self._all_at_once(deleted="true")) is not None:
+            both = {(one.subject, one.version) for one in inverted}
+            doubted = {one.subject for one in listed if (one.subject, one.version) not in both}
+        try:
+            return doubted | ({one.subject for one in listed} - await self._subjects())
+        except Refused as error:
+            if error.status not in _NO_ROUTE:
+                raise
+            return doubted
+
+    async def _all_at_once(self, **options: str) -> list[Registered] | None:
+        """None if the registry cannot list its subjects' schemas.
+
+        A server may cut pages shorter than asked, or ignore the offset, so only a page with no news is the end.
+        """
         found: dict[tuple[str, int], Registered] = {}
         while True:
             before = len(found)
-            page = await self._endpoint.get(
-                "/schemas", {"latestOnly": "true", "offset": str(before), "limit": str(PAGE)}
-            )
-            found |= {(one.subject, one.version): one for one in map(registered, _listed(page))}
+            query = {"latestOnly": "true", "offset": str(before), "limit": str(PAGE), **options}
+            try:
+                page = _listed(await self._endpoint.get("/schemas", query))
+            except Refused as error:
+                if error.status not in _NO_ROUTE:
+                    raise
+                return None
+            # Apicurio lists schemas without saying whose they are.
+            if any(isinstance(entry, dict) and "schema" in entry and not entry.get("subject") for entry in page):
+                return None
+            found |= {(one.subject, one.version): one for one in map(registered, page)}
             if len(found) == before:
                 return list(found.values())
 

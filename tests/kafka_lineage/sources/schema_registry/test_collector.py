@@ -100,3 +100,32 @@ def test_a_slow_registry():
         registry.fault = server.released.wait
         with pytest.raises(PollFailed, match="did not answer"):
             polling.poll()
+
+
+def test_apicurio_lists_schemas_without_their_subjects():
+    registry = Registry()
+
+    def answer(path, body):
+        return [{"schema": '"string"', "schemaType": "AVRO"}] if path.startswith("/schemas") else registry(path, body)
+
+    with watching(answer) as (_, polling):
+        polling.poll()
+        assert fields(polling) == ["price", "price.cents"]
+
+
+@pytest.mark.parametrize(("live_versions", "expected"), [(1, ["price", "price.cents"]), (0, [])])
+def test_karapace_lists_soft_deleted_versions_unless_asked_for_them(live_versions, expected):
+    registry, with_deleted = Registry(), Registry()
+    with_deleted.add("orders-value", "Order", {"rolled_back": "long"})
+    if not live_versions:
+        del registry.subjects["orders-value"]
+
+    def answer(path, body):
+        if not path.startswith("/schemas"):
+            return registry(path, body)
+        latest = [versions[-1] for versions in with_deleted.subjects.values()]
+        return [one for one in latest if one["subject"] != "orders-value"] if "deleted=true" in path else latest
+
+    with watching(answer) as (_, polling):
+        polling.poll()
+        assert fields(polling) == expected
