@@ -18,7 +18,7 @@ from kafka_lineage.sources.ksqldb.statements import (
 )
 
 TIMEOUT = 20.0
-"""Extended listings ask the brokers for offsets, which is slow."""
+"""The extended listings, which older servers need, ask the brokers for offsets. That is slow."""
 _HEADERS = {"Accept": "application/vnd.ksql.v1+json"}
 
 
@@ -36,12 +36,11 @@ class KsqldbCollector:
         try:
             poll.listing["", SERVER] = {**await self._info(), "cluster": self._cluster}
             # Queries first, so that every stream that one names is in the lists that follow.
-            for subject, aspect, value in await self._show("QUERIES"):
+            for subject, aspect, value in await self._list("QUERIES", poll):
                 poll.listing[subject, aspect] = value
             for kind in ("STREAMS", "TABLES"):
-                poll.listing |= {
-                    (name, SOURCE): value for name, aspect, value in await self._show(kind) if aspect == SOURCE
-                }
+                listed = await self._list(kind, poll)
+                poll.listing |= {(name, SOURCE): value for name, aspect, value in listed if aspect == SOURCE}
         except BadInput as error:
             raise PollFailed(f"cannot read ksqlDB at {self._endpoint.url}: {error}") from None
         return poll
@@ -58,13 +57,22 @@ class KsqldbCollector:
                 raise
             return {}
 
-    async def _show(self, what: str) -> list[Said]:
-        try:
-            reply = await self._run(f"SHOW {what} EXTENDED;")
-        except Refused as error:
-            if error.status != 400:
-                raise
-            reply = await self._run(f"SHOW {what};")  # older than the keyword
+    async def _list(self, what: str, poll: Poll) -> list[Said]:
+        """DESCRIBE gives the columns without asking the brokers for every offset. Older servers answer it with 400."""
+        for statement in (*([] if what == "QUERIES" else [f"DESCRIBE {what};"]), f"SHOW {what} EXTENDED;"):
+            try:
+                reply = await self._run(statement)
+                break
+            except Refused as error:
+                if error.status != 400:
+                    raise
+        else:
+            reply = await self._run(f"SHOW {what};")
+            poll.warnings.setdefault(
+                "ksqldb-listing",
+                f"ksqlDB at {self._endpoint.url} refused SHOW {what} EXTENDED, so columns and the topics that queries "
+                "read may be missing. Its log says why.",
+            )
         # An empty array is no listing: a server with nothing to list still answers with one entity.
         if not isinstance(reply, list) or not reply or not all(map(is_reply, reply)):
             raise BadInput(f"SHOW {what} gave no list; check the address")

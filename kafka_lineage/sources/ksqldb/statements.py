@@ -71,7 +71,10 @@ RELATIONS = Aspect(SOURCE, RelationInfo)
 QUERIES = Aspect(QUERY, QueryInfo)
 STATES = Aspect(STATE, QueryState)
 SCRIPTS = Aspect(SCRIPT, tuple[str, ...])
-"""By a file's name, its SQL statements that make or drop something, with variables filled in."""
+"""By a file's name, its SQL statements that make or drop something, with variables filled in.
+
+Also those that set or unset the prefix of output topics.
+"""
 VALUE_TYPES = (SERVERS, RELATIONS, QUERIES, STATES, SCRIPTS)
 
 Said = tuple[str, str, Json]
@@ -86,6 +89,7 @@ _PAYLOADS = {
     "source_descriptions": "sourceDescriptions",
     "sourceDescription": "sourceDescription",
 }
+_WORST_FIRST = ("ERROR", "UNRESPONSIVE", "PAUSED")
 _OWN_TOPIC = re.compile(r".*-(repartition|changelog|topic)")
 
 
@@ -134,8 +138,10 @@ def _query(entry: Json) -> Iterator[Said]:
             "application_id": str(entry.get("consumerGroupId") or ""),
         },
     )
-    states = {*(entry.get("statusCount") or ()), *(entry.get("ksqlHostQueryStatus") or {}).values()}
-    state = entry.get("state") or ("ERROR" if "ERROR" in states else min(states, default=None))
+    # `state` is only ever RUNNING or ERROR. The other states are given for each server.
+    states = {name for name, servers in (entry.get("statusCount") or {}).items() if servers}
+    states |= {*(entry.get("ksqlHostQueryStatus") or {}).values(), entry.get("state")} - {None, ""}
+    state = next((name for name in _WORST_FIRST if name in states), min(states, default=None))
     errors = sorted(entry.get("queryErrors") or (), key=lambda error: error.get("timestamp") or 0)
     if state:
         error = first_line(str(errors[-1].get("errorMessage"))) if errors and state != "RUNNING" else None

@@ -1,10 +1,12 @@
 """Against a stand-in that answers in the documented shapes."""
 
+import asyncio
 import contextlib
 import json
 
 import pytest
 
+from kafka_lineage.facts import FactSet
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.collector import PollFailed
@@ -50,8 +52,8 @@ STREAMS = [
 def replies(queries=(QUERY, PUSH), streams=STREAMS):
     return {
         "SHOW QUERIES EXTENDED;": [{"@type": "query_descriptions", "queryDescriptions": list(queries)}],
-        "SHOW STREAMS EXTENDED;": [{"@type": "source_descriptions", "sourceDescriptions": list(streams)}],
-        "SHOW TABLES EXTENDED;": [{"@type": "source_descriptions", "sourceDescriptions": []}],
+        "DESCRIBE STREAMS;": [{"@type": "source_descriptions", "sourceDescriptions": list(streams)}],
+        "DESCRIBE TABLES;": [{"@type": "source_descriptions", "sourceDescriptions": []}],
     }
 
 
@@ -120,7 +122,7 @@ def test_a_query_whose_sql_cannot_be_read_keeps_the_topics_that_the_server_lists
 )
 def test_a_failing_statement_fails_the_whole_poll(reply):
     with (
-        watching(replies() | {"SHOW TABLES EXTENDED;": reply}) as (_, polling),
+        watching(replies() | {"DESCRIBE TABLES;": reply}) as (_, polling),
         pytest.raises(PollFailed, match="ksqlDB"),
     ):
         polling.poll()
@@ -144,3 +146,30 @@ def test_recorded_replies_of_a_server_without_extended_lists(samples):
         polling.poll()
         assert ("CTAS_SUM_PER_SOURCE_5", "SUM_PER_SOURCE") in flows(graph(polling))
         assert polling.current("ksql-source")["MYMOVIESSTREAMTESTS"]["topic"] == "MyMoviesStreamTest"
+
+
+@pytest.mark.parametrize("state", ["PAUSED", "UNRESPONSIVE"])
+@pytest.mark.parametrize("field_name", ["ksqlHostQueryStatus", "statusCount"])
+def test_the_state_on_each_server_outranks_the_summary(state, field_name):
+    by_server = {"ksqlHostQueryStatus": {"a:8088": "RUNNING", "b:8088": state}, "statusCount": {state: 1, "ERROR": 0}}
+    query = QUERY | {"state": "RUNNING", "queryErrors": [], field_name: by_server[field_name]}
+    with watching(replies([query])) as (_, polling):
+        polling.poll()
+        assert polling.current("ksql-state")["CSAS_BIG_3"]["state"] == state
+
+
+def test_an_older_server_is_asked_in_its_own_words_and_a_listing_without_columns_is_a_warning():
+    answers = replies()
+    answers["SHOW STREAMS EXTENDED;"] = answers.pop("DESCRIBE STREAMS;")
+    with RestServer(lambda path, body: INFO if path == "/info" else answers.get(body["ksql"], (400, {}))) as server:
+
+        async def poll():
+            async with contextlib.AsyncExitStack() as stack:
+                stack.push_async_callback((collector := KsqldbCollector(server.url, "", 1)).close)
+                return await collector.poll(FactSet(), 1)
+
+        first = asyncio.run(poll())
+        assert (len(first.listing["ORDERS", "ksql-source"]["columns"]), first.warnings) == (2, {})
+        del answers["SHOW STREAMS EXTENDED;"]
+        answers["SHOW STREAMS;"] = [{"@type": "streams", "streams": [{"name": "ORDERS", "topic": "orders"}]}]
+        assert "refused SHOW STREAMS EXTENDED" in asyncio.run(poll()).warnings["ksqldb-listing"]
