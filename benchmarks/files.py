@@ -14,10 +14,12 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from testbed.audit_load import Load
 
+ROTATED = 200
 PARSE_ONLY = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
 
 
@@ -52,6 +54,10 @@ def main() -> None:
             file.writelines(event + b"\n" for event in load.events(count))
         with plain.open("rb") as file, gzip.open(packed, "wb", compresslevel=1) as target:
             shutil.copyfileobj(file, target)
+        (rotated := Path(folder, "rotated")).mkdir()
+        with plain.open("rb") as file:
+            for number in range(ROTATED):
+                (rotated / f"audit.log.{number}").write_bytes(b"".join(islice(file, count // ROTATED)))
         graph = [sys.executable, "-m", "kafka_lineage", "graph", "--format", "json"]
         print(f"{count:,} events, {plain.stat().st_size / 2**20:,.0f} MB\n")
         print("| | Seconds | Events per CPU-second | Speed against parsing alone | Flows and counts |")
@@ -59,7 +65,9 @@ def main() -> None:
         baseline, cpu, _ = run([sys.executable, "-c", PARSE_ONLY, str(plain)])
         print(f"| `json.loads` alone | {baseline:.1f} | {count / cpu:,.0f} | 1.0 | |")
         every_core = f"{len(os.sched_getaffinity(0))} cores"
-        for name, path, one_core in (("one core", plain, True), (every_core, plain, False), ("gzipped", packed, False)):
+        cases = [("one core", plain, True), (every_core, plain, False), ("gzipped", packed, False)]
+        cases += [(f"{ROTATED} files, one core", rotated, True), (f"{ROTATED} files, {every_core}", rotated, False)]
+        for name, path, one_core in cases:
             seconds, cpu, output = run([*graph, str(path)], one_core)
             verdict = "exact" if requests_in(output) == load.truth else "WRONG"
             print(f"| {name} | {seconds:.1f} | {count / cpu:,.0f} | {baseline / seconds:.1f} | {verdict} |")

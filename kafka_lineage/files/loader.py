@@ -10,16 +10,29 @@ from pathlib import Path
 from kafka_lineage.answers import Caveat
 from kafka_lineage.config import ConnectorRow
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import FactSet
+from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.files.documents import Flaw
+from kafka_lineage.files.outcome import FLAWS_KEPT, Outcome
 from kafka_lineage.files.parts import Workers
-from kafka_lineage.files.reader import FLAWS_KEPT, FileReader, Outcome
+from kafka_lineage.files.reader import TEXT_LIMIT, FileReader
 from kafka_lineage.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
 from kafka_lineage.sources import registry
-from kafka_lineage.sources.recogniser import FileContext, SetAside
+from kafka_lineage.sources.audit import AuditDeduplicator
+from kafka_lineage.sources.recogniser import (
+    ALL_OFFERED,
+    SIGNS_OF_LINEAGE,
+    FileContext,
+    NotRead,
+    ReadLater,
+    SetAside,
+    Unrelated,
+)
+from kafka_lineage.text import decode_file
 
-# In a folder these are passed over in silence. Any other file that cannot be read may be lost evidence.
-_BYSTANDERS = {".md", ".rst", ".toml", ".py", ".pyc", ".sh", ".png", ".jpg", ".svg", ".pdf", ".html", ".ini", ".db"}
+# In a folder these are passed over unless they show signs of lineage. Any other unread file may be lost evidence.
+_BYSTANDERS = {".md", ".rst", ".toml", ".py", ".sh", ".html", ".ini"}
+_BINARY = {".pyc", ".png", ".jpg", ".svg", ".pdf", ".db"}
+_QUOTED = "it quotes a connector, SQL or events, which may be only an example; to read them, save them on their own"
 
 
 @dataclass(slots=True)
@@ -35,14 +48,18 @@ class Loaded:
 
 
 def list_files(source: Path) -> list[Path]:
-    """A folder's files at any depth, less the hidden ones; or else the source itself."""
+    """A folder's files at any depth, less hidden ones, documents and scripts; or else the source itself."""
     if source == STANDARD_INPUT or not source.is_dir():
         return [source]
+    return [path for path in _walk(source) if path.suffix.lower() not in _BYSTANDERS]
+
+
+def _walk(source: Path) -> list[Path]:
     found = []
     for folder, subfolders, names in os.walk(source, onerror=_cannot_list):
         subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
         found += [Path(folder, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.is_file() and path.suffix.lower() not in _BYSTANDERS)
+    return sorted(path for path in found if path.is_file() and path.suffix.lower() not in _BINARY)
 
 
 def load_files(
@@ -61,8 +78,9 @@ def load_files(
                 loader.read_file(source, may_be_empty=len(listed) > 1)
             else:
                 loader.read_folder(source, paths)
+        loader.read_postponed()
     if sources and not loader.files_read:
-        raise BadInput(f"every file is empty; {_expected()}")
+        raise BadInput(loader.problems[0] if loader.problems else f"every file is empty; {_expected()}")
     return loader.finish()
 
 
@@ -72,6 +90,11 @@ class _Loader:
     ) -> None:
         self._rows = rows
         self.files_read = 0
+        self.problems: list[str] = []
+        """Why files were left out. The first is the error if no file is read."""
+        self._postponed: list[Path] = []
+        self._shared_memory: dict[str, Json] = {}
+        self._deduplicator = AuditDeduplicator()
         self._workers = workers
         self._now = now
         self._progress = progress
@@ -79,21 +102,53 @@ class _Loader:
         self._skipped = 0
 
     def read_folder(self, folder: Path, paths: list[Path]) -> None:
-        before, problems = self.files_read, []
-        for path in paths:
+        before, problems = (self.files_read, len(self._postponed), len(self.problems)), []
+        for path in [*paths, *(path for path in _walk(folder) if _is_telling_bystander(path))]:
             try:
+                if path.suffix.lower() in _BYSTANDERS - {".sh"}:
+                    raise BadInput(f"{path}: {_QUOTED}")
                 self.read_file(path, may_be_empty=True)
             except BadInput as error:
                 problems.append(str(error))
-        if self.files_read == before:
+        if (self.files_read, len(self._postponed)) == before[:2]:
+            problems += self.problems[before[2] :]
             raise BadInput(problems[0] if problems else f"{folder} holds no file that we recognise; {_expected()}")
-        self._skipped += len(problems)
-        self._loaded.skipped += [problem.removesuffix(f"; {_expected()}") for problem in problems]
+        for problem in problems:
+            self._skip(problem.removesuffix(f"; {_expected()}"))
 
-    def read_file(self, path: Path, may_be_empty: bool) -> None:
+    def read_postponed(self) -> None:
+        """One may build on another, so they are offered again for as long as that settles any."""
+        self._shared_memory[ALL_OFFERED] = True
+        may_wait = True
+        while waiting := self._postponed:
+            self._postponed = []
+            for path in waiting:
+                try:
+                    self.read_file(path, may_be_empty=True, may_wait=may_wait)
+                except BadInput as error:
+                    self.problems.append(str(error))
+                    self._skip(str(error).removesuffix(f"; {_expected()}"))
+            may_wait = len(self._postponed) < len(waiting)
+
+    def _skip(self, problem: str) -> None:
+        self._skipped += 1
+        self._loaded.skipped.append(problem)
+
+    def read_file(self, path: Path, may_be_empty: bool, may_wait: bool = True) -> None:
         name = "standard input" if path == STANDARD_INPUT else str(path)
         try:
-            outcome = self._gather(path) if self._workers.have(path) else self._read_here(path)
+            outcome = self._gather(path) if self._workers.have(path) else self._read_here(path, may_wait)
+        except ReadLater:
+            self._postponed.append(path)
+            return
+        except NotRead as error:
+            problem = f"cannot read {name}: {error}"
+            if not (may_be_empty and isinstance(error, Unrelated)):
+                raise BadInput(problem) from None
+            self.problems.append(problem)
+            if not error.is_certain:
+                self._skip(problem)
+            return
         except SetAside as aside:
             if path == STANDARD_INPUT:
                 raise BadInput(f"a {aside.kind} cannot be read from standard input; give its file") from None
@@ -118,16 +173,22 @@ class _Loader:
             self._loaded.skipped.append(f"{name}: and {more:,} more")
 
     def finish(self) -> Loaded:
+        self._loaded.facts.add_all(self._deduplicator.take_all())
         if self._skipped:
             rest = f", and {self._skipped - 1:,} more" if self._skipped > 1 else ""
             message = f"Some input was skipped, so flows may be missing: {self._loaded.skipped[0]}{rest}."
             self._loaded.warnings.append(Caveat(code="skipped-input", message=message))
         return self._loaded
 
-    def _read_here(self, path: Path) -> Outcome:
+    def _read_here(self, path: Path, may_wait: bool) -> Outcome:
         facts = self._loaded.facts
         with open_source(path) as file:
-            reader = FileReader(FileContext(str(path), self._now, facts, connector_rows=self._rows), facts.add_all)
+            context = FileContext(
+                str(path), self._now, facts, connector_rows=self._rows, shared_memory=self._shared_memory
+            )
+            # A pipe cannot be read again.
+            context.may_wait = may_wait and path != STANDARD_INPUT and path.is_file()
+            reader = FileReader(context, facts.add_all, deduplicator=self._deduplicator)
             return reader.read(text_blocks(raw_blocks(file, self._progress)))
 
     def _gather(self, path: Path) -> Outcome:
@@ -141,6 +202,16 @@ class _Loader:
             total.lines += outcome.lines
             total.warnings += outcome.warnings
         return total
+
+
+def _is_telling_bystander(path: Path) -> bool:
+    if path.suffix.lower() not in _BYSTANDERS or path.name == "lineage.toml":
+        return False
+    try:
+        with path.open("rb") as file:
+            return bool(SIGNS_OF_LINEAGE.search(decode_file(file.read(TEXT_LIMIT))))
+    except OSError:
+        return path.suffix.lower() == ".sh"
 
 
 def _cannot_list(error: OSError) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import accumulate, chain
 
 import msgspec
@@ -12,60 +12,53 @@ from kafka_lineage.answers import Caveat
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import ActivityDelta, Fact, Json
 from kafka_lineage.facts.codec import decode_fact
-from kafka_lineage.files import export
+from kafka_lineage.files import export, shell, unread
 from kafka_lineage.files.documents import Document, Flaw, Lines, Scanner, parse_object
 from kafka_lineage.files.envelopes import is_chatter, open_envelope, printed_headers
+from kafka_lineage.files.outcome import Outcome
 from kafka_lineage.gunzip import Truncated
 from kafka_lineage.sources import registry
 from kafka_lineage.sources.audit import AuditDeduplicator, looks_like_audit, unwrap_binary
-from kafka_lineage.sources.recogniser import FileContext, Recogniser
+from kafka_lineage.sources.recogniser import SIGNS_OF_LINEAGE, FileContext, NotRead, Recogniser, Unrelated
 from kafka_lineage.text import decode
 
 TEXT_LIMIT = 8 * 2**20
-"""Of a file that is read whole: SQL, or properties."""
-FLAWS_KEPT = 10
+"""Of a file that is read whole: SQL, YAML, properties or a script."""
 FAILURES_ALLOWED = 5000
 """A file that starts with this many things that are not understood, and nothing that is, is read no further."""
 _BATCH = 5000
 _HELD_LIMIT = 500_000
 _ENVELOPE_DEPTH = 3
-_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*+\{")
-
-
-@dataclass(slots=True)
-class Outcome:
-    """What came of a file, or of a part of one, besides its facts."""
-
-    recognised: int = 0
-    lines: int = 0
-    flaws: list[Flaw] = field(default_factory=list)
-    """The first few."""
-    skipped: int = 0
-    warnings: list[Caveat] = field(default_factory=list)
-    blank: bool = True
-    failures: int = 0
-    """Unlike `skipped`, which counts lines, this counts each thing on them."""
-
-    def skip(self, flaw: Flaw) -> None:
-        self.failures += 1
-        if flaw.line not in (known.line for known in self.flaws[-1:]):
-            self.skipped += 1
-            self.flaws = sorted([*self.flaws, flaw])[:FLAWS_KEPT]
+_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*+\{(?!\{)")
+_READ_WHOLE = re.compile(rb"^[ -]*apiVersion: |^(?i:CREATE (?:STREAM|TABLE) )|Sub-topology: \d", re.M)
+_NO_JSON = "neither JSON nor an authorizer's decision"
 
 
 class FileReader:
     """Reads one file, or one part of it, into facts."""
 
     def __init__(
-        self, context: FileContext, emit: Callable[[Iterable[Fact | ActivityDelta]], None], origin: str = ""
+        self,
+        context: FileContext,
+        emit: Callable[[Iterable[Fact | ActivityDelta]], None],
+        origin: str = "",
+        deduplicator: AuditDeduplicator | None = None,
+        depth: int = 0,
     ) -> None:
-        """`origin` is given for a part of a file, and learned for a whole one."""
+        """`origin` is given for a part of a file, and learned for a whole one.
+
+        Rotated logs repeat each other, so they share a `deduplicator`, which its owner empties after the last.
+        `depth` is how many files this one lies inside.
+        """
         self.origin = origin
         """A hash of the first audit event, so that a file given twice, or again once it has grown, counts once."""
         self._context = context
         self._emit = emit
         self._outcome = Outcome()
-        self._deduplicator = AuditDeduplicator()
+        self._deduplicator = deduplicator or AuditDeduplicator()
+        self._owns_deduplicator = deduplicator is None
+        self._depth = depth
+        self._line = 1
         self._waiting: list[Document] = []
         self._promised = self._exported = 0
 
@@ -83,8 +76,9 @@ class FileReader:
                 ):
                     return self._outcome
             self._fold_waiting()
-            self._emit(self._deduplicator.take_all())
             self._outcome.lines = scanner.line - 1
+        if self._owns_deduplicator:
+            self._emit(self._deduplicator.take_all())
         if self._exported < self._promised:
             reason = f"the export is incomplete: it holds {self._exported:,} of {self._promised:,} facts"
             self._outcome.skip(Flaw(self._outcome.lines + 1, reason))
@@ -120,12 +114,13 @@ class FileReader:
         self._flush_if_full()
 
     def _sort(self, document: Document, depth: int = 0) -> None:
-        data = document.data
+        data, self._line = document.data, document.line
         if _is_bare_audit(data):
             self._hold(document)
         elif not data.startswith(b"{"):
-            if not is_chatter(data):
-                self._outcome.skip(Flaw(document.line, "neither JSON nor an authorizer's decision"))
+            # Inside a script, the JSON stands among commands.
+            if not is_chatter(data) and not (self._depth and not SIGNS_OF_LINEAGE.search(decode(data))):
+                self._outcome.skip(Flaw(document.line, _NO_JSON))
         else:
             try:
                 self._sort_object(document, parse_object(data), depth)
@@ -147,6 +142,7 @@ class FileReader:
         elif looks_like_audit(document.data):
             self._hold(document)
         else:
+            unread.refuse_object(parsed)
             raise BadInput("a JSON object of no known format")
 
     def _hold(self, document: Document) -> None:
@@ -219,16 +215,41 @@ class FileReader:
         return self._offer(registry.JSON_FORMATS, parsed)
 
     def _offer_text(self, data: bytes) -> bool:
-        return self._offer(registry.TEXT_FORMATS, re.sub(r"\r\n?", "\n", decode(data)))
+        text = re.sub(r"\r\n?", "\n", decode(data))
+        if not looks_like_audit(data):
+            unread.refuse_text(text)
+        return self._offer([shell.SCRIPT, *registry.TEXT_FORMATS], text)
 
     def _offer(self, recognisers: Iterable[Recogniser[Json]], content: Json) -> bool:
         for recogniser in recognisers:
             if (facts := recogniser.read(content, self._context)) is not None:
-                self._emit(list(facts))
-                self._outcome.recognised += 1
+                self._emit(facts := list(facts))
+                context = self._context
+                # A file that only holds others, or parts that were skipped, is not read until one of them is.
+                self._outcome.recognised += bool(facts or not (context.skipped or context.embedded))
                 self._outcome.blank = False
+                for line, reason in context.skipped:
+                    self._outcome.skip(Flaw(line or self._line, reason))
+                for line, name, text in context.embedded:
+                    self._read_embedded(line or self._line, name, text)
+                context.skipped, context.embedded = [], []
                 return True
         return False
+
+    def _read_embedded(self, line: int, name: str, text: str) -> None:
+        context = replace(self._context, name=name, memory={}, may_wait=False, skipped=[], embedded=[])
+        try:
+            if self._depth >= _ENVELOPE_DEPTH:
+                raise BadInput(f"files lie inside each other more than {_ENVELOPE_DEPTH} deep")
+            reader = FileReader(context, self._emit, depth=self._depth + 1)
+            inner = reader.read([text.encode(errors="replace")])
+        except BadInput as error:
+            if not (isinstance(error, Unrelated) and error.is_certain):
+                self._outcome.skip(Flaw(line, str(error)))
+            return
+        self._outcome.recognised += inner.recognised
+        for flaw in inner.flaws[:1] or ([] if inner.recognised else [Flaw(1, _NO_JSON)]):
+            self._outcome.skip(Flaw(line, flaw.reason))
 
 
 def _is_bare_audit(data: bytes) -> bool:
@@ -250,7 +271,11 @@ def _whole_if_text(blocks: Iterator[bytes]) -> tuple[bytes | None, Iterator[byte
     try:
         for block in blocks:
             seen += block
-            if len(seen) > TEXT_LIMIT or _STARTS_AS_JSON.match(seen):
+            if _STARTS_AS_JSON.match(seen):
+                return None, chain([seen], blocks)
+            if len(seen) > TEXT_LIMIT:
+                if _READ_WHOLE.search(head := seen[:100_000]) and not looks_like_audit(head):
+                    raise NotRead(f"YAML, SQL and topologies are limited to {TEXT_LIMIT // 2**20} MB a file; split it")
                 return None, chain([seen], blocks)
     except Truncated as error:
         return None, _then_raise(seen, error)

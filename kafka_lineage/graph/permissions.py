@@ -36,7 +36,12 @@ def stored_acls(facts: FactSet) -> list[StoredAcl]:
 
 
 def add_permissions(graph: LineageGraph) -> None:
-    acls = [stored for stored in stored_acls(graph.facts) if stored.acl.resource_type == "TOPIC"]
+    acls = [
+        # Those from files name no cluster.
+        stored if stored.cluster else stored._replace(cluster=graph.clusters.resolve(""))
+        for stored in stored_acls(graph.facts)
+        if stored.acl.resource_type == "TOPIC"
+    ]
     denials: dict[str, list[StoredAcl]] = {}
     for stored in acls:
         if stored.acl.permission == "DENY" and stored.acl.host == "*":

@@ -1,13 +1,28 @@
 """What a format offers, so that its files are recognised by their content."""
 
+import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+import msgspec
+
 from kafka_lineage.config import ConnectorRow
-from kafka_lineage.facts import ActivityDelta, Fact, FactSet, Json
+from kafka_lineage.errors import BadInput
+from kafka_lineage.facts import ActivityDelta, Fact, FactSet, Json, Statement
+from kafka_lineage.times import ALWAYS
 
 Content = TypeVar("Content")
+
+ALL_OFFERED = "all offered"
+"""In `shared_memory` once every file has had its first turn."""
+SIGNS_OF_LINEAGE = re.compile(
+    r"""connector\.class\\?["']?\s*[=:]|kafka\.strimzi\.io/v|platform\.confluent\.io/v|Sub-topology: \d"""
+    r"""|(?i:\bKAFKA_TOPIC\s*=\s*\S{0,6}'.{0,300}?FORMAT|\bEMIT\s+CHANGES|\bCREATE\s+STREAM\s+\S+\s+(?:\(|AS\b|WITH\b))"""
+    r"""|'connector'\s*=|"(?:methodName|class_uid|eventTime|ksql)\\?"\s*:|Principal = \S+ is """
+)
+"""What shows that a script, a document or a string holds something of a format that we read."""
 
 
 @dataclass(slots=True)
@@ -25,6 +40,37 @@ class FileContext:
     """For a format whose documents build on earlier ones in the same file."""
     connector_rows: Sequence[ConnectorRow] = ()
     """The user's own families, which say what more of a connector's settings to keep."""
+    shared_memory: dict[str, Json] = field(default_factory=dict)
+    """The same, for all the files that are read together."""
+    may_wait: bool = False
+    """Whether `ReadLater` may be raised."""
+    skipped: list[tuple[int, str]] = field(default_factory=list)
+    """Add the line and cause of each part that is left out. Line 0 is that of the JSON object on offer."""
+    embedded: list[tuple[int, str, str]] = field(default_factory=list)
+    """Add the line, name and text of each file inside this one, and it is read too."""
+
+
+def saved_statement(source: str, subject: str, aspect: str, value: Json) -> Statement:
+    """Files have no time to order them by, so two that differ on one name are both kept."""
+    digest = hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:8]
+    return Statement.of(f"{source}:{digest}", subject, aspect, ALWAYS, value)
+
+
+class ReadLater(Exception):
+    """What the file is depends on the others, so it is offered again after them."""
+
+
+class NotRead(BadInput):
+    """A format that we know and do not read. The message names it, and says what to give instead."""
+
+
+class Unrelated(NotRead):
+    """The file is about something other than Kafka's flows. That is an error only if no other file is read."""
+
+    def __init__(self, message: str, is_certain: bool = True) -> None:
+        """Unless `is_certain`, every answer warns that the file was skipped."""
+        super().__init__(message)
+        self.is_certain = is_certain
 
 
 class SetAside(Exception):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kafka_lineage.definitions import Interpreter
 from kafka_lineage.facts import Json
 from kafka_lineage.facts.typed import ValueType
+from kafka_lineage.sources import sql_files
 from kafka_lineage.sources.admin import interpreter as admin
 from kafka_lineage.sources.admin import statements as admin_statements
 from kafka_lineage.sources.connect import files as connect_files
@@ -13,9 +14,14 @@ from kafka_lineage.sources.connect import statements as connect_statements
 from kafka_lineage.sources.flink import files as flink_files
 from kafka_lineage.sources.flink import interpreter as flink
 from kafka_lineage.sources.flink import statements as flink_statements
+from kafka_lineage.sources.flink_sql import interpreter as flink_sql
+from kafka_lineage.sources.flink_sql import statements as flink_sql_statements
 from kafka_lineage.sources.ksqldb import files as ksqldb_files
 from kafka_lineage.sources.ksqldb import interpreter as ksqldb
 from kafka_lineage.sources.ksqldb import statements as ksqldb_statements
+from kafka_lineage.sources.kubernetes import files as kubernetes_files
+from kafka_lineage.sources.kubernetes import interpreter as kubernetes
+from kafka_lineage.sources.kubernetes import statements as kubernetes_statements
 from kafka_lineage.sources.openlineage import files as openlineage_files
 from kafka_lineage.sources.openlineage import interpreter as openlineage
 from kafka_lineage.sources.openlineage import statements as openlineage_statements
@@ -23,6 +29,9 @@ from kafka_lineage.sources.recogniser import Recogniser
 from kafka_lineage.sources.schema_registry import files as schema_registry_files
 from kafka_lineage.sources.schema_registry import interpreter as schema_registry
 from kafka_lineage.sources.schema_registry import statements as schema_registry_statements
+from kafka_lineage.sources.streams import files as streams_files
+from kafka_lineage.sources.streams import interpreter as streams
+from kafka_lineage.sources.streams import statements as streams_statements
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,10 +61,19 @@ SOURCES = (
         collector="schema_registry.collector:SchemaRegistryCollector",
     ),
     SourceType(
+        interpret=kubernetes.interpret,
+        value_types=kubernetes_statements.VALUE_TYPES,
+        json_formats=(kubernetes_files.JSON,),
+        text_formats=(kubernetes_files.YAML,),
+    ),
+    # These two name their topics early, for connectors' patterns, and match their own patterns after the connectors.
+    SourceType(interpret=flink_sql.name_topics, value_types=()),
+    SourceType(interpret=streams.name_topics, value_types=()),
+    SourceType(
         interpret=ksqldb.interpret,
         value_types=ksqldb_statements.VALUE_TYPES,
         json_formats=(ksqldb_files.JSON,),
-        text_formats=(ksqldb_files.SQL,),
+        text_formats=(sql_files.SQL,),
         setting="ksqldb",
         collector="ksqldb.collector:KsqldbCollector",
     ),
@@ -73,6 +91,10 @@ SOURCES = (
         json_formats=(flink_files.FLINK_FILES,),
         setting="flink",
         collector="flink.collector:FlinkCollector",
+    ),
+    SourceType(interpret=flink_sql.interpret, value_types=flink_sql_statements.VALUE_TYPES),
+    SourceType(
+        interpret=streams.interpret, value_types=streams_statements.VALUE_TYPES, text_formats=(streams_files.TOPOLOGY,)
     ),
     SourceType(
         interpret=openlineage.interpret,

@@ -15,7 +15,7 @@ from kafka_lineage.sources.connect.statements import CONFIG, SAVED, TOPICS, acti
 from kafka_lineage.sources.recogniser import FileContext, Recogniser
 from kafka_lineage.times import ALWAYS
 
-_MIRROR_CLASS = "org.apache.kafka.connect.mirror.Mirror{}Connector"
+MIRROR_CLASS = "org.apache.kafka.connect.mirror.Mirror{}Connector"
 
 
 def saved(name: str, info: Json, status: Json = None, *, rows: Sequence[ConnectorRow] = ()) -> list[Statement]:
@@ -77,13 +77,27 @@ def _read_properties(text: str, context: FileContext) -> list[Statement] | None:
     properties = parse_properties(text)
     if "connector.class" in properties:
         if "spec" in properties or "config" in properties:
-            raise BadInput("this looks like YAML; give the connector's settings as JSON or Java properties")
+            raise BadInput(
+                "this is YAML, but no Strimzi or Confluent resource; give the connector as one of those, "
+                "or as JSON or Java properties"
+            )
         if properties["connector.class"].startswith(("'", '"')):
             raise BadInput("Java properties take no quotes round their values")
         return saved(_name(context, properties), {"config": properties}, rows=context.connector_rows)
     if not any(key.endswith(".bootstrap.servers") for key in properties):
         return None
     return [fact for name, config in _mirror_connectors(properties) for fact in saved(name, {"config": config})]
+
+
+def mirror_ends(source: tuple[str, str], target: tuple[str, str]) -> dict[str, str]:
+    """The settings that join MirrorMaker's connectors to two clusters, each given as its alias and brokers."""
+    return {
+        "source.cluster.alias": source[0],
+        "source.cluster.bootstrap.servers": source[1],
+        "target.cluster.alias": target[0],
+        "target.cluster.bootstrap.servers": target[1],
+        "producer.override.bootstrap.servers": target[1],
+    }
 
 
 def _mirror_connectors(properties: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -97,13 +111,12 @@ def _mirror_connectors(properties: Mapping[str, str]) -> Iterator[tuple[str, dic
                 **properties,
                 **{k.removeprefix(prefix): v for k, v in properties.items() if k.startswith(prefix)},
             }
-            for side, alias in (("source", pair[1]), ("target", pair[2])):
-                config[f"{side}.cluster.alias"] = alias
-                config[f"{side}.cluster.bootstrap.servers"] = properties.get(f"{alias}.bootstrap.servers", "")
-            config["producer.override.bootstrap.servers"] = config["target.cluster.bootstrap.servers"]
+            config |= mirror_ends(
+                *((alias, properties.get(f"{alias}.bootstrap.servers", "")) for alias in pair.groups())
+            )
             copies_offsets = config.get("sync.group.offsets.enabled", "").lower() == "true"
             for role in ("Source", "Checkpoint") if copies_offsets else ("Source",):
-                yield f"Mirror{role}Connector", config | {"connector.class": _MIRROR_CLASS.format(role)}
+                yield f"Mirror{role}Connector", config | {"connector.class": MIRROR_CLASS.format(role)}
 
 
 JSON = Recogniser("Kafka Connect's replies or a connector's JSON", _read_json, turn=1)

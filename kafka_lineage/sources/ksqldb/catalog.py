@@ -47,6 +47,8 @@ class Catalog:
     elsewhere: Callable[[str], Relation | None] = lambda _: None
     sources: dict[str, Relation] = field(default_factory=dict)
     types: dict[str, Type] = field(default_factory=dict)
+    topic_prefix: str = ""
+    """For the output of a query that names no topic."""
 
     def find(self, name: str) -> Relation:
         source = self.sources.get(name) or self.elsewhere(name) or Relation(name)
@@ -84,7 +86,7 @@ class Catalog:
         settings = _upper_keys(properties)
         source = Relation(
             name_of(name),
-            settings.get("KAFKA_TOPIC", name_of(name) if query else None),
+            settings.get("KAFKA_TOPIC", self.topic_prefix + name_of(name) if query else None),
             words.split()[-1].upper(),
             is_windowed="WINDOW_TYPE" in settings,
             timestamp=identifier(settings["TIMESTAMP"]) if settings.get("TIMESTAMP") else "",
@@ -110,7 +112,8 @@ class Catalog:
         sources = tuple(map(self.find, outline.sources))
         if outline.kind == "INSERT":
             return Effect(None, self.find(outline.target), sources, id="INSERTQUERY_", problem=problem)
-        made = Relation(outline.target, outline.topic or (outline.target if sources else None), outline.kind)
+        topic = outline.topic or (self.topic_prefix + outline.target if sources else None)
+        made = Relation(outline.target, topic, outline.kind)
         return Effect(made, made, sources, id=_id_start(made.kind, made.name) if sources else "", problem=problem)
 
 

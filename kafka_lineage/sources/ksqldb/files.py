@@ -1,18 +1,14 @@
 """Saved replies of ksqlDB, and files of its SQL."""
 
-import hashlib
 import re
 from pathlib import PurePath
-
-import msgspec
 
 from kafka_lineage.facts import Json, Statement
 from kafka_lineage.sources.connect import files as connect
 from kafka_lineage.sources.ksqldb import syntax
-from kafka_lineage.sources.ksqldb.statements import SAVED, SCRIPT, SERVER, SOURCE, is_reply, read_info, read_reply
-from kafka_lineage.sources.ksqldb.text import NAME, identifier, split_statements, unquoted
-from kafka_lineage.sources.recogniser import FileContext, Recogniser
-from kafka_lineage.times import ALWAYS
+from kafka_lineage.sources.ksqldb.statements import SAVED, SCRIPT, SERVER, is_reply, read_info, read_reply
+from kafka_lineage.sources.ksqldb.text import NAME, TOPIC_PREFIX, identifier, split_statements, unquoted
+from kafka_lineage.sources.recogniser import FileContext, Recogniser, saved_statement
 
 _KEPT = re.compile(
     r"(CREATE\s+(OR\s+REPLACE\s+)?(SOURCE\s+)?|DROP\s+|ALTER\s+)(STREAM|TABLE|TYPE)\b|TERMINATE\b"
@@ -23,18 +19,10 @@ _WITHOUT_LINEAGE = re.compile(
     r"(SET|UNSET|SHOW|LIST|DESCRIBE|EXPLAIN|PRINT|SELECT|ASSERT|PAUSE|RESUME|INSERT|ALTER\s+SYSTEM|EXIT)\b", re.I
 )
 _ANOTHER_STATEMENT = re.compile(r"\sCREATE\s+(OR\s+REPLACE\s+)?(SOURCE\s+|SINK\s+)?(STREAM|TABLE|CONNECTOR)\s", re.I)
-_LOOKS_LIKE_SQL = re.compile(r"(?:^|;|\*/)[ \t]*(CREATE|INSERT|DROP|ALTER|TERMINATE)\s", re.I | re.M)
-_ONLY_IN_KSQL = re.compile(
-    r"\b(CREATE\s+(OR\s+REPLACE\s+)?(SOURCE\s+)?STREAM|(DROP|ALTER)\s+STREAM|(SOURCE|SINK)\s+CONNECTOR|KAFKA_TOPIC"
-    r"|EMIT\s+(CHANGES|FINAL)|WINDOW\s+(TUMBLING|HOPPING|SESSION)|AS\s+STRUCT)\b",
-    re.I,
-)
 
 
 def _statement(subject: str, aspect: str, value: Json) -> Statement:
-    """Files have no time to order them by, so two that differ on one name are both kept."""
-    digest = hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:8]
-    return Statement.of(f"{SAVED}:{digest}", subject, aspect, ALWAYS, value)
+    return saved_statement(SAVED, subject, aspect, value)
 
 
 def _read_json(document: dict[str, Json], context: FileContext) -> list[Statement] | None:
@@ -42,15 +30,24 @@ def _read_json(document: dict[str, Json], context: FileContext) -> list[Statemen
         return [_statement(*said) for said in read_reply(document)]
     if "KsqlServerInfo" in document:
         return [_statement("", SERVER, read_info(document))]
-    return _read_sql(document["ksql"], context) if isinstance(document.get("ksql"), str) else None
+    if not isinstance(document.get("ksql"), str):
+        return None
+    return read_script(_session(document) + document["ksql"], context)
 
 
-def _read_sql(text: str, context: FileContext) -> list[Statement] | None:
-    """Another dialect's `CREATE TABLE … AS` makes no topic, so a file must show that it is ksqlDB's or follow one."""
-    if not _LOOKS_LIKE_SQL.search(text, 0, 100_000):
-        return None
-    if not (_ONLY_IN_KSQL.search(text) or context.known.statements(SCRIPT, SOURCE)):
-        return None
+def _session(request: dict[str, Json]) -> str:
+    """The variables and settings in the body of a request, as the statements that would set them."""
+    forms = {"sessionVariables": "DEFINE {} = '{}';", "streamsProperties": "SET '{}' = '{}';"}
+    return "".join(
+        form.format(name, str(value).replace("'", "''"))
+        for key, form in forms.items()
+        if isinstance(request.get(key), dict)
+        for name, value in request[key].items()
+    )
+
+
+def read_script(text: str, context: FileContext) -> list[Statement] | None:
+    """The text is known to be ksqlDB's. None if it makes and drops nothing."""
     script = _Script(context)
     for line, statement in split_statements(text):
         script.take(line, statement)
@@ -84,7 +81,11 @@ class _Script:
         elif _ANOTHER_STATEMENT.search(_bare(statement)) and not re.match(r"EXPLAIN\b", statement, re.I):
             # Keeping it whole could store the settings of a connector that follows.
             self._skip(line, "a semicolon is missing")
-        elif _KEPT.match(statement):
+        elif re.match(r"CREATE\s+TABLE\b", statement, re.I) and not re.search(
+            r"\bWITH\s*\(|\bAS\s+SELECT\b", statement, re.I
+        ):
+            self._skip(line, "it is not ksqlDB's SQL")
+        elif _KEPT.match(statement) or TOPIC_PREFIX.fullmatch(statement):
             self.kept.append(statement)
         elif not _WITHOUT_LINEAGE.match(statement):
             is_run = re.match(r"RUN\s+SCRIPT\b", statement, re.I)
@@ -110,4 +111,3 @@ def _bare(statement: str) -> str:
 
 
 JSON = Recogniser("ksqlDB's replies", _read_json, turn=2)
-SQL = Recogniser("ksqlDB's SQL", _read_sql, turn=1)

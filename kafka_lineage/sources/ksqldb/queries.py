@@ -9,6 +9,7 @@ from kafka_lineage.facts import Json
 from kafka_lineage.sources.ksqldb.catalog import Effect
 from kafka_lineage.sources.ksqldb.expressions import Origin, Relation, Value
 from kafka_lineage.sources.ksqldb.query import Analysis, Output
+from kafka_lineage.sources.ksqldb.text import VARIABLE, names_like
 
 
 @dataclass(slots=True, kw_only=True)
@@ -39,6 +40,12 @@ def topic_of(source: Relation) -> str | None:
     return source.topic if source.topic and "${" not in source.topic else None
 
 
+def _remedy(source: Relation) -> str:
+    if variable := VARIABLE.search(source.topic or source.name):
+        return f"the variable {variable[0]} is not defined, so DEFINE it at the top of the file"
+    return "give its CREATE statement, or SHOW STREAMS and SHOW TABLES"
+
+
 def define(query: Query, graph: GraphContext) -> Definition:
     effect = query.effect
 
@@ -51,10 +58,8 @@ def define(query: Query, graph: GraphContext) -> Definition:
     unplaced = [source for source in effect.sources if not topic_of(source)]
     for source, flows in [*((s, reads) for s in unplaced if not query.read_topics), (effect.sink, writes)]:
         if source and not topic_of(source):
-            notes.append(
-                f"The topic of {source.name} is not known; give its CREATE statement, or SHOW STREAMS and SHOW TABLES."
-            )
-            alike = sorted(name for name in graph.topics(query.cluster) if name.upper() == source.name.upper())
+            notes.append(f"The topic of {source.name} is not known; {_remedy(source)}.")
+            alike = sorted(names_like(source.topic or source.name, graph.topics(query.cluster)))
             flows += [Flow(topic(name), by_pattern=True, certain=False) for name in alike]
     columns: tuple[ColumnLink, ...] = ()
     is_traced = bool(effect.analysis and effect.analysis.is_traced and not unplaced)

@@ -11,7 +11,7 @@ from kafka_lineage.sources.ksqldb.catalog import Catalog
 from kafka_lineage.sources.ksqldb.expressions import Relation
 from kafka_lineage.sources.ksqldb.queries import Query
 from kafka_lineage.sources.ksqldb.statements import SOURCE_PREFIX
-from kafka_lineage.sources.ksqldb.text import NAME, identifier, sketch
+from kafka_lineage.sources.ksqldb.text import NAME, TOPIC_PREFIX, identifier, sketch, unquoted
 
 PASSES = 4
 """A file may use a stream that a later one makes, so they are run again with what the last pass found."""
@@ -46,8 +46,11 @@ class Scripts:
 
     def run(self, script: Statement[tuple[str, ...]]) -> None:
         file, numbers = script.key.source, count()
+        self.catalog.topic_prefix = ""
         for sql in script.value or ():
-            if dropped := _DROP.match(sql):
+            if prefix := TOPIC_PREFIX.fullmatch(sql):
+                self.catalog.topic_prefix = unquoted(prefix[1]) if prefix[1] else ""
+            elif dropped := _DROP.match(sql):
                 self._drop(identifier(dropped[1]))
             elif ended := _TERMINATE.match(sql):
                 self._terminate(identifier(ended[1]))

@@ -1,11 +1,15 @@
 """What can be told of SQL from its words alone: where statements end, and what one that will not parse names."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 NAME = r"(?:`(?:[^`]|``)*+`|\"(?:[^\"]|\"\")*+\"|[\w@${}]+)"
 _STRING = r"'(?:[^']|'')*+'"
 _PIECE = re.compile(rf"--[^\n]*|/\*.*?(?:\*/|\Z)|{_STRING}|`[^`]*`|\"[^\"]*\"|;|\w+|\s+|.", re.S)
+VARIABLE = re.compile(r"\$\{[^{}]{0,200}\}|\{\{[^{}]{0,200}\}\}")
+TOPIC_PREFIX = re.compile(rf"(?:UN)?SET\s*'ksql\.output\.topic\.name\.prefix'(?:\s*=\s*({_STRING}))?", re.I)
 _TARGET = re.compile(
     rf"(?:CREATE\s+(?:OR\s+REPLACE\s+)?(?:SOURCE\s+)?(STREAM|TABLE)(?:\s+IF\s+NOT\s+EXISTS)?|INSERT\s+INTO)\s*({NAME})",
     re.I,
@@ -22,13 +26,14 @@ class Sketch(NamedTuple):
     sources: tuple[str, ...]
 
 
-def split_statements(text: str) -> list[tuple[int, str]]:
-    """Each with its first line's number, and without its comments or semicolon."""
+def split_statements(text: str, hints: bool = False) -> list[tuple[int, str]]:
+    """Each with its first line's number, and without its comments or semicolon. `hints` keeps `/*+ … */`."""
     statements: list[tuple[int, str]] = []
     pieces: list[str] = []
     line = start = 1
     for piece in [*_PIECE.findall(text), ";"]:
-        is_comment = piece.startswith(("--", "/*"))
+        # KSQL 5 needed a backslash at the end of each line of a statement.
+        is_comment = piece.startswith(("--", "/*", "\\")) and not (hints and pieces and piece.startswith("/*+"))
         if piece == ";":
             statements += [(start, "".join(pieces).strip())] if pieces else []
             pieces = []
@@ -47,6 +52,12 @@ def identifier(written: str) -> str:
 def unquoted(written: str) -> str:
     quote = written[0]
     return written[1:-1].replace(quote * 2, quote) if quote in "'`\"" else written
+
+
+def names_like(written: str, names: Iterable[str]) -> list[str]:
+    """Those that it may be, in any case and whatever its variables hold."""
+    pattern = VARIABLE.sub("*", written).upper()
+    return [name for name in names if fnmatchcase(name.upper(), pattern)]
 
 
 def sketch(statement: str) -> Sketch | None:

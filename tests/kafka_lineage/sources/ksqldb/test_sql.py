@@ -150,7 +150,7 @@ def test_files_use_each_others_streams_in_any_order(tmp_path):
 
 
 def test_another_dialects_sql_makes_no_topic(tmp_path):
-    with pytest.raises(BadInput, match="nothing that we recognise"):
+    with pytest.raises(BadInput, match="nothing shows whose SQL it is"):
         Saved(tmp_path, {"a.sql": "CREATE TABLE a AS SELECT * FROM b;"})
 
 

@@ -1,0 +1,1 @@
+"""Flink jobs, from files of Flink SQL."""

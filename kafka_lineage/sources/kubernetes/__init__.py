@@ -1,0 +1,1 @@
+"""The resources of Strimzi and of Confluent for Kubernetes."""

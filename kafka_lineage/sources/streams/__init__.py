@@ -1,0 +1,1 @@
+"""Kafka Streams applications, from the text of `Topology.describe()`."""
