@@ -53,7 +53,7 @@ def split_name(written: str) -> list[str]:
 
 def jdbc_database(url: str) -> Database | None:
     """None if the URL names no server or file."""
-    url = re.sub(r"^jdbc:(?:jtds:|aws-wrapper:)?", "", url.strip(), flags=re.I)
+    url = re.sub(r"^jdbc:(?:jtds:|aws-wrapper:|datadirect:)?", "", url.strip(), flags=re.I)
     if url.lower().startswith("oracle:") and not url.lower().startswith("oracle://"):
         return _oracle(url.rpartition("@")[2])
     found = URL.fullmatch(url)

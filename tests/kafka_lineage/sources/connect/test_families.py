@@ -23,6 +23,7 @@ CDC = {"database.hostname": "db", "database.dbname": "shop", "topic.prefix": "cd
 SINKS = [
     (JDBC_SINK, PG, "orders", "postgres://db:5432 shop.public.orders"),
     ("JdbcSink", PG | {"table.name.format": "stage.k_${topic}"}, "orders", "postgres://db:5432 shop.stage.k_orders"),
+    (JDBC_SINK, {"connection.url": "jdbc:datadirect:hive://h:10000;DatabaseName=d"}, "d.t", "hive://h:10000 d.t"),
     (JDBC_SINK, PG, "sales.orders", "postgres://db:5432 shop.sales.orders"),
     (JDBC_SINK, {"connection.url": "jdbc:postgresql://${env:HOST}/shop"}, "orders", "jdbc:unresolved:it orders"),
     ("io.debezium.connector.jdbc.JdbcSinkConnector", PG, "a.b.c", "postgres://db:5432 shop.public.a_b_c"),
