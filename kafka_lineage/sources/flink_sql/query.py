@@ -98,7 +98,7 @@ def _standard(query: str) -> str:
             raise Untraced("a window's table is not a plain name")
         bounds = ", ".join(f"_window({time[1]}) AS window_{each}" for each in ("start", "end", "time"))
         query = f"{query[: window.start()]}(SELECT *, {bounds} FROM {table[1]}){query[end:]}"
-    return query
+    return re.sub(r"\bSESSION\s*\(", "_window(", query, flags=re.I)
 
 
 def _indirect(origins: Iterable[Origin]) -> frozenset[Origin]:

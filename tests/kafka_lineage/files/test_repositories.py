@@ -9,6 +9,7 @@ from kafka_lineage.facts import Action
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.files import parts
 from kafka_lineage.files.loader import load_files
+from kafka_lineage.sources.audit import deduplicator
 from kafka_lineage.times import SECOND
 from testbed.traffic import START, json_lines, read
 from tests.support.saved import NOW, Saved
@@ -86,3 +87,12 @@ def test_rotated_logs_give_the_same_facts_on_one_core_and_on_several(tmp_path, m
     assert sorted(map(encode_fact, two.facts)) == sorted(map(encode_fact, one.facts))
     assert (sum(fact.count for fact in two.facts.activities(Action.READ)), two.skipped) == (360, one.skipped)
     assert "audit.log.7:31" in two.skipped[0]
+
+
+def test_an_event_that_rotated_logs_repeat_is_worked_out_once(tmp_path, monkeypatch):
+    worked_out, key_of = [], deduplicator.key_of
+    monkeypatch.setattr(deduplicator, "key_of", lambda check: worked_out.append(check) or key_of(check))
+    for number in range(20):
+        (tmp_path / f"audit.log.{number}").write_text(json_lines([read("app", "sales", START + number * SECOND)]))
+    (fact,) = load_files([tmp_path], NOW).facts.activities(Action.READ)
+    assert (fact.count, len(worked_out)) == (20, 1)

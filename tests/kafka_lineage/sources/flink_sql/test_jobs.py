@@ -1,5 +1,6 @@
 import pytest
 
+from kafka_lineage.files.export import export_chunks
 from testbed.traffic import write
 from tests.support.saved import Saved
 
@@ -57,6 +58,7 @@ def short(links):
             "sales:sent a",
         ),
         ("(a) SELECT COUNT(id) FROM sales GROUP BY TUMBLE(ts, INTERVAL '1' MINUTE)", "sales:id a", "sales:sent a"),
+        ("(a) SELECT COUNT(id) FROM sales GROUP BY SESSION(ts, INTERVAL '9' SECOND)", "sales:id a", "sales:sent a"),
         ("(a) SELECT t.tag FROM sales CROSS JOIN UNNEST(tags) AS t (tag)", "sales:tags a", ""),
         ("(a) SELECT word FROM shops, LATERAL TABLE(words(city)) AS t(word)", "shops:city a", ""),
         ("(a) SELECT MAP['k', city] FROM shops", "shops:city a", ""),
@@ -169,3 +171,9 @@ def test_a_broken_statement_is_reported_by_line(tmp_path):
         tmp_path, {"job.sql": table("a", "x INT") + table("b", "x INT").replace(";", "") + table("c", "x INT")}
     )
     assert found.loaded.skipped[0].endswith("job.sql:2: a statement of Flink SQL was skipped: a semicolon is missing")
+
+
+def test_an_export_gives_the_same_job(tmp_path):
+    found = run(tmp_path, "INSERT INTO report SELECT id, buyer.zip FROM sales;")
+    again = Saved(tmp_path, {"export": b"".join(export_chunks(found.loaded.facts, [])).decode()})
+    assert again.columns() == found.columns() == {("sales:id", "report:a"), ("sales:buyer.zip", "report:b")}
