@@ -19,7 +19,7 @@ from kafka_lineage.files.outcome import Outcome
 from kafka_lineage.gunzip import Truncated
 from kafka_lineage.sources import registry
 from kafka_lineage.sources.audit import AuditDeduplicator, looks_like_audit, unwrap_binary
-from kafka_lineage.sources.recogniser import SIGNS_OF_LINEAGE, FileContext, NotRead, Recogniser, Unrelated
+from kafka_lineage.sources.recogniser import SIGNS_OF_LINEAGE, FileContext, Recogniser, Unrelated
 from kafka_lineage.text import decode
 
 TEXT_LIMIT = 8 * 2**20
@@ -275,7 +275,7 @@ def _whole_if_text(blocks: Iterator[bytes]) -> tuple[bytes | None, Iterator[byte
                 return None, chain([seen], blocks)
             if len(seen) > TEXT_LIMIT:
                 if _READ_WHOLE.search(head := seen[:100_000]) and not looks_like_audit(head):
-                    raise NotRead(f"YAML, SQL and topologies are limited to {TEXT_LIMIT // 2**20} MB a file; split it")
+                    raise BadInput(f"YAML, SQL and topologies are limited to {TEXT_LIMIT // 2**20} MB a file; split it")
                 return None, chain([seen], blocks)
     except Truncated as error:
         return None, _then_raise(seen, error)

@@ -14,6 +14,7 @@ _HELM = re.compile(
     r"^[^#\n]*?\{\{-?\s*(?:[.$]\w|\.\s|/\*|(?:if|range|with|end|include|template|define|tpl|toYaml|printf|required)\b)",
     re.M,
 )
+_NEAR_MISS = re.compile(r"(kafka|confluent).*(connector|topic|mirror|user$)|[^ -~]", re.I)
 _AS_MIRROR = "list it under [[mirrors]] in lineage.toml"
 _AS_JOB = "give its SQL, or its REST address with --flink"
 _INSTEAD = {
@@ -102,8 +103,8 @@ def _read_resource(resource: dict[str, Json], kind: str, line: int, context: Fil
         raise BadInput("its changes are not applied; give the output of `kustomize build`")
     elif group in (STRIMZI, CONFLUENT) and not resource.get("kind"):
         raise BadInput("it has no `kind`")
-    elif "kafka" in f"{group} {kind}".lower() and re.search("Connector|Topic|Mirror", kind):
-        raise BadInput(f"only those of {STRIMZI} and {CONFLUENT} are read; check its apiVersion")
+    elif _NEAR_MISS.search(f"{group} {kind}"):
+        raise BadInput(f"only those of {STRIMZI} and {CONFLUENT} are read; check its apiVersion and kind")
     elif kind != "CustomResourceDefinition":
         context.embedded += [(line, f"{context.name}/{key}", text) for key, text in _files_in(resource)]
 

@@ -112,6 +112,7 @@ REFUSED = {
     "what it renders": CONNECTOR.replace("topics: sales", 'topics: "{{ topic }}"'),
     "line 12 is not valid YAML: it has a tab": CONNECTOR.replace("    connection.password", "\tconnection.password"),
     "alias with no anchor": CONNECTOR.replace("password: CANARY", "password: *CANARY"),
+    "check its apiVersion and kind": CONNECTOR.replace("KafkaConnector", "kafkaconnector"),
     "two resources": CONNECTOR + CONNECTOR,
     "include no connector": SECRET,
     "limit of 500,000": BOMB,
