@@ -70,7 +70,7 @@ def main() -> None:
         for name, path, one_core in cases:
             seconds, cpu, output = run([*graph, str(path)], one_core)
             verdict = "exact" if requests_in(output) == load.truth else "WRONG"
-            print(f"| {name} | {seconds:.1f} | {count / cpu:,.0f} | {baseline / seconds:.1f} | {verdict} |")
+            print(f"| {name} | {seconds:.1f} | {count / cpu:,.0f} | {baseline / seconds:.1f} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,20 +34,27 @@ _NO_FLOWS = "its Kubernetes resources include no connector, MirrorMaker 2, topic
 
 
 def _read_yaml(text: str, context: FileContext) -> list[Statement] | None:
-    if "apiVersion" not in text or not _API_VERSION.search(text):
+    if "apiVersion" not in text or not (first := _API_VERSION.search(text)):
         return None
+    if '"' in first[0] and re.search(r"(?m)^[\s\[]*\{", text[: min(first.start(), 10_000)]):
+        return None  # JSON, below a comment or a prompt
     if "{{" in text and _HELM.search(text):
         message = "it is a Helm template; give the output of `helm template`"
         raise NotRead(message) if SIGNS_OF_LINEAGE.search(text) else Unrelated(message)
     try:
-        # As pasted from a page.
-        documents = read_documents(re.sub(r"(?m)^```\w*[ \t]*$", "---", text).replace("\n\ufeff", "\n"))
+        documents = read_documents(_unpasted(text))
     except BadInput as error:
         raise NotRead(str(error)) from None
     facts = [fact for line, document in documents for fact in _read_document(document, line, context)]
     if not (facts or context.skipped or context.embedded):
         raise Unrelated(_NO_FLOWS)
     return facts
+
+
+def _unpasted(text: str) -> str:
+    """Less what a page or a terminal adds. An indent of no-break spaces would move a setting out of its resource."""
+    text = text.replace("\n\ufeff", "\n").replace("\xa0", " ")
+    return re.sub(r"(?m)^(```\w*[ \t]*|\$ (kubectl|oc|helm) .*)$", "---", text)
 
 
 def _read_json(document: dict[str, Json], context: FileContext) -> list[Statement] | None:
@@ -87,7 +94,7 @@ def _resources(document: Json) -> Iterator[dict[str, Json]]:
             pending += reversed(found)
         elif isinstance(found, dict):
             kind = str(found.get("kind") or "")
-            if kind.endswith("List") or kind == "Template" or not (kind or "apiVersion" in found):
+            if isinstance(found.get("items"), list) or kind == "Template" or not (kind or "apiVersion" in found):
                 pending += reversed(found.values())
             else:
                 yield found

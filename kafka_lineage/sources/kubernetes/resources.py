@@ -35,7 +35,7 @@ def _part(parent: Json, *path: str) -> dict[str, Json]:
 
 def _name(resource: Json, field: str = "") -> str:
     name = _part(resource, "spec").get(field) or _part(resource, "metadata").get("name")
-    if not isinstance(name, str | int):
+    if not isinstance(name, str | int) or not str(name).strip():
         raise BadInput("it has no metadata.name")
     if "{{" in str(name):
         raise BadInput(_TEMPLATE)
