@@ -61,8 +61,11 @@ def operators(
 
 @trace.command()
 def search(
-    job: Job,
+    job: Annotated[str, Argument(metavar="[JOB]", help="The job's name. With --topic, - or none is every job.")] = "-",
     sources: From = None,
+    topic: Annotated[str | None, Option(metavar="NAME", help="The topic that a source read or a sink wrote.")] = None,
+    partition: Annotated[int | None, Option(min=0, metavar="N")] = None,
+    offset: Annotated[int | None, Option(min=0, metavar="N")] = None,
     value: Annotated[str | None, Option(metavar="TEXT", help="Any part of the value's JSON.")] = None,
     key: Annotated[str | None, Option(metavar="TEXT", help="The whole key.")] = None,
     operator: Operator = None,
@@ -77,8 +80,11 @@ def search(
     form: As = OutputFormat.TABLE,
 ) -> None:
     """Find records, the newest first."""
-    filters = {"job": job, "value": value, "key": key, "operator": operator, "from": start, "to": end, "run": run}
-    _show(_ask(sources, demo, "records", {**filters, "kind": kind, "limit": limit}), form, _events)
+    if job == "-" and not topic:
+        raise BadQuestion("name a JOB, or a --topic to search every job by")
+    message = {"job": "" if job == "-" else job, "topic": topic, "partition": partition, "offset": offset}
+    filters = {"value": value, "key": key, "operator": operator, "from": start, "to": end, "run": run}
+    _show(_ask(sources, demo, "records", {**message, **filters, "kind": kind, "limit": limit}), form, _events)
 
 
 @trace.command()
@@ -228,16 +234,30 @@ def _described(event: Json, more: Iterable[str] = ()) -> list[object]:
         value = f"{place} {event['action']} {value}" + (
             "" if event["before"] is None else f", was {_text(event['before'])}"
         )
-    window = event["window"]
     notes = [event["reason"], event["error"], event["side_output"] and f"side output {event['side_output']}", *more]
-    notes += [window and (f"window {window['start']} to {window['end']}" if window["start"] else "window")]
+    notes += [_message(event), event["window"] and _window(event["window"])]
     notes += [flag for flag in ("replay", "superseded", "cut") if event[flag]] + [
         f"gap: {gap}" for gap in event["gaps"]
     ]
     return [event["operator_name"], event["kind"], event["key"], value, [text for text in notes if text]]
 
 
+def _message(event: Json) -> str:
+    """An older server gives none of these keys."""
+    parts = [f"{key} {event[key]}" for key in ("topic", "partition", "offset") if event.get(key) is not None]
+    return " ".join(parts)
+
+
+def _window(window: Json) -> str:
+    if window["start"]:
+        return f"window {window['start']} to {window['end']}"
+    return f"window up to {window['end']}" if window["end"] else "window"
+
+
 def _text(value: Json) -> str:
+    match value:
+        case {"change": str(change), "columns": list(columns), "names": list(names)} if len(value) == 3:
+            value = f"{change} {msgspec.json.encode(dict(zip(map(str, names), columns, strict=False))).decode()}"
     text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
     return text if len(text) <= _VALUE_WIDTH else text[:_VALUE_WIDTH] + "…"
 

@@ -39,7 +39,7 @@ class FlinkJobs(TypedDict):
 
     jobs: list[FlinkJob]
     warnings: list[str]
-    """Why newer traces may be missing."""
+    """Why newer traces may be missing, and what the tracer warned of in each job's newest run."""
 
 
 class FlinkOperator(TypedDict):
@@ -91,7 +91,7 @@ class OperatorGraph(TypedDict):
 
 
 class TraceWindow(TypedDict):
-    """The Flink window that an event belongs to."""
+    """The Flink window that an event belongs to. Most of SQL's have only an end, and a global window has no bounds."""
 
     start: str | None
     end: str | None
@@ -111,6 +111,10 @@ class TraceEvent(TypedDict):
     subtask: int
     time: str
     event_time: str | None
+    topic: str | None
+    """With `partition` and `offset`, the Kafka message that a source read or a sink wrote."""
+    partition: int | None
+    offset: int | None
     key: str | None
     value: Any
     before: Any
@@ -129,10 +133,11 @@ class TraceEvent(TypedDict):
     attempt: int
     replay: bool
     superseded: bool
+    """A failover rolled it back."""
     parents: list[str]
     likely: list[str]
     gaps: list[str]
-    """Why parents are not listed: `unsampled`, `untraced`, `limit`, or `missing` for one that the store lacks."""
+    """Why parents are not listed: `unsampled`, `untraced`, `unsupported`, `limit`, or `missing` from the store."""
 
 
 class TraceEvents(TypedDict):

@@ -9,7 +9,8 @@ from pathlib import Path
 from kafka_lineage.errors import BadQuestion, LineageError, NewerFormat
 
 FILE_NAME = "traces.sqlite"
-FORMAT_VERSION = 1
+_MIGRATIONS = ("schema.sql", "schema_2.sql")
+FORMAT_VERSION = len(_MIGRATIONS)
 QUESTION_SECONDS = 20.0
 
 
@@ -27,8 +28,8 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 10000; PRAGMA secure_delete = FAST"
         )
-        if not version:
-            schema = Path(__file__).with_name("schema.sql").read_text()
+        if version < FORMAT_VERSION:
+            schema = "".join(Path(__file__).with_name(name).read_text() for name in _MIGRATIONS[version:])
             database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
     except (OSError, sqlite3.Error) as error:
         raise LineageError(f"cannot open {path}: {error.strerror if isinstance(error, OSError) else error}") from None

@@ -10,15 +10,13 @@ from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.facts import Json
 from kafka_lineage.times import format_time
 from kafka_lineage.traces.answers import TraceEvent, TraceWindow
-from kafka_lineage.traces.lines import EventLine, decode_event
+from kafka_lineage.traces.failovers import Failovers, Repetition
+from kafka_lineage.traces.lines import decode_event
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes `as_list(...)`, however long."""
 _SELECT = (
-    "SELECT events.id, events.value, events.line, runs.job, operators.name,"
-    " (SELECT min(attempt) FROM events alike WHERE alike.likeness = events.likeness) AS earliest,"
-    " (SELECT max(attempt) FROM events alike WHERE alike.likeness = events.likeness) AS latest"
-    " FROM events JOIN runs ON runs.number = events.run"
+    "SELECT events.*, runs.job, operators.name FROM events JOIN runs ON runs.number = events.run"
     " LEFT JOIN operators ON operators.run = events.run AND operators.op = events.op"
 )
 _NESTING_LIMIT = 100
@@ -41,7 +39,8 @@ def number_of(event_id: str) -> int:
 def load(database: sqlite3.Connection, numbers: Collection[int]) -> dict[str, TraceEvent]:
     """Those that the store holds, by id, in the order asked for."""
     rows = {row["id"]: row for row in database.execute(f"{_SELECT} WHERE events.id {AMONG}", (as_list(numbers),))}
-    events = [_event(decode_event(rows[number]["line"]), rows[number]) for number in numbers if number in rows]
+    failovers = Failovers(database)
+    events = [_event(rows[number], failovers.of(rows[number])) for number in numbers if number in rows]
     _mark_missing(database, events)
     return {event["id"]: event for event in events}
 
@@ -60,7 +59,8 @@ def _mark_missing(database: sqlite3.Connection, events: Sequence[TraceEvent]) ->
             event["gaps"].append("missing")
 
 
-def _event(line: EventLine, row: sqlite3.Row) -> TraceEvent:
+def _event(row: sqlite3.Row, repetition: Repetition) -> TraceEvent:
+    line = decode_event(row["line"])
     window = line.window
     return TraceEvent(
         id=line.id,
@@ -72,6 +72,9 @@ def _event(line: EventLine, row: sqlite3.Row) -> TraceEvent:
         subtask=line.subtask,
         time=format_time(line.time),
         event_time=_time(line.event_time),
+        topic=line.topic,
+        partition=line.partition,
+        offset=line.offset,
         key=line.key,
         value=_value(row["value"]),
         before=_value(str(line.before, "utf-8")),
@@ -86,8 +89,8 @@ def _event(line: EventLine, row: sqlite3.Row) -> TraceEvent:
         error=line.error,
         nanos=line.nanos,
         attempt=line.attempt,
-        replay=row["earliest"] is not None and row["earliest"] < line.attempt,
-        superseded=row["latest"] is not None and row["latest"] > line.attempt,
+        replay=repetition.replay,
+        superseded=repetition.superseded,
         parents=line.parents,
         likely=line.parents if line.likely is None else line.likely,
         gaps=line.gaps,

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterable
 
 from kafka_lineage.errors import AmbiguousNode
 from kafka_lineage.facts import FactSet
@@ -11,7 +12,7 @@ from kafka_lineage.times import format_known, format_time
 from kafka_lineage.traces.answers import FlinkEdge, FlinkJob, OperatorGraph, TraceRun, View
 from kafka_lineage.traces.events import NotTraced
 from kafka_lineage.traces.operators import blank_operator, operator_graph
-from kafka_lineage.traces.questions import runs_of
+from kafka_lineage.traces.questions import flink_names, runs_of
 
 
 def list_jobs(database: sqlite3.Connection, facts: FactSet) -> list[FlinkJob]:
@@ -59,8 +60,19 @@ def operators(
     return polled
 
 
-def _spellings(name: str) -> tuple[str, ...]:
-    return name, f"Source: {name}", f"Sink: {name}", f"{name}: Writer"
+def warnings(database: sqlite3.Connection, jobs: Iterable[FlinkJob]) -> list[str]:
+    """What the tracer warned of in each job's newest run."""
+    newest = {job["name"]: job["runs"][0]["run"] for job in jobs if job["runs"]}
+    return [f"{name}, {warning}" for name, run in newest.items() for warning in _warnings(database, run)]
+
+
+def _warnings(database: sqlite3.Connection, run: str) -> list[str]:
+    rows = database.execute(
+        "SELECT name, warning FROM warnings JOIN operators USING (run, op) JOIN runs ON warnings.run = number"
+        " WHERE runs.run = ? ORDER BY length(op), op, warning",
+        (run,),
+    )
+    return [f"{name}: {warning}" for name, warning in rows]
 
 
 def _run(row: sqlite3.Row) -> TraceRun:
@@ -111,7 +123,7 @@ def _traced(
             node["records_in"] = sum(edge["records"] or 0 for edge in edges if edge["target"] == op)
         if kind != "sink":
             node["records_out"] = sum(count for (source, _), count in given.items() if source == op)
-        same = [other for other in polled["operators"] if other["name"] in _spellings(name)] if polled else []
+        same = [other for other in polled["operators"] if other["name"] in flink_names(name, kind)] if polled else []
         if len(same) == 1 and summary is job["runs"][0]:
             node["busy"], node["back_pressure"] = same[0]["busy"], same[0]["back_pressure"]
             node["skew"], node["parallelism"] = same[0]["skew"], same[0]["parallelism"]
@@ -121,6 +133,6 @@ def _traced(
         f"The job gave up {summary['lost']:,} events, which are in no count.": summary["lost"],
         "The job failed over, so counts include records that were replayed.": row["failed_over"],
     }
-    listed = [note for note, holds in notes.items() if holds]
+    listed = [note for note, holds in notes.items() if holds] + _warnings(database, row["run"])
     at = summary["last_event"]
     return OperatorGraph(job=job, view="trace", run=row["run"], at=at, operators=nodes, edges=edges, notes=listed)

@@ -12,6 +12,7 @@ LINE_LIMIT = 2**20
 Id = Annotated[str, msgspec.Meta(pattern=r"\A[0-7][0-9a-f]{15}\Z")]
 Name = Annotated[str, msgspec.Meta(max_length=2000)]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+Offset = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 Time = Annotated[int, msgspec.Meta(ge=0, lt=253_402_300_800_000)]
 NULL = msgspec.Raw(b"null")
 
@@ -32,11 +33,20 @@ class JobLine(_Line, tag="job"):
 
 
 class OperatorLine(_Line, tag="operator"):
-    """The line of a trace that declares an operator."""
+    """The line of a trace that declares an operator. Each may add a warning, a subtask's start, or a Kafka topic."""
 
     op: Name
     name: str
     type: Name = "operator"
+    warning: str | None = None
+    subtask: Count | None = None
+    attempt: Count = 0
+    time: Time = 0
+    restored: Count | None = None
+    topic: Name | None = None
+    servers: str = ""
+    group_id: Name = ""
+    client_id: Name = ""
 
 
 class EdgeLine(_Line, tag="edge"):
@@ -71,6 +81,10 @@ class EventLine(_Line):
     time: Time
     subtask: Count = 0
     attempt: Count = 0
+    checkpoint: Count = 0
+    topic: Name | None = None
+    partition: Count | None = None
+    offset: Offset | None = None
     event_time: int | None = None
     key: str | None = None
     value: msgspec.Raw = NULL

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kafka_lineage.errors import BadQuestion
 from kafka_lineage.times import NEVER
 from kafka_lineage.traces.answers import EventKind, HotKey, HotKeys, SlowOperator, SlowOperators, TraceEvents
 from kafka_lineage.traces.events import AMONG, NotTraced, as_list, load
@@ -19,8 +20,12 @@ _NAMED = "LEFT JOIN operators USING (run, op)"
 class Search:
     """The conditions that traced events must meet to be listed."""
 
-    job: str
+    job: str | None
+    """None for every job, which needs a `topic`."""
     run: str | None = None
+    topic: str | None = None
+    partition: int | None = None
+    offset: int | None = None
     value: str | None = None
     key: str | None = None
     operator: str | None = None
@@ -42,7 +47,15 @@ def runs_of(database: sqlite3.Connection, job: str, run: str | None) -> list[sql
 def search(database: sqlite3.Connection, asked: Search) -> TraceEvents:
     """Newest first, through all of the job's runs unless one is named."""
     found: list[tuple[int, int]] = []
-    for run in runs_of(database, asked.job, asked.run):
+    if not asked.topic and (asked.partition is not None or asked.offset is not None):
+        raise BadQuestion("a partition or an offset needs its topic")
+    if asked.job is not None:
+        runs = runs_of(database, asked.job, asked.run)
+    elif asked.topic:
+        runs = database.execute("SELECT * FROM runs WHERE run = coalesce(?, run)", (asked.run,)).fetchall()
+    else:
+        raise BadQuestion("name a job, or a topic to search every job by")
+    for run in runs:
         found += _matches(database, run["number"], asked)
     numbers = [number for _, number in sorted(found, reverse=True)]
     return TraceEvents(events=list(load(database, numbers[: asked.limit]).values()), more=len(numbers) > asked.limit)
@@ -99,9 +112,16 @@ def hot_keys(database: sqlite3.Connection, job: str, run: str | None, operator: 
     return HotKeys(run=newest["run"], keys=keys)
 
 
+def flink_names(name: str, kind: str) -> tuple[str, ...]:
+    """What Flink's own graph may call a traced operator. PyFlink's traces have the names that the user gave."""
+    added = {"source": (f"Source: {name}",), "sink": (f"Sink: {name}", f"{name}: Writer")}
+    return name, *added.get(kind, ())
+
+
 def _operators(database: sqlite3.Connection, run: int, asked: str) -> str:
-    rows = database.execute("SELECT op FROM operators WHERE run = ? AND name = ?", (run, asked))
-    return as_list([asked, *(op for (op,) in rows)])
+    rows = database.execute("SELECT op, name, type FROM operators WHERE run = ?", (run,)).fetchall()
+    named = [op for op, name, _ in rows if name == asked]
+    return as_list([asked, *(named or (op for op, name, kind in rows if asked in flink_names(name, kind)))])
 
 
 def _matches(database: sqlite3.Connection, run: int, asked: Search) -> list[tuple[int, int]]:
@@ -111,6 +131,9 @@ def _matches(database: sqlite3.Connection, run: int, asked: Search) -> list[tupl
         "time >= ?": asked.start,
         "time <= ?": asked.end,
         f"kind {AMONG}": as_list(asked.kinds),
+        "topic = ?": asked.topic,
+        "partition = ?": asked.partition,
+        "offset = ?": asked.offset,
         "key = ?": asked.key,
         "state = ?": asked.state,
         f"op {AMONG}": asked.operator and _operators(database, run, asked.operator),
@@ -118,6 +141,8 @@ def _matches(database: sqlite3.Connection, run: int, asked: Search) -> list[tupl
     }
     given = {text: value for text, value in conditions.items() if value is not None and (value != "" or "key" in text)}
     index = "events_by_time" if asked.key is None else "events_by_key"
+    if asked.topic and asked.offset is not None:
+        index = "events_by_offset"
     query = (
         f"SELECT time, id FROM events INDEXED BY {index} WHERE {' AND '.join(given)} ORDER BY 1 DESC, 2 DESC LIMIT ?"
     )

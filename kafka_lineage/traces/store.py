@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from kafka_lineage.sources.flink.statements import TracedJob, TracedTopic
 from kafka_lineage.traces.database import open_for_writing
 from kafka_lineage.traces.lines import NULL, EdgeLine, EventLine, JobLine, Line, LostLine, OperatorLine, decode_event
 
@@ -38,13 +39,24 @@ class TraceStore:
         with self._turn, self._database:
             self._database.executemany("DELETE FROM positions WHERE origin = ?", [(origin,) for origin in origins])
 
-    def jobs(self) -> dict[str, tuple[int, str | None]]:
-        """By name: when it was first traced, and its newest id in Flink."""
-        found: dict[str, tuple[int, str | None]] = {}
+    def jobs(self) -> dict[str, tuple[int, TracedJob]]:
+        """By name: when it was first traced, and its newest id in Flink with the topics of its current runs."""
         with self._turn:
-            rows = self._database.execute("SELECT job, started, flink_job_id FROM runs WHERE job NOT NULL ORDER BY 2")
-            for name, started, flink_job_id in rows:
-                found[name] = (found.get(name, (started,))[0], flink_job_id)
+            runs = self._database.execute(
+                "SELECT job, started, flink_job_id FROM runs WHERE job NOT NULL ORDER BY started, run"
+            ).fetchall()
+            rows = self._database.execute(
+                "SELECT DISTINCT job, topic, type = 'sink', servers, group_id, client_id, flink_job_id"
+                " FROM topics JOIN operators USING (run, op) JOIN runs ON topics.run = number"
+                " WHERE heard >= (SELECT max(started) FROM runs newest WHERE newest.job = runs.job)"
+                " ORDER BY 1, 2, 3, 4, 5, 6, 7"
+            ).fetchall()
+        topics = defaultdict(list)
+        for name, topic, writes, *client in rows:
+            topics[name].append(TracedTopic(topic, bool(writes), *client))
+        found: dict[str, tuple[int, TracedJob]] = {}
+        for name, started, flink_job_id in runs:
+            found[name] = (found.get(name, (started,))[0], TracedJob(flink_job_id, tuple(topics[name])))
         return found
 
     def add(self, lines: Iterable[Line], positions: Mapping[str, int] | None = None, *, pinned: bool = False) -> None:
@@ -86,6 +98,14 @@ class TraceStore:
                 )
             case OperatorLine():
                 execute("REPLACE INTO operators VALUES (?, ?, ?, ?)", (run, line.op, line.name, line.type))
+                if line.warning:
+                    execute("REPLACE INTO warnings VALUES (?, ?, ?)", (run, line.op, line.warning))
+                if line.topic:
+                    client = (line.servers, line.group_id, line.client_id)
+                    execute("REPLACE INTO topics VALUES (?, ?, ?, ?, ?, ?)", (run, line.op, line.topic, *client))
+                if line.subtask is not None:
+                    start = (line.subtask, line.attempt, line.time, line.restored)
+                    execute("REPLACE INTO starts VALUES (?, ?, ?, ?, ?, ?)", (run, line.op, *start))
             case EdgeLine():
                 execute(
                     "REPLACE INTO edges VALUES (?, ?, ?, ?)", (run, line.source, line.target, line.side_output or "")
@@ -109,8 +129,10 @@ class TraceStore:
             value = str(event.value, "utf-8")
             likeness = _likeness(event, value) if failed_over else None
             place = (number, run, event.op, event.kind, event.time, event.key, event.state, event.attempt)
-            rows.append((*place, likeness, _searchable(value), _encode(msgspec.structs.replace(event, value=NULL))))
-        database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            line = _encode(msgspec.structs.replace(event, value=NULL))
+            origin = (event.subtask, event.checkpoint, event.topic, event.partition, event.offset)
+            rows.append((*place, likeness, _searchable(value), line, *origin))
+        database.executemany(f"INSERT INTO events VALUES ({', '.join('?' * len(rows[0]))})", rows)
         database.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", _links(events))
         database.execute(
             "UPDATE runs SET events = events + ?, heard = max(heard, ?), failed_over = ? WHERE number = ?",
@@ -187,7 +209,9 @@ def _searchable(value: str) -> str:
 
 
 def _likeness(event: EventLine, value: str) -> int:
-    alike = _encode([event.run, event.kind, event.op, event.key, event.event_time, _searchable(value)])
+    # A sink's replay gets a new offset. A source's has the same, which tells it from a message that is merely alike.
+    place = [event.topic, event.partition, event.offset] if event.kind != "sink" and event.offset is not None else []
+    alike = _encode([event.run, event.kind, event.op, event.key, event.event_time, _searchable(value), *place])
     return int.from_bytes(blake2b(alike, digest_size=8).digest(), signed=True)
 
 

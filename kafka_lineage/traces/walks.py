@@ -40,13 +40,22 @@ def window_contents(database: sqlite3.Connection, event_id: str, limit: int) -> 
         raise BadQuestion(f"the event {event_id} is not of a window; walk backward from it to one that is")
     seen, frontier, complete = {result["id"]}, [result], True
     contents: list[TraceEvent] = []
+    # SQL sums a window's rows in two steps. What the first gives out is a part of the window, not a record in it.
+    rows = database.execute(
+        "SELECT runs.run, op FROM operators JOIN runs ON operators.run = number WHERE type = 'local_window'"
+    )
+    first_steps = {tuple(row) for row in rows}
+
+    def is_inside(event: TraceEvent) -> bool:
+        return event["kind"] in ("state", "timer") or (event["run"], event["operator"]) in first_steps
+
     while frontier and len(contents) <= limit:
         complete = complete and not any(event["gaps"] for event in frontier)
         wanted = {parent for event in frontier for parent in event["parents"]} - seen
         seen |= wanted
         parents = load(database, [int(parent, 16) for parent in wanted]).values()
-        frontier = [event for event in parents if event["kind"] in ("state", "timer")]
-        contents += [event for event in parents if event["kind"] not in ("state", "timer")]
+        frontier = [event for event in parents if is_inside(event)]
+        contents += [event for event in parents if not is_inside(event)]
     contents.sort(key=lambda event: (event["event_time"] or "", event["time"], event["id"]))
     more = len(contents) > limit
     return WindowContents(result=result, events=contents[:limit], complete=complete and not more, more=more)

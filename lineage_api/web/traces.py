@@ -14,6 +14,7 @@ from confluent_kafka import KafkaException
 
 from kafka_lineage.errors import LineageError
 from kafka_lineage.facts import Fact, Statement
+from kafka_lineage.facts.typed import to_json
 from kafka_lineage.kafka.topics import client_name
 from kafka_lineage.sources.flink import statements as flink_statements
 from kafka_lineage.sources.flink.files import TRACE_FILES
@@ -91,7 +92,7 @@ async def _announce(service: Service, store: TraceStore, before_expiry: set[str]
     facts: list[Fact] = []
     for name in jobs.keys() | before_expiry:
         stored = known.statement(flink_statements.SOURCE_PREFIX, name, flink_statements.TRACED_ASPECT)
-        started, value = (jobs[name][0], {"id": jobs[name][1]}) if name in jobs else (0, None)
+        started, value = (jobs[name][0], to_json(jobs[name][1])) if name in jobs else (0, None)
         if value != (stored and stored.value):
             when = (service.clock() if stored else started) if service.live else ALWAYS
             facts.append(

@@ -1,5 +1,13 @@
 """A small trace, written out by hand: orders -> positive (a filter) -> total (a window over keyed state) -> out."""
 
+from contextlib import closing, contextmanager
+
+import msgspec
+
+from kafka_lineage.traces.database import snapshot
+from kafka_lineage.traces.lines import parse_line
+from kafka_lineage.traces.store import TraceStore
+
 START = 1_767_614_400_000
 
 
@@ -43,3 +51,12 @@ def checkout_trace(start=START):
         traced("record", 9, "3", 8, value={"total": 65}, **window),
         traced("sink", 10, "4", 9, value={"total": 65}, start=start),
     ]
+
+
+@contextmanager
+def stored(folder, lines):
+    """A database of these lines, ready for questions."""
+    with closing(TraceStore(folder / "traces.sqlite")) as store:
+        store.add(parse_line(msgspec.json.encode(each)) for each in lines)
+    with snapshot(store.path) as database:
+        yield database

@@ -68,11 +68,18 @@ class FlinkCollector:
             if has_news:
                 path = f"/jobs/{quote(job.jid, safe='')}"
                 reply, config = await asyncio.gather(self._flink.get(path), self._config(path))
-                plan = statements.read_job(reply).to_plan()
+                described = statements.read_job(reply)
+                plan = described.to_plan()
+                if job.state in statements.ENDED:
+                    # Flink caches this reply for a few seconds. If it is from before the end, the next poll asks again.
+                    summary.state = described.state
                 running = {
                     each["id"] for each in _entries(reply["vertices"]) if each.get("status", job.state) == "RUNNING"
                 }
                 names = await asyncio.gather(*(self._measure(path, each, each.id in running) for each in plan.vertices))
+                for each in plan.vertices:
+                    if each.id not in running and not _is_final(each):
+                        each.metrics.clear()
                 topics, sinks = statements.kafka_use(metric for listed in names for metric in listed)
                 summary.source_topics = sorted({*topics, *(summary.source_topics if is_same or not topics else ())})
                 summary.kafka_sinks = sorted({*sinks, *(summary.kafka_sinks if is_same or not sinks else ())})
@@ -110,6 +117,14 @@ class FlinkCollector:
                 if metric := statements.read_metric(entry):
                     vertex.metrics[entry["id"]] = metric
         return names
+
+
+def _is_final(vertex: Vertex) -> bool:
+    """Once a task has ended, Flink goes on serving the metrics that it last fetched. Only its totals are final."""
+    fetched = [
+        vertex.metrics[name].sum if name in vertex.metrics else None for name in ("numRecordsIn", "numRecordsOut")
+    ]
+    return any(fetched) and fetched == [vertex.read, vertex.written]
 
 
 def _entries(reply: Json) -> list[Json]:

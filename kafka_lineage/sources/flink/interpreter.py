@@ -10,6 +10,7 @@ from kafka_lineage.sources.flink import statements
 from kafka_lineage.sources.flink.chains import metric_name
 from kafka_lineage.sources.flink.files import SavedReplies, with_saved_settings
 from kafka_lineage.sources.flink.statements import JobSummary
+from kafka_lineage.sources.flink.traced import TracedPeriod, TracedTopics, by_job_id, traced_periods
 
 _ENUMERATOR = "-enumerator-admin-client"
 _UNKNOWN_SINK = (
@@ -17,6 +18,8 @@ _UNKNOWN_SINK = (
     " principal, or set the job parameter lineage.writes."
 )
 _ONLY_TRACED = "Known only from its trace. Give the server --flink URL to join it to its topics."
+_NO_STATE = "Known only from its trace. Give the server --flink URL to learn whether it still runs."
+_OTHER_RUN = "Some of its topics come from the trace of a job of this name, which may be another job or an earlier one."
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,25 +32,58 @@ class _Period:
 
 
 def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
-    periods = list(_periods(facts))
+    periods, traces = list(_periods(facts)), traced_periods(facts)
     topics = _Topics(graph)
     prefixes = _reader_prefixes(facts, periods, topics, graph)
+    join = _TraceJoin(periods, traces)
     for period in periods:
-        yield _definition(period, topics, prefixes[period.system, period.name])
-    polled = {period.name for period in periods}
-    for statement in statements.TRACED_JOBS.sorted(facts):
-        if (name := statement.key.subject) not in polled:
-            for since, until, value in statement.periods():
-                details = {"flink_job_id": value.id} if value.id else {}
-                yield Definition(
-                    type="flink-job",
-                    name=name,
-                    system="",
-                    since=since,
-                    until=until,
-                    details=details,
-                    notes=(_ONLY_TRACED,),
-                )
+        yield _definition(period, topics, prefixes[period.system, period.name], join.topics_of(period))
+    yield from (_only_traced(trace) for trace in traces if not join.is_polled(trace))
+
+
+class _TraceJoin:
+    """Finds a polled job's trace: by Flink's id for the job, or by its name where the trace has no such id."""
+
+    def __init__(self, periods: Collection[_Period], traces: Collection[TracedPeriod]) -> None:
+        self._ids = {period.job.id for period in periods}
+        self._by_id = by_job_id(traces)
+        self._systems: dict[str, set[str]] = defaultdict(set)
+        self._by_name: dict[str, list[TracedPeriod]] = defaultdict(list)
+        for period in periods:
+            self._systems[period.name].add(period.system)
+        for trace in traces:
+            self._by_name[trace.name].append(trace)
+
+    def is_polled(self, trace: TracedPeriod) -> bool:
+        return trace.name in self._systems or trace.job.id in self._ids
+
+    def topics_of(self, period: _Period) -> TracedTopics:
+        if period.job.id in self._by_id:
+            found, certain = tuple(self._by_id[period.job.id]), True
+        else:
+            during = [t for t in self._by_name[period.name] if t.since < period.until and period.since < t.until]
+            found = tuple(topic for t in during[-1:] for topic in t.job.topics if topic.job_id not in self._ids)
+            certain = len(self._systems[period.name]) == 1 and not any(topic.job_id for topic in found)
+        # Metrics put the topics that a job reads on its cluster, and so the address that it reads them from.
+        own = {topic.servers for topic in found if topic.name.replace(".", "_") in period.job.source_topics}
+        return TracedTopics(found, certain, dict.fromkeys({"", *own}, period.job.cluster))
+
+
+def _only_traced(trace: TracedPeriod) -> Definition:
+    traced = TracedTopics(trace.job.topics)
+    return Definition(
+        type="flink-job",
+        name=trace.name,
+        system="",
+        cluster=next(map(traced.cluster, sorted(traced.topics, key=lambda topic: topic.writes)), ""),
+        since=trace.since,
+        until=trace.until,
+        reads=_in_order(traced.flows(writes=False)),
+        writes=_in_order(traced.flows(writes=True)),
+        claims=_claims(traced.groups, traced.clients),
+        details={"flink_job_id": trace.job.id} if trace.job.id else {},
+        notes=(_NO_STATE if traced.topics else _ONLY_TRACED,),
+    )
 
 
 def _periods(facts: FactSet) -> Iterator[_Period]:
@@ -117,20 +153,24 @@ def _reader_prefixes(
     return found
 
 
-def _definition(period: _Period, topics: _Topics, prefixes: set[str]) -> Definition:
+def _definition(period: _Period, topics: _Topics, prefixes: set[str], traced: TracedTopics) -> Definition:
     job = period.job
-    reads = topics.read_by(job)
+    traced_reads, traced_writes = traced.flows(writes=False), traced.flows(writes=True)
+    spelled_out = {flow.ref.name.replace(".", "_") for flow in traced_reads if flow.certain}
+    reads = {
+        name: sure for name, sure in topics.read_by(job).items() if sure or name.replace(".", "_") not in spelled_out
+    }
     named_alike = (topic for sink in job.kafka_sinks for topic in topics.spelled(job.cluster, _sink_label(sink)))
-    writes = dict.fromkeys(job.writes, True) or dict.fromkeys(named_alike, False)
-    clients = sorted({*prefixes, *job.clients, *job.groups})
-    claims = [Claim("group", name) for name in sorted({*prefixes, *job.groups})]
-    claims += [Claim("client", prefix + ending) for prefix in clients for ending in ("", _ENUMERATOR)]
-    notes = [_UNKNOWN_SINK] if job.kafka_sinks and not job.writes else []
+    knows_sinks = job.writes or (traced.certain and traced_writes)
+    writes = dict.fromkeys(job.writes, True) if knows_sinks else dict.fromkeys(named_alike, False)
+    notes = [_UNKNOWN_SINK] if job.kafka_sinks and not knows_sinks else []
     if unsure := [topic for topic, certain in reads.items() if not certain]:
         notes.append(f"Flink spells a dot in a topic as _, so it may read {', '.join(unsure)}. Set lineage.reads.")
+    if traced.topics and not traced.certain:
+        notes.append(_OTHER_RUN)
 
-    def flows(names: dict[str, bool]) -> tuple[Flow, ...]:
-        return tuple(Flow(Ref("topic", job.cluster, name), certain=names[name]) for name in sorted(names))
+    def flows(names: dict[str, bool], more: set[Flow]) -> tuple[Flow, ...]:
+        return _in_order({Flow(Ref("topic", job.cluster, name), certain=names[name]) for name in names} | more)
 
     return Definition(
         type="flink-job",
@@ -139,13 +179,26 @@ def _definition(period: _Period, topics: _Topics, prefixes: set[str]) -> Definit
         cluster=job.cluster,
         since=period.since,
         until=period.until,
-        reads=flows(reads),
-        writes=flows(writes),
-        claims=tuple(claims),
+        reads=flows(reads, traced_reads),
+        writes=flows(writes, traced_writes),
+        claims=_claims({*prefixes, *job.groups, *traced.groups}, {*job.clients, *traced.clients}),
         status=job.state,
         details={"flink_job_id": job.id},
         notes=tuple(notes),
     )
+
+
+def _claims(groups: set[str], clients: set[str]) -> tuple[Claim, ...]:
+    """A source with no client prefix of its own takes its group's name for one."""
+    by_client = (
+        Claim("client", prefix + ending) for prefix in sorted(groups | clients) for ending in ("", _ENUMERATOR)
+    )
+    return (*(Claim("group", name) for name in sorted(groups)), *by_client)
+
+
+def _in_order(flows: set[Flow]) -> tuple[Flow, ...]:
+    sure = {flow.ref for flow in flows if flow.certain}
+    return tuple(sorted((flow for flow in flows if flow.certain or flow.ref not in sure), key=lambda flow: flow.ref))
 
 
 def _sink_label(operator: str) -> str:

@@ -100,10 +100,22 @@ class Plan(msgspec.Struct, kw_only=True):
     """For a saved reply, stands for its folder, where its saved metrics are too."""
 
 
-class TracedJob(msgspec.Struct, frozen=True):
+class TracedTopic(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A topic that a traced job reads or writes, and the Kafka client that does it."""
+
+    name: str
+    writes: bool = False
+    servers: str = ""
+    group_id: str = ""
+    client_id: str = ""
+    job_id: str | None = None
+
+
+class TracedJob(msgspec.Struct, frozen=True, omit_defaults=True):
     """A job whose trace the server holds, with Flink's id for it if that is known."""
 
     id: str | None
+    topics: tuple[TracedTopic, ...] = ()
 
 
 class SavedReply(msgspec.Struct, frozen=True):

@@ -37,6 +37,8 @@ async def _job(
     service: ServiceDep,
     job: Annotated[str, Query(max_length=2000, description="A job's name, or the id of its node.")],
 ) -> str:
+    if not job:
+        return job
     with suppress(LineageError):
         node = (await service.lineage()).details(service.scope(), job)
         if node["type"] == "flink-job":
@@ -67,10 +69,12 @@ async def _answer(service: Service, question: Callable[[sqlite3.Connection], Map
 async def list_jobs(service: ServiceDep) -> Response:
     """The jobs that were polled or traced."""
     warnings = [problem] if (problem := service.traces.problem) else []
-    return await _answer(
-        service,
-        lambda database: answers.FlinkJobs(jobs=jobs.list_jobs(database, service.store.facts), warnings=warnings),
-    )
+
+    def ask(database: sqlite3.Connection) -> answers.FlinkJobs:
+        listed = jobs.list_jobs(database, service.store.facts)
+        return answers.FlinkJobs(jobs=listed, warnings=warnings + jobs.warnings(database, listed))
+
+    return await _answer(service, ask)
 
 
 @router.get("/operators", response_model=answers.OperatorGraph)
@@ -102,6 +106,9 @@ async def search_records(
     service: ServiceDep,
     job: Job,
     run: Text = None,
+    topic: Text = None,
+    partition: Annotated[int | None, Query(ge=0, lt=2**31)] = None,
+    offset: Annotated[int | None, Query(ge=0, le=2**63 - 1)] = None,
     value: Text = None,
     key: Text = None,
     operator: Text = None,
@@ -110,10 +117,17 @@ async def search_records(
     end: Annotated[str | None, Query(alias="to", max_length=100)] = None,
     limit: Limit = 100,
 ) -> Response:
-    """Newest first. `value` is any part of a value's JSON, `key` a whole key, and `operator` an id or a name."""
+    """Newest first. `value` is any part of a value's JSON, `key` a whole key, and `operator` an id or a name.
+
+    `topic`, `partition` and `offset` find the Kafka message that a source read or a sink wrote. With a `topic`,
+    an empty `job` is every job.
+    """
     asked = Search(
-        job=job,
+        job=job or None,
         run=run,
+        topic=topic,
+        partition=partition,
+        offset=offset,
         value=value,
         key=key,
         operator=operator,

@@ -2,13 +2,14 @@ import json
 import random
 import sqlite3
 from contextlib import closing
+from importlib.resources import files
 
 import pytest
 
 from kafka_lineage.errors import BadInput, BadQuestion, NewerFormat
 from kafka_lineage.facts import FactSet
 from kafka_lineage.traces import jobs, questions, walks
-from kafka_lineage.traces.database import snapshot
+from kafka_lineage.traces.database import FORMAT_VERSION, snapshot
 from kafka_lineage.traces.events import load_one
 from kafka_lineage.traces.feeds import BYTES_AT_ONCE, DirectoryFeed
 from kafka_lineage.traces.lines import parse_line
@@ -103,6 +104,10 @@ def test_a_window_holds_what_other_operators_gave_it(store):
         ({"key": "ann", "kinds": ["state"]}, [8, 7]),
         ({"operator": "positive"}, [6, 5, 4]),
         ({"operator": "4"}, [10]),
+        ({"operator": "Source: orders"}, [3, 2, 1]),
+        ({"operator": "out: Writer"}, [10]),
+        ({"operator": "Sink: out"}, [10]),
+        ({"operator": "Sink: orders"}, []),
         ({"start": START + 2, "end": START + 3}, [3, 2]),
         ({"limit": 2}, [10, 9]),
     ],
@@ -145,6 +150,68 @@ def test_a_replay_after_a_failover_is_marked_on_both_sides(store):
     assert any("failed over" in note for note in store.graph()["notes"])
 
 
+def test_a_failover_rolls_back_what_followed_its_checkpoint_in_the_subtasks_that_restarted(store):
+    def start(op, attempt, subtask=0, **restored):
+        return line("operator", op=op, name=op, subtask=subtask, attempt=attempt, time=START + 60 * attempt, **restored)
+
+    store.put(start("1", 0, restored=0), start("1", 1, restored=4), start("1", 2, restored=4), start("1", 0, subtask=1))
+    store.put(start("4", 0), start("4", 1), start("4", 2))
+    rolled_back = {
+        21: ("1", {"checkpoint": 3}, False),
+        22: ("1", {"checkpoint": 4}, True),
+        23: ("1", {"checkpoint": 5}, True),
+        24: ("1", {"checkpoint": 5, "subtask": 1}, False),
+        25: ("1", {"checkpoint": 4, "attempt": 2}, False),
+        # This operator has no state, so Flink told it of no restore.
+        26: ("4", {"checkpoint": 3}, False),
+        27: ("4", {"checkpoint": 4}, True),
+        28: ("4", {"attempt": 1}, True),
+    }
+    store.put(*(traced("record", number, op, value=op, **parts) for number, (op, parts, _) in rolled_back.items()))
+    events = {number: store.ask(load_one, event_id(number)) for number in rolled_back}
+    assert {number: event["superseded"] for number, event in events.items()} == {
+        number: expected for number, (*_, expected) in rolled_back.items()
+    }
+    assert [number for number, event in events.items() if event["replay"]] == [25, 28]
+
+
+def test_a_message_is_found_by_its_offset_in_one_job_or_all(store):
+    place = {"topic": "orders", "partition": 0, "offset": 0}
+    store.put(traced("source", 11, "1", **place), traced("source", 12, "1", **place | {"offset": 1}))
+    store.put(line("job", run="r2", name="upstream", time=START), traced("sink", 13, "9", run="r2", **place))
+    assert (store.find(**place), store.find(topic="orders"), store.find(topic="orders", partition=1)) == (
+        [11],
+        [12, 11],
+        [],
+    )
+    everywhere = store.ask(questions.search, Search(job=None, **place))["events"]
+    assert [(event["job"], event["offset"]) for event in everywhere] == [("upstream", 0), ("checkout", 0)]
+    for asked in (Search(job=None), Search(job="checkout", offset=0)):
+        with pytest.raises(BadQuestion, match="topic"):
+            store.ask(questions.search, asked)
+
+
+def test_a_tracers_warning_outlasts_the_operators_other_lines(store):
+    store.put(line("operator", op="2", name="positive", warning="It is not traced."), *checkout_trace())
+    assert store.graph()["notes"] == ["positive: It is not traced."]
+
+
+def test_a_database_of_version_1_is_upgraded_with_its_events(tmp_path):
+    old = traced("sink", 1, "4")
+    with closing(sqlite3.connect(tmp_path / "old")) as database, database:
+        database.executescript(files("kafka_lineage.traces").joinpath("schema.sql").read_text())
+        database.execute("PRAGMA user_version = 1")
+        database.execute("INSERT INTO runs (run, job, started, events) VALUES ('r1', 'checkout', 1, 1)")
+        database.execute(
+            "INSERT INTO events VALUES (1, 1, '4', 'sink', ?, NULL, NULL, 0, NULL, '65', ?)",
+            (START, json.dumps(old).encode()),
+        )
+    with closing(Store(tmp_path / "old")) as store:
+        store.put(traced("sink", 2, "4", value=65, attempt=1, topic="out"))
+        event = store.ask(load_one, event_id(1))
+        assert (event["value"], event["superseded"], store.find(topic="out")) == (65, True, [2])
+
+
 def test_retention_by_age_and_by_number_leaves_nothing_behind(store):
     store.expire(START + 3, 100)
     assert store.find(kinds=["source"]) == [3]
@@ -182,7 +249,7 @@ def test_later_formats_are_refused(tmp_path):
     with pytest.raises(NewerFormat):
         parse_line(b'{"v":2,"kind":"other"}')
     with closing(sqlite3.connect(tmp_path / "later")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     with pytest.raises(NewerFormat):
         TraceStore(tmp_path / "later")
 

@@ -74,6 +74,8 @@ def test_bad_questions_name_their_cause(trace):
         (f"/records/{event_id(99)}/backward", 404, "retention"),
         ("/records/ffffffffffffffff", 400, "hexadecimal"),
         ("/records?job=checkout&from=soon", 400, "soon"),
+        ("/records?job=", 400, "topic"),
+        ("/records?job=&topic=orders&offset=-1", 400, "offset"),
         ("/records?job=checkout&limit=0", 400, "limit"),
     ]
     with serving(trace) as client:

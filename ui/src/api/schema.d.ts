@@ -491,6 +491,9 @@ export interface components {
             subtask: number;
             time: string;
             event_time: string | null;
+            topic: string | null;
+            partition: number | null;
+            offset: number | null;
             key: string | null;
             value: unknown;
             before: unknown;

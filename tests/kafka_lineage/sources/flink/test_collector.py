@@ -5,12 +5,12 @@ import msgspec
 import pytest
 
 from kafka_lineage.config import Cluster, Config
-from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History
+from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History, Statement
 from kafka_lineage.facts.client_ids import normalise_client_id
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink.collector import FlinkCollector
-from kafka_lineage.sources.flink.statements import JOBS, Plan
+from kafka_lineage.sources.flink.statements import JOBS, PLANS, SOURCE_PREFIX, TRACED_ASPECT, Plan
 from kafka_lineage.traces.operators import operator_graph
 from testbed.openlineage import NOON, Asked, event, facts_from, topic
 from tests.support.rest import Polling, RestServer
@@ -37,11 +37,15 @@ class Flink:
         if rest == ["config"]:
             return {"execution-config": {"user-config": job["parameters"]}}
         if not rest:
-            vertex = {"id": "v", "name": "Source: in -> alerts: Writer", "parallelism": 1}
-            return job | {
-                "vertices": [vertex],
-                "plan": {"nodes": [{"id": "v", "description": "Source: in<br/>+- alerts: Writer"}]},
-            }
+            vertex = {"id": "v", "name": "Source: in -> alerts: Writer", "parallelism": 1} | job.get("vertex", {})
+            return (
+                job
+                | job.get("cached", {})
+                | {
+                    "vertices": [vertex],
+                    "plan": {"nodes": [{"id": "v", "description": "Source: in<br/>+- alerts: Writer"}]},
+                }
+            )
         if address.query:
             return [{"id": name, "sum": 7, "avg": 7, "max": 7} for name in parse_qs(address.query)["get"][0].split(",")]
         names = [f"Source__in.KafkaSourceReader.topic.{job['reads']}.partition.0.currentOffset"] if job["reads"] else []
@@ -187,3 +191,58 @@ def test_metrics_that_flink_has_not_gathered_yet_are_asked_for_again_or_warned_o
         polling.poll()
         assert [job.value.source_topics for job in JOBS.all(polling.facts)] == [topics]
         assert list(polling.warnings) == ([] if topics else ["flink-job-unread"])
+
+
+def test_a_finished_job_has_flinks_final_totals_and_no_older_count(flink, polling):
+    def last_counts():
+        [gauge] = PLANS.all(polling.facts)
+        [vertex] = gauge.value.vertices
+        return vertex.read, operator_graph(gauge.value)[1][0]["records"]
+
+    flink.submit("j1")
+    polling.poll()
+    assert last_counts() == (None, 7)
+    flink.jobs["j1"] |= {"state": "FINISHED", "cached": {"state": "RUNNING"}}
+    polling.poll()
+    flink.jobs["j1"] |= {"cached": {}, "vertex": {"metrics": {"read-records": 9, "read-records-complete": True}}}
+    polling.poll()
+    assert last_counts() == (9, None)
+
+
+def trace_of(name="fraud", job_id="j1", servers="b1:9092", reads="pay.in"):
+    topics = [{"name": reads, "group_id": "detector"}, {"name": "flags", "writes": True}]
+    value = {"id": job_id, "topics": [each | {"servers": servers, "job_id": job_id} for each in topics]}
+    return Statement.of(SOURCE_PREFIX, name, TRACED_ASPECT, NOON - 30_000, value)
+
+
+@pytest.mark.parametrize("job_id", ["j1", None])
+@pytest.mark.parametrize("servers", ["b1:9092", "balancer:9094"])
+def test_a_trace_gives_a_polled_job_its_exact_topics_and_its_group(flink, polling, job_id, servers):
+    flink.submit("j1")
+    others = [seen("a", "a", Action.WRITE, "pay_in"), *source_clients("rival", "rival", "pay.in")]
+    own = source_clients("fraud", "detector", "pay.in")
+    graph = asked(polling, trace_of(job_id=job_id, servers=servers), *others, *own)
+    assert graph.edges() == {("a", "pay_in"), ("pay.in", "rival"), ("pay.in", "fraud"), ("fraud", "flags")}
+    assert graph.affected("pay_in") == {}
+    assert (graph.details("fraud")["principals"], graph.details("fraud")["notes"]) == (["User:fraud"], [])
+
+
+def test_a_job_known_only_from_its_trace_is_one_node_with_its_clients(polling):
+    own = [*source_clients("fraud", "detector", "pay.in"), seen("fraud", "producer-1", Action.WRITE, "flags")]
+    graph = asked(polling, trace_of(), *own)
+    assert graph.edges() == {("pay.in", "fraud"), ("fraud", "flags")}
+    assert (graph.details("fraud")["type"], graph.details("fraud")["principals"]) == ("flink-job", ["User:fraud"])
+
+
+def test_a_trace_goes_to_the_namesake_that_it_is_of(flink, polling):
+    flink.submit("j1", reads="a")
+    polling.poll()
+    flink.submit("j0", reads="b")
+    edges = asked(polling, trace_of(job_id="j0", reads="b")).edges()
+    assert edges == {("a", "fraud"), ("b", "fraud (j0)"), ("fraud (j0)", "flags")}
+
+
+def test_the_trace_of_an_unknown_submission_is_only_a_doubt(flink, polling):
+    flink.submit("j1", reads="a")
+    graph = asked(polling, trace_of(job_id="other"), seen("r", "r", Action.READ, "flags"))
+    assert graph.affected("fraud") == {"flags": False, "r": False}
