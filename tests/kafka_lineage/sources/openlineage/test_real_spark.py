@@ -40,7 +40,6 @@ def test_impact_on_a_topic_reaches_what_spark_made_of_its_files(tmp_path):
         hits = Asked(loaded.facts).lineage.impact(QueryScope(now=LATER), f"topic:{topic}")["affected"]
         return {Path(hit["node"]["name"]).name: hit["certain"] for hit in hits if "/marts/" in hit["node"]["name"]}
 
-    reached = marts("sales")
-    assert reached.keys() == {"whole", "one_day", "one_file", "by_glob", "from_table"}
-    assert {name for name, certain in reached.items() if certain} == {"whole", "one_day", "from_table"}
+    # The listener names the topic's folder for a partition or a glob, and a single file by its own path.
+    assert marts("sales") == {"whole": True, "one_day": True, "by_glob": True, "from_table": True, "one_file": False}
     assert marts("refunds") == {"refunds": True}
