@@ -33,6 +33,13 @@ class NoSuchNode(LineageError):
         self.suggestions = list(suggestions)
 
 
+class NoSuchEdge(LineageError):
+    """No flow has the id."""
+
+    def __init__(self) -> None:
+        super().__init__("there is no such flow; one leads from a topic to its reader, or from a writer to its topic")
+
+
 class AmbiguousNode(LineageError):
     """The name fits several nodes, which `candidates` lists."""
 

@@ -1,4 +1,4 @@
-"""The JSON of `coverage` and `retire`. Times are ISO 8601, in UTC."""
+"""The JSON of `coverage`, `retire` and `forget`. Times are ISO 8601, in UTC."""
 
 from typing import Literal
 
@@ -127,3 +127,16 @@ class Retirement(Answer):
     """Since when everyone has been denied Read and Write."""
     refusals: list[Refusal]
     plan: list[PlanStep]
+
+
+class Forgotten(TypedDict):
+    """The node or flow whose evidence was withdrawn, when, and by whom."""
+
+    id: str
+    name: str
+    at: str
+    by: str
+    topics: list[str]
+    """Those for which the gate now has the blocker `forgotten`."""
+    notes: list[str]
+    """Why it may come back."""

@@ -22,6 +22,7 @@ COMMANDS = {
     "diff": "List what changed between two moments.",
     "report": "List what is stale, denied, over-granted, unread or sensitive.",
     "trace": "Follow records through a Flink job.",
+    "forget": "Withdraw the evidence of a wrong or test node or flow.",
     "export": "Print all facts, as a backup that is itself a source.",
     "import": "Load an export into a cluster or a data folder.",
     "serve": "Run the API and the page; with a broker, every service.",

@@ -59,6 +59,8 @@ class FactSet:
         """Rises with every change."""
         self.shape = 0
         """Rises when a graph made earlier is out of date. Repeats and gauges reach it by themselves."""
+        self.copied: set[FactKey] = set()
+        """The facts that a graph does not hold as they are, so that even their repeats change its shape."""
         self.add_all(facts)
 
     def add(self, update: Fact | ActivityDelta) -> Fact | None:
@@ -70,9 +72,13 @@ class FactSet:
             return None
         index[update.key] = fact
         self.revision += 1
-        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
+        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None) or fact.key in self.copied:
             self.shape += 1
         return fact
+
+    def put(self, fact: Fact) -> None:
+        """Holds this very object, in place of any other with its key."""
+        self._index_of(fact.key)[fact.key] = fact
 
     def add_all(self, updates: Iterable[Fact | ActivityDelta]) -> None:
         for update in updates:

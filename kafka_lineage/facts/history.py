@@ -85,6 +85,17 @@ class History(msgspec.Struct, frozen=True, gc=False):
         unit = next((unit for unit, kept in _TIERS if self.last // unit - last // unit < kept), DAY)
         return last - last % unit > moment
 
+    def after(self, moment: int) -> "History | None":
+        """What surely happened after `moment`."""
+        if moment < self.first:
+            return self
+        if moment >= self.last:
+            return None
+        first = next(max(start, moment + 1) for start, end in self.spans() if self.surely_after(moment, end))
+        tiers = zip(_TIERS, (self.minutes, self.hours, self.days), strict=True)
+        kept = (bits & ((2 << min(self.last // unit - first // unit, most)) - 1) for (unit, most), bits in tiers)
+        return History(first, self.last, *kept)
+
     def spans(self) -> list[Span]:
         """The stretches of activity, oldest first, each as precise as its age allows."""
         found: list[Span] = []

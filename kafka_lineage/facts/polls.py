@@ -8,6 +8,7 @@ from kafka_lineage.facts.activity import Activity
 from kafka_lineage.facts.factset import Fact, FactSet
 from kafka_lineage.facts.statement import Gauge, GaugeKey, Json, Statement
 from kafka_lineage.facts.typed import Measure
+from kafka_lineage.facts.withdrawals import Withdrawals
 from kafka_lineage.times import MINUTE
 
 HEALTH = "health"
@@ -49,10 +50,11 @@ class Poll:
 
 def differences(known: FactSet, source: str, poll: Poll, time: int) -> list[Fact]:
     """The facts that bring the stored statements of `source` in line with a poll, then the poll's others."""
-    facts: list[Fact] = []
+    withdrawals = Withdrawals(known)
+    facts: list[Fact] = [*withdrawals.relisting(known, source, time)]
     for (subject, aspect), value in poll.listing.items():
         stored = known.statement(source, subject, aspect)
-        if stored is None or stored.value != value:
+        if stored is None or stored.value != value or withdrawals.value_left(stored) != value:
             facts.append(Statement.of(source, subject, aspect, time, value))
     for stored in known.statements(*poll.complete) if poll.complete else ():
         origin, subject, aspect = stored.key

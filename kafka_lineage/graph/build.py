@@ -25,14 +25,14 @@ def build_graph(
 ) -> LineageGraph:
     graph = LineageGraph(facts, config, graph_settings)
     activities: dict[str, list[Activity]] = {}
-    for fact in paced(facts.activities(*CLIENT_ACTIONS)):
+    for fact in paced(graph.shown.activities(*CLIENT_ACTIONS)):
         activities.setdefault(graph.clusters.of_audit(fact.key.cluster), []).append(fact)
     audited = {graph.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
     groups = {
         cluster: {
             name: group for name, group in sorted(listed.items()) if flows.worth_listing(name, cluster in audited)
         }
-        for cluster, listed in listed_groups(facts).items()
+        for cluster, listed in listed_groups(graph.shown).items()
     }
     applications = {
         cluster: name_clients(

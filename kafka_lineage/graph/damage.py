@@ -5,12 +5,19 @@ from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, GaugeKey, StatementKey
 from kafka_lineage.facts.polls import HEALTHS
 from kafka_lineage.facts.typed import ValueType
+from kafka_lineage.facts.withdrawals import RELISTINGS, WITHDRAWALS
 from kafka_lineage.graph.labels import STORED_LABELS
 from kafka_lineage.sources.registry import SOURCES
 
 DAMAGE_LIMIT = 10
 
-VALUE_TYPES: tuple[ValueType, ...] = (STORED_LABELS, HEALTHS, *(t for each in SOURCES for t in each.value_types))
+VALUE_TYPES: tuple[ValueType, ...] = (
+    STORED_LABELS,
+    HEALTHS,
+    WITHDRAWALS,
+    RELISTINGS,
+    *(t for each in SOURCES for t in each.value_types),
+)
 
 
 def damage_notices(facts: FactSet) -> list[Notice]:

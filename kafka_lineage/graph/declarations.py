@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from kafka_lineage.definitions import Alias, Claim, Definition, Description, Field, NodeType, Notice, Ref
 from kafka_lineage.facts import Action
 from kafka_lineage.facts.client_ids import normalise_group, proves_nothing
+from kafka_lineage.graph.forgotten import ForgottenFindings
 from kafka_lineage.graph.groups import ListedGroup
 from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.identity.application import Application, EvidenceRank
@@ -49,21 +50,24 @@ class Declarations:
         self._claimable: dict[str, dict[Claim, list[Application]]] = {}
         self._fields: dict[Ref, list[Description]] = {}
         self._topics: dict[str, set[str]] = {}
-        for fact in graph.facts.activities(Action.READ, Action.WRITE, Action.CREATE):
+        for fact in graph.shown.activities(Action.READ, Action.WRITE, Action.CREATE):
             if fact.key.granted and not graph.is_refused_creation(fact):
                 self._topics.setdefault(graph.clusters.of_audit(fact.key.cluster), set()).add(fact.key.resource)
         self._new_topics: list[tuple[str, str]] = []
         """Each a cluster and a name, in the order that interpreters first gave them."""
+        forgotten = ForgottenFindings(graph.shown, graph.settle)
         runs = []
         for interpret in INTERPRETERS:
             first = len(self.all_definitions)
             # Listed first, as an interpreter may be reading what is added to here.
-            for finding in list(interpret(graph.facts, self)):
+            for finding in list(forgotten.remaining(interpret(graph.shown, self))):
                 self._add(finding)
             runs.append((interpret, slice(first, len(self.all_definitions)), len(self._new_topics)))
         for interpret, own, known in reversed(runs):
             if _predicts_any(self.all_definitions[own], self._new_topics[known:], self.cluster):
-                self.all_definitions[own] = [f for f in interpret(graph.facts, self) if isinstance(f, Definition)]
+                findings = forgotten.remaining(interpret(graph.shown, self))
+                self.all_definitions[own] = [f for f in findings if isinstance(f, Definition)]
+        self.descriptions += forgotten.notes()
 
     def _add(self, finding: Definition | Description | Alias | Notice) -> None:
         match finding:

@@ -27,7 +27,7 @@ def add_data_nodes(graph: LineageGraph, declarations: Declarations) -> None:
         node = graph.data_node(description.ref)
         node.descriptions.append(description)
         node.internal |= description.internal
-    for fact in graph.facts.activities(Action.CREATE, Action.DELETE, Action.GROW):
+    for fact in graph.shown.activities(Action.CREATE, Action.DELETE, Action.GROW):
         if fact.key.resource and not graph.is_refused_creation(fact):
             node = _topic(graph, fact)
             {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(

@@ -9,6 +9,7 @@ from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.definitions import Definition, Description, NodeType, Notice, Ref
 from kafka_lineage.facts import Action, Activity, FactSet, Statement
 from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.graph.shown import shown_facts
 from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.datasets.keys import key_of
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
@@ -143,6 +144,9 @@ class LineageGraph:
 
     def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
         self.facts = facts
+        """As they are stored. What audits the log or advises on rights reads these."""
+        self.shown = shown_facts(facts)
+        """Those that nodes and edges are made of."""
         self.config = config
         self.graph_settings = graph_settings
         self.labels = PrefixIndex((label, starts_of(label.match)) for label in config.labels)

@@ -19,7 +19,7 @@ def end_flows_of_old_topics(graph: LineageGraph) -> None:
 
 def _ends(graph: LineageGraph, topic: Node) -> Iterator[int]:
     """When each earlier topic of this name went. Topic ids tell best, since a granted delete may still fail."""
-    statement = TOPICS.get(graph.facts, SOURCE_PREFIX + topic.namespace, topic.name)
+    statement = TOPICS.get(graph.shown, SOURCE_PREFIX + topic.namespace, topic.name)
     listed = [(since, until, info.id) for since, until, info in statement.periods() if info.id] if statement else []
     deletions = [fact.history.last for fact in topic.deletions]
     for (since, until, old_id), (_, _, new_id) in pairwise(listed):

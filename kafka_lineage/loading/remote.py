@@ -44,7 +44,13 @@ class Server:
 
     def get(self, path: str, parameters: QueryValues | None = None) -> Json:
         """Parameters that are None, false or empty are left out. Every failure is a `LineageError`."""
-        with self._request(path, parameters or {}) as response:
+        return self._json("GET", path, parameters or {})
+
+    def delete(self, path: str) -> Json:
+        return self._json("DELETE", path, {})
+
+    def _json(self, method: str, path: str, parameters: QueryValues) -> Json:
+        with self._request(path, parameters, method) as response:
             try:
                 return msgspec.json.decode(response.read())
             except (ValueError, RecursionError):
@@ -55,14 +61,14 @@ class Server:
             yield from response.iter_bytes()
 
     @contextmanager
-    def _request(self, path: str, parameters: QueryValues) -> Iterator[httpx.Response]:
+    def _request(self, path: str, parameters: QueryValues, method: str = "GET") -> Iterator[httpx.Response]:
         given = {name: value for name, value in parameters.items() if value is not None and value is not False}
         token = os.environ.get("LINEAGE_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):
             raise LineageError("LINEAGE_TOKEN may hold only printable ASCII")
         try:
             with httpx.stream(
-                "GET",
+                method,
                 self._address + path,
                 params={name: value for name, value in given.items() if value != ""},
                 headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),

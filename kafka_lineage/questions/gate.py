@@ -11,6 +11,7 @@ from kafka_lineage.graph.offsets import OffsetWitness
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.caveats import some
 from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.forget import forgotten_blockers
 from kafka_lineage.questions.proofs import Proof, blockers_of, cluster_proofs
 from kafka_lineage.questions.scope import GateOptions
 from kafka_lineage.questions.walk import Reach
@@ -75,8 +76,8 @@ def _quiet(
         )
     uses += _moved_offsets(context, node, by_column)
     but = f", but for what is excused: {some(sorted(each.name for each in excused))}" if excused else ""
-    # Doubts about this one node, such as evidence of it that was withdrawn, belong here.
-    blockers: list[Caveat] = []
+    namesakes = (edge.other(node) for edge in node.edges if node.holds_data and edge.other(node).holds_data)
+    blockers = list(forgotten_blockers(context, [node, *namesakes]))
     return Proof("quiet", [f"No use was seen or declared, and no offset was seen to move{but}."], blockers, uses)
 
 

@@ -9,11 +9,12 @@ from kafka_lineage import answers
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Action, FactSet, Statement
-from kafka_lineage.gate_answers import CoverageReport, Retirement
+from kafka_lineage.facts.withdrawals import WITHDRAWALS
+from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
 from kafka_lineage.graph import labels
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.questions import details, diff, impact, overview, retire, search, subgraph, timelines
+from kafka_lineage.questions import details, diff, forget, impact, overview, retire, search, subgraph, timelines
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
@@ -24,6 +25,7 @@ from kafka_lineage.report_list import REPORTS
 from kafka_lineage.times import FUTURE_LIMIT, format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
+_BY_PEOPLE = (labels.ASPECT, WITHDRAWALS.name)
 
 
 class Lineage:
@@ -62,7 +64,8 @@ class Lineage:
         gate: GateOptions | None = None,
     ) -> answers.Impact:
         context = self._context(scope, judging=gate is not None)
-        return impact.impact(context, find_node(context, node), upstream, column or None, depth, limit, gate)
+        found = find_node(context, node, or_forgotten=gate is not None)
+        return impact.impact(context, found, upstream, column or None, depth, limit, gate)
 
     def coverage(self, scope: QueryScope) -> CoverageReport:
         return timelines.coverage_report(self._context(scope, judging=True))
@@ -71,7 +74,7 @@ class Lineage:
         context = self._context(scope, judging=True)
         # An application often has its topic's name.
         named = topic if ":" in topic or topic in context.graph.by_id else f"topic:{topic}"
-        return retire.retire(context, find_node(context, named), gate)
+        return retire.retire(context, find_node(context, named, or_forgotten=True), gate)
 
     def diff(
         self, scope: QueryScope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None
@@ -117,6 +120,15 @@ class Lineage:
         latest = max((version.time for version in labels.label_versions(found)), default=0)
         return Statement.of(labels.SOURCE, found.id, labels.ASPECT, max(now, latest + 1), value, by)
 
+    def forget_node(self, node: str, now: int, by: str) -> tuple[list[Statement], Forgotten]:
+        """The facts that withdraw its evidence so far, and the answer to give once they are stored."""
+        context = self._context(QueryScope(now=now, live=True)).ahead
+        return forget.forget(context, find_node(context, node), by)
+
+    def forget_edge(self, edge: str, now: int, by: str) -> tuple[list[Statement], Forgotten]:
+        context = self._context(QueryScope(now=now, live=True, include="removed,denied")).ahead
+        return forget.forget(context, forget.find_edge(context, edge), by)
+
     def _context(
         self,
         scope: QueryScope,
@@ -155,7 +167,7 @@ class Lineage:
     def _newest_event(self) -> int:
         facts = self._facts
         if self._newest[0] != facts.shape:
-            stated = (s.versions[-1].time for s in facts.statements() if s.key.aspect != labels.ASPECT)
+            stated = (s.versions[-1].time for s in facts.statements() if s.key.aspect not in _BY_PEOPLE)
             self._newest = (facts.shape, max((*stated, *(fact.history.last for fact in facts.activities())), default=0))
         # Between changes of shape, only repeats can move it, and each of those also moves a feed or a job's runs.
         return max(self._newest[1], *(fact.history.last for fact in facts.activities(Action.FEED, Action.JOB_RUN)), 0)

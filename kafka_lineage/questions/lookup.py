@@ -10,17 +10,25 @@ from kafka_lineage.graph.model import LineageGraph, Node
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.identity.principals import short_name
 from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.forget import forgotten_topics
 
 _TYPES = get_args(NodeType)
 _SUGGESTION_LIMIT = 300
 
 
-def find_node(context: QueryContext, text: str) -> Node:
+def find_node(context: QueryContext, text: str, or_forgotten: bool = False) -> Node:
+    """`or_forgotten` also finds a topic of which nothing is left, as the gate must say why it cannot pass."""
     snapshot = context.snapshot.including("removed", "denied")
     if (node := context.graph.by_id.get(text)) and snapshot.node(node):
         return node
     found = {node for parsed in _parses(text) for node in _named(context, *parsed) if snapshot.node(node)}
     found = found or {node for node in _also_known_as(context, text) if snapshot.node(node)}
+    if or_forgotten and not found:
+        named = {
+            context.graph.by_id.get(text),
+            *(node for parsed in _parses(text) for node in _named(context, *parsed)),
+        }
+        found = {node for node in forgotten_topics(context.graph) if node in named}
     # A deleted topic's namesake, or a monitor's, should not make the usual name ambiguous.
     likely = (len(found) > 1 and _in_graph(context, found)) or found
     likely = _without_namesakes(context, likely)

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from kafka_lineage.errors import AmbiguousNode, LineageError, NoSuchNode
+from kafka_lineage.errors import AmbiguousNode, LineageError, NoSuchEdge, NoSuchNode
 from kafka_lineage.stores.base import StoreUnavailable
 
 MEDIA_TYPE = "application/problem+json"
@@ -58,6 +58,8 @@ async def _handle(_: Request, error: Exception) -> Response:
             return problem_response(400, f"{place}: {first['msg']}")
         case NoSuchNode():
             return problem_response(404, str(error), suggestions=error.suggestions)
+        case NoSuchEdge():
+            return problem_response(404, str(error))
         case AmbiguousNode():
             return problem_response(409, str(error), candidates=error.candidates)
         case StoreUnavailable():

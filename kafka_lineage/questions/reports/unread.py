@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.questions.caveats import caveat
 from kafka_lineage.questions.context import QueryContext, order
+from kafka_lineage.questions.forget import forgotten_blockers, forgotten_topics
 from kafka_lineage.questions.reports.table import Row, Table, about
 from kafka_lineage.times import format_known
 
@@ -16,6 +17,7 @@ def unread(context: QueryContext) -> Table:
         ends = (edge.other(node) for edge in edges if snapshot.flows(edge) or snapshot.doubt(edge))
         return [end for end in ends if snapshot.admits(end) and not context.node_index.labels[end].tool]
 
+    forgotten = forgotten_topics(graph)
     rows: list[Row] = []
     for topic in sorted((node for node in graph.nodes if node.type == "topic" and snapshot.shows(node)), key=order):
         writers, readers = users(topic.inputs, topic), users(topic.outputs, topic)
@@ -23,11 +25,12 @@ def unread(context: QueryContext) -> Table:
         if (written and readers) or not (written or readers) or not (status := snapshot.node(topic)):
             continue
         coverage = snapshot.coverages.get(topic.namespace)
+        is_watched = bool(coverage and coverage.visibility("reads" if written else "writes") == "all")
         rows.append(
             about(context, topic)
             | {"topic": topic.name, "finding": "written, never read" if written else "read, never written"}
             | {"by": sorted(user.name for user in writers + readers), "last_seen": format_known(status.last)}
-            | {"certain": bool(coverage and coverage.visibility("reads" if written else "writes") == "all")}
+            | {"certain": is_watched and not (topic in forgotten and any(forgotten_blockers(context, [topic])))}
         )
     rows.sort(key=lambda row: row["finding"], reverse=True)
     unsure = caveat("not-watched", "Rows that are not certain are on a cluster where such clients can go unseen.")

@@ -34,7 +34,7 @@ def address(tmp_path_factory):
 @pytest.mark.parametrize(("path", "method"), [each for each in OPERATIONS if each != NEVER_ENDS])
 def test_every_reply_is_as_described(address, path, method):
     operation = schemathesis.openapi.from_dict(DESCRIPTION)[path][method]
-    known = KNOWN_TO_FLINK if "/flink/" in path else KNOWN
+    known = KNOWN_TO_FLINK if "/flink/" in path else {"id": "topic:payments"} if method == "delete" else KNOWN
 
     @settings(max_examples=15, phases=[Phase.generate])
     @given(st.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode]), st.booleans())

@@ -195,6 +195,14 @@ export interface components {
             skew: number | null;
             mean_nanos: number | null;
         };
+        Forgotten: {
+            id: string;
+            name: string;
+            at: string;
+            by: string;
+            topics: string[];
+            notes: string[];
+        };
         Found: {
             at: string;
             coverage: components["schemas"]["Coverage"][];
