@@ -16,6 +16,7 @@ SUBJECTS = (
     "flink",
     "traces",
     "naming",
+    "gate",
     "scaling",
     "growth",
     "faults",

@@ -99,7 +99,6 @@ def _judge(node: str | None, evidence: _Evidence, unpolled: list[Interval], peri
     # A broker that is absent on both sides of a time without polls, and silent in it, has left no trace of running.
     traces = union([*listed, *recording, *off])
     blind = union([*(gap for gap in unpolled if intersect(traces, [(gap[0] - 1, gap[1] + 1)])), *evidence.forgotten])
-    up = subtract(listed, blind)
     unwatched, unknown, pending = list(off), [], []
     for start, stop in subtract([(0, end)], recording):
         follows, precedes = start > 0, stop < end
@@ -112,11 +111,12 @@ def _judge(node: str | None, evidence: _Evidence, unpolled: list[Interval], peri
             pending.append((start, stop))  # Its next heartbeat is on its way.
             continue
         first_word = LAST_WORD if intersect(inexact, [(stop, stop + 1)]) else _FIRST_WORD
-        for since, until in intersect(up, [(start, stop)]):
-            stopping = follows and since == start and until - since <= LAST_WORD
-            starting = precedes and until == stop and until - since <= first_word
-            if not (stopping or starting):
-                unwatched.append((since, until))
+        for since, until in intersect(listed, [(start, stop)]):
+            up = subtract([(since, until)], blind)
+            stopping = [(start, start + LAST_WORD)] if follows and since == start else []
+            starting = [(stop - first_word, stop)] if precedes and until == stop else []
+            if subtract(up, union(stopping + starting)):
+                unwatched += up
         if not (follows and stop - start <= (RESTART if precedes else LAST_WORD)):
             unknown += intersect(blind, [(start, stop)])
     unwatched = intersect(union(unwatched), [period])

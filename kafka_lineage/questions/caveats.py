@@ -65,7 +65,8 @@ def of_cluster(snapshot: Snapshot, coverage: ClusterCoverage, since: int) -> Ite
             )
     if coverage.names_brokers:
         yield from _of_brokers(coverage, name, since)
-    newest = max((feed.history.last for feed in coverage.feeds), default=0)
+    feeds = snapshot.graph.facts.activities(Action.FEED)
+    newest = max((f.history.last for f in feeds if f.key.cluster == coverage.cluster), default=0)
     if snapshot.at + MINUTE < newest <= snapshot.horizon:
         yield caveat(
             "clock-ahead",

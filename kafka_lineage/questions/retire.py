@@ -2,6 +2,7 @@
 
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Action
+from kafka_lineage.facts.client_ids import proves_nothing
 from kafka_lineage.gate_answers import GroupPosition, Refusal, Retirement, TopicAcl
 from kafka_lineage.graph.model import Node
 from kafka_lineage.graph.permissions import StoredAcl, stored_acls
@@ -137,17 +138,16 @@ def _last_commits(context: QueryContext, topic: Node) -> dict[str, int]:
         key = fact.key
         if (key.cluster, key.resource, key.normalised_id) == (topic.namespace, topic.name, MOVED):
             found[key.group] = fact.history.last_by(at) or 0
-    for edge in topic.outputs:
-        facts = edge.target.application.activities if edge.target.application else ()
-        granted = [(fact.key, fact.history.last_by(at) or 0) for fact in facts if fact.key.granted]
-        # A commit is two events: the group's, and the topic's, which looks like that of a look-up.
-        for key, committed in granted:
-            if key.action in (Action.COMMIT, Action.TXN_COMMIT):
-                halves = [
-                    time
-                    for half, time in granted
-                    if (half.action, half.resource) == (Action.POSITION, topic.name)
-                    and half.group in ("", key.resource)
-                ]
-                found[key.resource] = max(found.get(key.resource, 0), min(committed, max(halves, default=0)))
+    # A commit is two events: the group's, and the topic's, which looks like that of a look-up.
+    halves: dict[tuple[str, ...], int] = {}
+    for fact in context.graph.facts.activities(Action.POSITION):
+        key = fact.key
+        if key.resource == topic.name and context.graph.clusters.of_audit(key.cluster) == topic.namespace:
+            halves[*key[:3], key.group] = fact.history.last_by(at) or 0
+    for fact in context.graph.facts.activities(Action.COMMIT, Action.TXN_COMMIT):
+        key = fact.key
+        # Unrelated clients share a default client id, so it ties no group to the topic.
+        groups = (key.resource,) if proves_nothing(key.normalised_id) else (key.resource, "")
+        half = max(halves.get((*key[:3], group), 0) for group in groups)
+        found[key.resource] = max(found.get(key.resource, 0), min(half, fact.history.last_by(at) or 0))
     return {group: time for group, time in found.items() if time}

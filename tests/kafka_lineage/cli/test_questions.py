@@ -133,3 +133,12 @@ def test_on_a_narrow_terminal_sentences_wrap_and_names_stay_whole(capsys, monkey
         "team-a.orders.enriched.version-2   12  word word word word word",
         "                                       word word end",
     ]
+
+
+def test_the_proofs_as_text_and_markdown_and_in_coverage_and_retire(cli, audit_log):
+    gate = ("impact", "orders", audit_log, "--fail-if-used")
+    assert "  quiet      fails     It is used by billing, checkout." in cli(*gate).out
+    assert "| caught-up | holds |" in cli(*gate, "--format", "markdown").out
+    assert "[short-history]" in cli("coverage", audit_log).out
+    retired = cli("retire", "orders", audit_log)
+    assert (retired.status, "--deny-principal 'User:*'" in retired.out) == (0, True)

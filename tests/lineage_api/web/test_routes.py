@@ -216,3 +216,12 @@ def test_swagger_and_the_page_come_from_this_server_under_any_prefix(api, prefix
     assert [client.get(f"{prefix}/{link}").status_code for link in [*links, "openapi.json"]] == [200] * 4
     assert client.get(f"{prefix}/api/v1/graph").status_code == 401
     assert client.get(f"{prefix}/api/v1/graph", headers={"Authorization": "Bearer r"}).status_code == 200
+
+
+def test_coverage_and_retire(api):
+    client = api()
+    [cluster] = client.get("/api/v1/coverage").json()["clusters"]
+    assert [check["name"] for check in cluster["checks"]] == ["watched", "audited", "caught-up"]
+    answer = client.get("/api/v1/retire?topic=orders").json()
+    assert (answer["gate"]["verdict"], answer["plan"][0]["name"]) == ("used", "deny")
+    problem(client.get("/api/v1/retire?topic=ordres"), 404)

@@ -119,7 +119,7 @@ def test_narrow_rights_are_warned_of(cluster):
     grant(cluster, "narrow", [("Describe", "topic", "orders")])
     watch = Watch(cluster, "narrow").look()
     assert set(watch.says("topic")) == {"orders"}
-    assert watch.poll.complete == {"topic"}
+    assert watch.poll.complete == {"broker", "topic"}
     assert "--operation Describe --topic '*'" in watch.poll.warnings["topics-hidden"]
     assert "--operation Describe --cluster" in watch.poll.warnings["groups-hidden"]
 
@@ -173,7 +173,7 @@ def test_a_cluster_with_no_authorizer_has_no_acls_and_no_warning(broker):
         return "groups-unread" not in poll.warnings and poll
 
     poll = wait_for(once_groups_have_loaded, "a poll that reads the groups")
-    assert (poll.complete, poll.warnings.keys() - {"groups-opaque"}) == ({"topic", "group", "acl"}, set())
+    assert (poll.complete, poll.warnings.keys() - {"groups-opaque"}) == ({"broker", "topic", "group", "acl"}, set())
 
 
 def test_an_unreachable_broker_fails_the_poll_with_the_remedy(monkeypatch):
