@@ -287,6 +287,8 @@ class Details(Node, Answer):
     own_tags: list[str]
     inherited_tags: list[InheritedTag]
     label_changes: list[LabelChange]
+    etag: str
+    """Of the labels that were set through the API. Send it as `If-Match` when changing them."""
     schedule: str | None
     """Such as `every 24 h`, for something that runs now and then."""
     activity: list[Period]

@@ -1,16 +1,18 @@
 """Owners, tags and descriptions. Today's hold at any `at`: whoever asks about the past wants today's owner."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 import msgspec
 
 from kafka_lineage.config import Label, listed, matches
 from kafka_lineage.definitions import Definition, Description
-from kafka_lineage.facts import Version
+from kafka_lineage.facts import Json, Version
 from kafka_lineage.facts.typed import Aspect
 from kafka_lineage.graph.model import LineageGraph, Node
 
 SOURCE = ASPECT = "labels"
+FIELDS = ("owner", "tags", "description")
 
 
 class StoredLabels(msgspec.Struct, frozen=True):
@@ -21,7 +23,18 @@ class StoredLabels(msgspec.Struct, frozen=True):
     description: str | None
 
 
-STORED_LABELS = Aspect(ASPECT, StoredLabels)
+class StoredEdit(StoredLabels, frozen=True):
+    """All three labels as one API process knew them after an edit, and which of them the edit set.
+
+    Another process may have set the others a moment before, so they count only where no stored edit set them. A reader
+    that does not know `edited` takes all three.
+    """
+
+    edited: tuple[str, ...] = FIELDS
+
+
+STORED_LABELS = Aspect(ASPECT, StoredEdit)
+_NONE = StoredLabels(None, (), None)
 
 
 @dataclass(slots=True)
@@ -51,9 +64,25 @@ def matching_labels(graph: LineageGraph, node: Node) -> list[Label]:
 
 
 def label_versions(node: Node) -> list[Version[StoredLabels]]:
-    """Oldest first, those of every identity key that the node now holds."""
-    versions = [version for statement in node.label_statements for version in statement.versions if version.value]
-    return sorted(versions, key=lambda version: (version.time, version.by))
+    """The labels after each edit, oldest first, of every identity key that the node now holds."""
+    edits = [(v.time, v.by, v.value) for statement in node.label_statements for v in statement.versions if v.value]
+    newest: dict[str, Json] = {}
+    versions = []
+    for time, by, edit in sorted(edits, key=lambda each: each[:2]):
+        newest |= {name: getattr(edit, name) for name in FIELDS if name in edit.edited}
+        labels = StoredLabels(*(newest.get(name, getattr(edit, name)) for name in FIELDS))
+        versions.append(Version(time, labels, by))
+    return versions
+
+
+def stored_labels(node: Node) -> StoredLabels:
+    versions = label_versions(node)
+    return (versions[-1].value if versions else None) or _NONE
+
+
+def etag_of(node: Node) -> str:
+    """Made from the values alone, so that every API process gives the same."""
+    return f'"{hashlib.sha256(msgspec.json.encode(stored_labels(node))).hexdigest()[:16]}"'
 
 
 def labels_of(graph: LineageGraph, node: Node) -> NodeLabels:

@@ -11,6 +11,7 @@ from kafka_lineage.graph.coverage import coverage_of
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.graph.wiring import definitions_at
+from kafka_lineage.identity.principals import short_name
 from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
 from kafka_lineage.questions.node_index import NodeIndex
@@ -55,6 +56,24 @@ class QueryContext:
             return self
         later = Snapshot(self.graph, snapshot.horizon, snapshot.since, snapshot.include)
         return QueryContext(self.node_index, later, scope)
+
+    @cached_property
+    def nameable(self) -> Snapshot:
+        """All that a user may name, drawn or not."""
+        return self.snapshot.including("removed", "denied")
+
+    @cached_property
+    def by_alias(self) -> dict[str, list[Node]]:
+        """The nodes by their groups, client ids, principals, and the names that their systems give them."""
+        found: dict[str, list[Node]] = {}
+        for node, identity in self.node_index.identities.items():
+            if node.application:
+                principals = (*identity.principals, *map(short_name, identity.principals))
+                for name in (*identity.groups, *identity.client_ids, *principals):
+                    found.setdefault(name, []).append(node)
+        for ref, node in self.graph.by_ref.items():
+            found.setdefault(ref.name, []).append(node)
+        return found
 
     def node_even_if_ahead(self, node: Node) -> answers.Node:
         return (self if self.snapshot.node(node) else self.ahead).node(node)

@@ -7,7 +7,7 @@ from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Activity
 from kafka_lineage.facts.history import Span, merged
 from kafka_lineage.facts.typed import to_json
-from kafka_lineage.graph.labels import label_versions
+from kafka_lineage.graph.labels import etag_of, label_versions
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.schedule import runs_of, schedule_of
 from kafka_lineage.graph.snapshot import Presence, Snapshot
@@ -69,6 +69,7 @@ def details(context: QueryContext, node: Node) -> Details:
             for v in label_versions(node)
             if v.value
         ],
+        "etag": etag_of(node),
         "schedule": _schedule(own_runs),
         "activity": _periods(own_runs),
         "inputs": [

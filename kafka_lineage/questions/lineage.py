@@ -14,7 +14,18 @@ from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
 from kafka_lineage.graph import labels
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.questions import details, diff, forget, impact, overview, retire, search, subgraph, timelines
+from kafka_lineage.questions import (
+    details,
+    diff,
+    forget,
+    impact,
+    labelling,
+    overview,
+    retire,
+    search,
+    subgraph,
+    timelines,
+)
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
@@ -22,6 +33,7 @@ from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.team_answers import Labelled
 from kafka_lineage.times import FUTURE_LIMIT, format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
@@ -111,14 +123,13 @@ class Lineage:
     def active_clients(self, scope: QueryScope) -> list[answers.TopicClients]:
         return overview.active_clients(self._context(scope))
 
-    def label(
-        self, node: str, now: int, by: str, owner: str | None, tags: Sequence[str], description: str | None
-    ) -> Statement:
-        """The fact that sets a node's labels, in place of those set before."""
-        found = find_node(self._context(QueryScope(now=now, live=True)), node)
-        value = {"owner": owner or None, "tags": sorted(set(tags)), "description": description or None}
-        latest = max((version.time for version in labels.label_versions(found)), default=0)
-        return Statement.of(labels.SOURCE, found.id, labels.ASPECT, max(now, latest + 1), value, by)
+    def label(self, edit: labelling.LabelEdit, now: int, by: str) -> list[Statement]:
+        """The facts that make the edit."""
+        return labelling.edit_one(self._context(QueryScope(now=now, live=True)), edit, by)
+
+    def label_many(self, edits: Sequence[labelling.LabelEdit], now: int, by: str) -> tuple[list[Statement], Labelled]:
+        context = self._context(QueryScope(now=now, live=True))
+        return labelling.edit_many(context, edits, by)
 
     def forget_node(self, node: str, now: int, by: str) -> tuple[list[Statement], Forgotten]:
         """The facts that withdraw its evidence so far, and the answer to give once they are stored."""

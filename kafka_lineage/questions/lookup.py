@@ -8,7 +8,6 @@ from kafka_lineage.definitions import NodeType, Ref
 from kafka_lineage.errors import AmbiguousNode, NoSuchNode
 from kafka_lineage.graph.model import LineageGraph, Node
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.identity.principals import short_name
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.forget import forgotten_topics
 
@@ -16,9 +15,9 @@ _TYPES = get_args(NodeType)
 _SUGGESTION_LIMIT = 300
 
 
-def find_node(context: QueryContext, text: str, or_forgotten: bool = False) -> Node:
+def find_node(context: QueryContext, text: str, or_forgotten: bool = False, suggest: bool = True) -> Node:
     """`or_forgotten` also finds a topic of which nothing is left, as the gate must say why it cannot pass."""
-    snapshot = context.snapshot.including("removed", "denied")
+    snapshot = context.nameable
     if (node := context.graph.by_id.get(text)) and snapshot.node(node):
         return node
     found = {node for parsed in _parses(text) for node in _named(context, *parsed) if snapshot.node(node)}
@@ -40,7 +39,7 @@ def find_node(context: QueryContext, text: str, or_forgotten: bool = False) -> N
         raise AmbiguousNode(
             text, [f"{n} (id {i})" if names.count(n) > 1 else n for n, i in zip(names, ids, strict=True)]
         )
-    raise NoSuchNode(text, _suggestions(context, text))
+    raise NoSuchNode(text, _suggestions(context, text) if suggest else ())
 
 
 def _without_namesakes(context: QueryContext, nodes: set[Node]) -> set[Node]:
@@ -76,14 +75,8 @@ def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
     for node_type, name, cluster in _parses(text):
         if node_type in (None, "dataset"):
             yield from _datasets(context.graph, name, cluster)
-        if cluster is not None:
-            continue
-        for node, identity in context.node_index.identities.items():
-            if node.application and node_type in (None, node.type):
-                principals = (*identity.principals, *map(short_name, identity.principals))
-                if name in identity.groups or name in identity.client_ids or name in principals:
-                    yield node
-        yield from (n for ref, n in context.graph.by_ref.items() if ref.name == name and node_type in (None, n.type))
+        if cluster is None:
+            yield from (node for node in context.by_alias.get(name, ()) if node_type in (None, node.type))
 
 
 def _datasets(graph: LineageGraph, name: str, namespace: str | None) -> Iterator[Node]:

@@ -63,7 +63,7 @@ class Body:
 
 
 def limit_for(path: str) -> int:
-    return LABELS_LIMIT if path.endswith("/labels") else BODY_LIMIT
+    return LABELS_LIMIT if path.endswith("/labels") and "/api/v1/nodes/" in path else BODY_LIMIT
 
 
 def too_large(limit: int) -> str:

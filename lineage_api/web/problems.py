@@ -11,7 +11,9 @@ from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
 from kafka_lineage.errors import AmbiguousNode, LineageError, NoSuchEdge, NoSuchNode
+from kafka_lineage.questions.labelling import BadEdits, LabelsChanged
 from kafka_lineage.stores.base import StoreUnavailable
+from kafka_lineage.team_answers import EditError, SetLabels
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -27,6 +29,12 @@ class ProblemDetails(TypedDict):
     """What an ambiguous name could mean."""
     suggestions: NotRequired[list[str]]
     """Names close to one that was not found."""
+    current: NotRequired[SetLabels]
+    """With 412: the labels that are set now."""
+    etag: NotRequired[str]
+    """With 412: their ETag."""
+    errors: NotRequired[list[EditError]]
+    """Each of many edits that cannot be made."""
 
 
 class Problem(HTTPException):
@@ -62,6 +70,10 @@ async def _handle(_: Request, error: Exception) -> Response:
             return problem_response(404, str(error))
         case AmbiguousNode():
             return problem_response(409, str(error), candidates=error.candidates)
+        case LabelsChanged():
+            return problem_response(412, str(error), {"ETag": error.etag}, current=error.current, etag=error.etag)
+        case BadEdits():
+            return problem_response(400, str(error), errors=error.errors)
         case StoreUnavailable():
             return problem_response(503, str(error), {"Retry-After": "5"})
         case LineageError():

@@ -5,7 +5,17 @@ from collections.abc import Awaitable, Callable
 from fastapi import APIRouter
 
 from lineage_api.web.openlineage_publisher import publish_openlineage
-from lineage_api.web.routes import changes, forgetting, nodes, openlineage, operations, original, questions, traces
+from lineage_api.web.routes import (
+    changes,
+    forgetting,
+    labels,
+    nodes,
+    openlineage,
+    operations,
+    original,
+    questions,
+    traces,
+)
 from lineage_api.web.service import Service
 from lineage_api.web.traces import index_traces
 
@@ -13,6 +23,7 @@ ROUTERS: tuple[APIRouter, ...] = (
     openlineage.router,  # First: routes are tried in order, and no other gets as many requests.
     questions.router,
     nodes.router,
+    labels.router,
     forgetting.router,
     changes.router,
     operations.router,

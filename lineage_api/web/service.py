@@ -1,5 +1,6 @@
 """All that one API process holds, as routes and background jobs see it."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -52,6 +53,8 @@ class Service:
         self.runners = [Runner(collector, store, clock) for collector in collectors]
         self.graph_settings = graph_settings_of(settings)
         self.graph_cache = GraphCache(store, self.config, self.graph_settings, live)
+        self.labelling = asyncio.Lock()
+        """Held from reading the labels of nodes until the new ones are stored."""
         self.failing_jobs: set[str] = set()
         self.input_warnings = tuple(warnings)
 

@@ -1,28 +1,21 @@
-"""Finding a node, its details, and the labels that people put on it."""
+"""Finding a node, and its details."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+import msgspec
+from fastapi import APIRouter, Path, Query, Response
 
 from kafka_lineage.answers import Details, Found
 from kafka_lineage.questions.requests import NAME_LIMIT
-from lineage_api.web.routes.query import HttpQueryDep, Pattern
+from lineage_api.web.routes.query import HttpQuery, HttpQueryDep, Pattern
 
 router = APIRouter(prefix="/api/v1/nodes", tags=["Nodes"])
 
 NodeId = Annotated[str, Path(max_length=NAME_LIMIT, description="An id, or any other way to name a node.")]
-Word = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 
-class Labels(BaseModel):
-    """The owner, tags and description that people set on a node."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    owner: Word | None = None
-    tags: list[Word] = Field(default_factory=list, max_length=50)
-    description: Annotated[str, StringConstraints(max_length=4000)] | None = None
+class _Tagged(msgspec.Struct):
+    etag: str
 
 
 @router.get("", response_model=Found)
@@ -34,16 +27,10 @@ async def search(query: HttpQueryDep, q: Pattern = "", limit: Annotated[int, Que
 @router.get("/{id}", response_model=Details)
 async def details(query: HttpQueryDep, id: NodeId) -> Response:
     """All that is known of one node."""
-    return await query.answer(lambda lineage, scope: lineage.details(scope, id))
+    return await details_response(query, id)
 
 
-@router.put("/{id}/labels", response_model=Details)
-async def set_labels(query: HttpQueryDep, request: Request, id: NodeId, labels: Labels) -> Response:
-    """Replaces the owner, tags and description that were set here before. Those from `lineage.toml` stay."""
-    service = query.service
-    tags = list(filter(None, labels.tags))
-    lineage = await service.lineage(fresh=True)
-    by = request.state.caller.name
-    statement = lineage.label(id, service.clock(), by, labels.owner, tags, labels.description)
-    await service.store.publish([statement])
-    return await query.answer(lambda lineage, scope: lineage.details(scope, id), fresh=True)
+async def details_response(query: HttpQuery, id: str, fresh: bool = False) -> Response:
+    response = await query.answer(lambda lineage, scope: lineage.details(scope, id), fresh=fresh)
+    response.headers["ETag"] = msgspec.json.decode(response.body, type=_Tagged).etag
+    return response

@@ -3,6 +3,7 @@ import pytest
 
 from kafka_lineage.config import Config, load_config
 from kafka_lineage.errors import AmbiguousNode, BadInput, BadQuestion
+from kafka_lineage.questions.labelling import LabelEdit
 from kafka_lineage.questions.scope import Filter
 from tests.support.log import NOW, Log, edges_of, scope
 
@@ -72,7 +73,7 @@ def test_search_ranks_names_first_and_finds_what_was_removed(log):
 
 def test_labels_come_from_patterns_and_the_api_and_tags_flow_downstream(log):
     config = msgspec.convert({"labels": [{"match": "topic:orders", "owner": "shop", "tags": ["pii"]}]}, Config)
-    log.facts.append(log.ask().lineage.label("orders", NOW, "sso:lead", "finance", ["gold"], None))
+    log.facts += log.ask().lineage.label(LabelEdit("orders", {"owner": "finance", "tags": ["gold"]}), NOW, "sso:lead")
     ask = log.ask(config)
     assert (ask.nodes()["orders"]["owner"], ask.nodes()["invoices"]["tags"]) == ("finance", ["gold", "pii"])
     assert ask.lineage.details(scope(), "orders")["label_changes"][0]["by"] == "sso:lead"

@@ -120,6 +120,7 @@ export interface components {
             own_tags: string[];
             inherited_tags: components["schemas"]["InheritedTag"][];
             label_changes: components["schemas"]["LabelChange"][];
+            etag: string;
             schedule: string | null;
             activity: components["schemas"]["Period"][];
             inputs: components["schemas"]["Link"][];
@@ -151,6 +152,10 @@ export interface components {
             requests: number;
             rate: number | null;
             lag: number | null;
+        };
+        EditError: {
+            index: number;
+            detail: string;
         };
         FailedEvent: {
             index: number;
@@ -293,6 +298,10 @@ export interface components {
             tags: string[];
             description: string | null;
         };
+        Labelled: {
+            changed: number;
+            unchanged: number;
+        };
         Labels: {
             owner?: string | null;
             tags?: string[];
@@ -325,6 +334,16 @@ export interface components {
             partitions: number | null;
             tool: boolean;
             fields?: string[];
+        };
+        NodeEdit: {
+            owner?: string | null;
+            tags?: string[];
+            description?: string | null;
+            node: string;
+            if_match?: string | null;
+        };
+        NodeEdits: {
+            nodes: components["schemas"]["NodeEdit"][];
         };
         OffsetFindings: {
             polled: components["schemas"]["Period"][];
@@ -396,6 +415,9 @@ export interface components {
             detail: string;
             candidates?: string[];
             suggestions?: string[];
+            current?: components["schemas"]["SetLabels"];
+            etag?: string;
+            errors?: components["schemas"]["EditError"][];
         };
         Refusal: {
             node: components["schemas"]["Node"];
@@ -427,6 +449,11 @@ export interface components {
             denied_since: string | null;
             refusals: components["schemas"]["Refusal"][];
             plan: components["schemas"]["PlanStep"][];
+        };
+        SetLabels: {
+            owner: string | null;
+            tags: string[];
+            description: string | null;
         };
         SlowOperator: {
             operator: string;
