@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import connectors as benchmark
 from kafka_lineage.config import listed
 from kafka_lineage.sources.connect.lookup import family_of, settings_in
 from kafka_lineage.sources.connect.settings import may_be_secret
 from kafka_lineage.sources.connect.table import table_rows
+from testbed import connector_ends
 from tests.kafka_lineage.sources.connect.test_families import ODD
 from tests.support.definitions import connector, routes
 
@@ -135,6 +135,6 @@ def test_the_docs_list_every_row_and_whether_it_was_checked():
 
 
 def test_four_in_five_real_configs_have_both_ends(samples):
-    found = [benchmark.definition_of(entry) for entry in benchmark.configs(samples / "connectors")]
-    assert sum(benchmark.outcome(each) == benchmark.BOTH for each in found) >= 0.8 * len(found)
+    found = [connector_ends.definition_of(entry) for entry in connector_ends.configs(samples / "connectors")]
+    assert sum(connector_ends.outcome(each) == connector_ends.BOTH for each in found) >= 0.8 * len(found)
     assert "CANARY" not in repr(found)
