@@ -32,10 +32,10 @@ class InheritedTag(TypedDict):
 
 
 class Node(TypedDict):
-    """A topic, dataset, application, connector, query or job."""
+    """A topic, dataset, application, connector, query or job. With `group_by`, an owner."""
 
     id: str
-    type: NodeType
+    type: Literal[NodeType, "owner"]
     name: str
     namespace: str
     state: State
@@ -58,6 +58,27 @@ class Node(TypedDict):
     partitions: int | None
     tool: bool
     fields: NotRequired[list[str]]
+    members: NotRequired[int]
+    """With `group_by`: how many nodes it stands for."""
+
+
+class NamedNode(TypedDict):
+    """A node's id and name."""
+
+    id: str
+    name: str
+
+
+class SharedTopic(NamedNode):
+    """A topic or dataset by which one owner's data reaches another."""
+
+    type: NodeType
+    namespace: str
+    owner: str | None
+    writers: list[NamedNode]
+    """Those of the edge's source. None, if it only owns the topic."""
+    readers: list[NamedNode]
+    """Those of the edge's target. None, if it only owns the topic."""
 
 
 class Edge(TypedDict):
@@ -74,6 +95,8 @@ class Edge(TypedDict):
     rate: float | None
     """Messages per second, from offsets."""
     lag: int | None
+    topics: NotRequired[list[SharedTopic]]
+    """With `group_by`: what lies between the two owners."""
 
 
 Period = TypedDict("Period", {"from": str, "to": str})
@@ -333,7 +356,7 @@ class Overview(Answer):
     owners: list[Tally]
     tags: list[Tally]
     prefixes: list[Tally]
-    """First words of topic names. This and the lists below hold the largest 50."""
+    """First words of topic names. This and the lists below hold the largest 50; those above are whole."""
     pipelines: list[Pipeline]
     hubs: list[Hub]
 

@@ -25,4 +25,5 @@ REPORTS = {
     ),
     "unread": ReportEntry("topics that are written and never read, or read and never written"),
     "sensitive": ReportEntry("every place that a tag or a column reaches, or has reached", options=("column", "tag")),
+    "unowned": ReportEntry("nodes that have no owner, and the owners next to them"),
 }

@@ -9,10 +9,13 @@ from typer import Option
 from kafka_lineage.answers import Graph
 from kafka_lineage.cli.output import note, print_json, print_table, say, write
 from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
+from kafka_lineage.errors import BadQuestion
+from kafka_lineage.questions.parameters import one_of
 from kafka_lineage.questions.requests import GraphRequest
 from kafka_lineage.render.text import ago, describe_coverage, display_names, plural
 
 GraphFormat = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage"]
+_OF_OWNERS = ("table", "json", "csv", "mermaid", "dot", "html")
 
 
 @with_shared_options
@@ -22,6 +25,8 @@ def graph(
     format: Annotated[GraphFormat, Option(help="How to print it.")] = "table",
 ) -> None:
     """Print who writes and reads each topic. Edges point the way data moves."""
+    if request.group_by and format not in _OF_OWNERS:
+        raise BadQuestion(f"with --group-by, --format is {one_of(_OF_OWNERS)}")
     if format == "openlineage":
         request = replace(request, include=(*request.include, "columns"))
     answer = sources.answer(request)
@@ -30,23 +35,40 @@ def graph(
     if format == "json":
         print_json(answer)
     elif format == "table":
-        _print_flows(answer)
+        (_print_owners if request.group_by else _print_flows)(answer)
     else:
-        write(_render(answer, format))
+        write(_render(answer, format, request))
 
 
-def _render(answer: Graph, format: GraphFormat) -> str:
+def _render(answer: Graph, format: GraphFormat, request: GraphRequest) -> str:
     from kafka_lineage.render import diagrams, page, sheets
     from kafka_lineage.render import openlineage as outgoing
 
     renderers = {
-        "csv": sheets.graph_csv,
+        "csv": sheets.owners_csv if request.group_by else sheets.graph_csv,
         "mermaid": diagrams.mermaid,
         "dot": diagrams.dot,
         "html": page.html_page,
         "openlineage": outgoing.render,
     }
     return renderers[format](answer)
+
+
+def _print_owners(answer: Graph) -> None:
+    names = {node["id"]: node["name"] for node in answer["nodes"]}
+    print_table(
+        ["owner", "feeds", "state", "through"],
+        (
+            [names[edge["source"]], names[edge["target"]], edge["state"], [topic["name"] for topic in edge["topics"]]]
+            for edge in answer["edges"]
+        ),
+    )
+    if answer["edges"]:
+        say()
+    owners = sum(node["owner"] is not None for node in answer["nodes"])
+    say(f"{plural(owners, 'owner')} and {plural(len(answer['edges']), 'edge')} at {answer['at']}.")
+    for coverage in answer["coverage"]:
+        say(describe_coverage(coverage))
 
 
 def _print_flows(answer: Graph) -> None:

@@ -20,7 +20,7 @@ COMMANDS = {
     "coverage": "Show when each broker was watched.",
     "retire": "Show who uses a topic, and how to retire it reversibly.",
     "diff": "List what changed between two moments.",
-    "report": "List what is stale, denied, over-granted, unread or sensitive.",
+    "report": "List what is stale, denied, over-granted, unread, unowned or sensitive.",
     "trace": "Follow records through a Flink job.",
     "forget": "Withdraw the evidence of a wrong or test node or flow.",
     "export": "Print all facts, as a backup that is itself a source.",

@@ -40,6 +40,8 @@ class Server:
             raise LineageError(f"{self.url} gave no answer that we know; is it a kafka-lineage server?")
         if values.get("fail_if_used") and answer.get("gate") is None:
             raise LineageError("the server gave no verdict")
+        if values.get("group_by") and any(node["type"] != "owner" for node in answer["nodes"]):
+            raise LineageError("the server is too old to group by owner")
         return cast(AnyAnswer, answer)
 
     def get(self, path: str, parameters: QueryValues | None = None) -> Json:

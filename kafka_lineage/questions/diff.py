@@ -12,14 +12,18 @@ _Shown = tuple[set[Node], set[Edge]]
 
 
 def diff(then: QueryContext, now: QueryContext, focus: Node | None, limit: int | None) -> Diff:
+    if focus and focus.internal:
+        then, now = then.including("internal"), now.including("internal")
     old, new = _shown(then.snapshot, focus), _shown(now.snapshot, focus)
     # What came and went in between has changes too.
     ever = now.snapshot.including("removed", "denied")
     nodes, edges = _shown(ever, focus)
     events = Changes(ever, then.snapshot.at).of(nodes, edges, everywhere=focus is None)
     kept = events[-limit:] if limit else events
-    added, cut_added, ends = _only_in(now, new, old, limit)
-    removed, cut_removed, more_ends = _only_in(then, old, new, limit)
+    # What merely came into the focus's reach, or left it, was neither added nor removed.
+    before, after = (_part_of_whole(then.snapshot, new), _part_of_whole(now.snapshot, old)) if focus else (old, new)
+    added, cut_added, ends = _only_in(now, new, before, limit)
+    removed, cut_removed, more_ends = _only_in(then, old, after, limit)
     return {
         "from": format_time(then.snapshot.at),
         "to": format_time(now.snapshot.at),
@@ -38,7 +42,13 @@ def _shown(snapshot: Snapshot, focus: Node | None) -> _Shown:
     if snapshot.node(focus) is None or not snapshot.admits(focus):
         return set(), set()
     distances, edges = around(snapshot, [focus], "both", None)
-    return set(distances), edges
+    return _part_of_whole(snapshot, (set(distances), edges))
+
+
+def _part_of_whole(snapshot: Snapshot, some: _Shown) -> _Shown:
+    """Those of them that `whole` would give."""
+    nodes = {node for node in some[0] if any(map(snapshot.drawn, node.edges)) or snapshot.stands_alone(node)}
+    return nodes, set(filter(snapshot.drawn, some[1]))
 
 
 def _only_in(context: QueryContext, here: _Shown, there: _Shown, limit: int | None) -> tuple[Subgraph, int, set[Node]]:

@@ -21,6 +21,7 @@ from kafka_lineage.questions import (
     impact,
     labelling,
     overview,
+    owners,
     retire,
     search,
     subgraph,
@@ -61,9 +62,11 @@ class Lineage:
         depth: int | None = None,
         limit: int | None = None,
         only: Filter = _NO_FILTER,
+        group_by: str | None = None,
     ) -> answers.Graph:
         context = self._context(scope, also=[name for name in only.evidence if name in INCLUDES])
-        return subgraph.subgraph(context, [find_node(context, text) for text in focus], direction, depth, limit, only)
+        draw = owners.owner_graph if group_by else subgraph.subgraph
+        return draw(context, [find_node(context, text) for text in focus], direction, depth, limit, only)
 
     def impact(
         self,

@@ -39,7 +39,7 @@ def overview(context: QueryContext) -> Overview:
         "namespaces": _tally(node.namespace for node in nodes),
         "owners": _tally(owner for node in nodes if (owner := node_index.labels[node].owner)),
         "tags": _tally(tag for node in nodes for tag in node_index.tags(node)),
-        "prefixes": _tally(prefix[0] for prefix in prefixes if prefix),
+        "prefixes": _tally(prefix[0] for prefix in prefixes if prefix)[:_LARGEST],
         "pipelines": sorted(pipelines, key=lambda p: (-p["nodes"], p["name"], p["focus"]))[:_LARGEST],
         "hubs": [
             {"node": context.node(node), "inputs": len(graph.pred[node]), "outputs": len(graph.succ[node])}
@@ -52,7 +52,7 @@ def overview(context: QueryContext) -> Overview:
 
 def _tally(names: Iterable[str]) -> list[Tally]:
     counts = sorted(Counter(names).items(), key=lambda item: (-item[1], item[0]))
-    return [{"name": name, "count": count} for name, count in counts[:_LARGEST]]
+    return [{"name": name, "count": count} for name, count in counts]
 
 
 def active_clients(context: QueryContext) -> list[TopicClients]:

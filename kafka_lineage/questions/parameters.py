@@ -55,6 +55,8 @@ class Parameter:
             return values
         if get_origin(self.type) is Literal:
             self._expect(value in get_args(self.type), one_of(get_args(self.type)), value)
+        elif choices := next((get_args(each) for each in get_args(self.type) if get_origin(each) is Literal), None):
+            self._expect(value in choices, one_of(choices), value)
         elif self.type is bool:
             self._expect(isinstance(value, bool), "True or False", value)
         elif self.type == int | None:
@@ -79,4 +81,4 @@ def parameters_of(request_type: Any) -> tuple[Parameter, ...]:
 
 def one_of(choices: Iterable[str]) -> str:
     *others, last = choices
-    return f"{', '.join(others)} or {last}"
+    return f"{', '.join(others)} or {last}" if others else last

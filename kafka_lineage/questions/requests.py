@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, Generic, Literal, TypeVar
 
 from kafka_lineage.answers import Answer, Caveat, Diff, Direction, Graph, Impact, Report, ReportName
 from kafka_lineage.errors import BadQuestion
@@ -101,6 +101,9 @@ class GraphRequest(Request[Graph]):
     tag: Annotated[Texts, Spec("Only nodes with this tag.", "NAME", longest=NAME_LIMIT)] = ()
     evidence: Annotated[Texts, Spec("Only edges that are seen, declared, and so on.", "KIND", longest=NAME_LIMIT)] = ()
     prefix: Annotated[Texts, Spec("Only topics that start so, and their neighbours.", "TEXT", longest=NAME_LIMIT)] = ()
+    group_by: Annotated[
+        Literal["owner"] | None, Spec("Draw owners as nodes, with the topics between them on the edges.", "owner")
+    ] = None
 
     def answer(self, lineage: "Lineage", scope: QueryScope) -> Graph:
         only = Filter(
@@ -111,7 +114,7 @@ class GraphRequest(Request[Graph]):
             evidence=tuple(self.evidence),
             prefixes=tuple(self.prefix),
         )
-        return lineage.graph(scope, self.focus, self.direction, self.depth, self.limit, only)
+        return lineage.graph(scope, self.focus, self.direction, self.depth, self.limit, only, self.group_by)
 
 
 @dataclass(frozen=True)

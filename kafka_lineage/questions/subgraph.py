@@ -46,11 +46,11 @@ def subgraph(
     snapshot = context.snapshot
     if focus:
         distances, edges = around(snapshot, focus, direction, depth)
-        nodes = _filtered(context, set(distances), edges, only) | {*focus}
+        nodes = filtered(context, set(distances), edges, only) | {*focus}
         ranked = sorted(nodes, key=lambda node: (distances[node], order(node))) if limit else list(nodes)
     else:
         nodes, edges = whole(snapshot)
-        nodes = _filtered(context, nodes, edges, only)
+        nodes = filtered(context, nodes, edges, only)
         ranked = _grown(nodes, edges) if limit is not None and limit < len(nodes) else list(nodes)
     kept = set(ranked[:limit])
     shown = {
@@ -81,7 +81,7 @@ def _has_evidence(status: Presence, only: Filter) -> bool:
     return not only.evidence or any(evidence in only.evidence for evidence in status.evidence)
 
 
-def _filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
+def filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
     node_index = context.node_index
     if only.prefixes:
         topics = {node for node in nodes if node.type == "topic" and node.name.startswith(only.prefixes)}

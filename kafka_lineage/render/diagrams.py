@@ -3,7 +3,7 @@
 import re
 
 from kafka_lineage.answers import Edge, Graph
-from kafka_lineage.render.text import display_names, printable
+from kafka_lineage.render.text import display_names, plural, printable
 
 _MERMAID_SHAPES = {"topic": '(["{}"])', "dataset": '[("{}")]'}
 _DOT_SHAPES = {
@@ -25,6 +25,11 @@ def caption(edge: Edge) -> str:
     return "" if edge["state"] == "active" else edge["state"]
 
 
+def _label(edge: Edge) -> str:
+    topics = plural(len(edge["topics"]), "topic") if "topics" in edge else ""
+    return ", ".join(filter(None, (topics, caption(edge))))
+
+
 def mermaid(graph: Graph) -> str:
     names = display_names(graph["nodes"])
     # Our ids may hold characters, or spell words, that mean something to Mermaid.
@@ -35,7 +40,8 @@ def mermaid(graph: Graph) -> str:
         shape = _MERMAID_SHAPES.get(node["type"], f'["{{}}<br/>{node["type"]}"]')
         lines.append(f"    {ids[node['id']]}{shape.format(label)}")
     for edge in graph["edges"]:
-        arrow = f"-.{'-x' if is_refused(edge) else '->'}|{caption(edge)}|" if caption(edge) else "-->"
+        arrow = f"-.{'-x' if is_refused(edge) else '->'}" if caption(edge) else "-->"
+        arrow += f"|{_label(edge)}|" if _label(edge) else ""
         lines.append(f"    {ids[edge['source']]} {arrow} {ids[edge['target']]}")
     return "\n".join(lines) + "\n"
 
@@ -50,7 +56,8 @@ def dot(graph: Graph) -> str:
         lines.append(f'    "{_dot_text(node["id"])}" [{attributes}];')
     for edge in graph["edges"]:
         colour = ", color=red" if is_refused(edge) else ""
-        attributes = f' [label="{caption(edge)}", style=dashed{colour}]' if caption(edge) else ""
+        style = f", style=dashed{colour}" if caption(edge) else ""
+        attributes = f' [label="{_label(edge)}"{style}]' if _label(edge) else ""
         lines.append(f'    "{_dot_text(edge["source"])}" -> "{_dot_text(edge["target"])}"{attributes};')
     return "\n".join([*lines, "}\n"])
 

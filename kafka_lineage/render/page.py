@@ -30,6 +30,7 @@ def html_page(graph: Graph) -> str:
         summary += f" {plural(graph['omitted'], 'more node')} left out."
     notes = [*map(describe_coverage, graph["coverage"]), *(f"Warning: {each['message']}" for each in graph["warnings"])]
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
+    topics = "<th>Topics</th>" if any("topics" in edge for edge in graph["edges"]) else ""
     newline = "\n"
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -46,7 +47,7 @@ Select a node to see all that it is connected to.</p>
 {newline.join(_edge(edge, points[edge["source"]], points[edge["target"]]) for edge in graph["edges"])}
 {newline.join(_node(node, names[node["id"]], points[node["id"]]) for node in graph["nodes"])}
 </svg></figure>
-<table><thead><tr><th>From</th><th>To</th><th>State</th><th>Evidence</th><th>Last seen</th></tr></thead><tbody>
+<table><thead><tr><th>From</th><th>To</th><th>State</th><th>Evidence</th><th>Last seen</th>{topics}</tr></thead><tbody>
 {newline.join(sorted(_row(edge, names, graph["at"]) for edge in graph["edges"]))}
 </tbody></table></main><script>{script}</script></body></html>
 """
@@ -58,7 +59,7 @@ def _node(node: Node, name: str, point: Point) -> str:
         shown = f"{shown[:half]}…{shown[-half:]}"
     kind = node["namespace"].partition(":")[0] if node["type"] == "dataset" else node["type"]
     state = "" if node["state"] == "active" else node["state"]
-    facts = " · ".join(filter(None, (kind, state, node["owner"])))
+    facts = " · ".join(filter(None, (kind, state, None if kind == "owner" else node["owner"])))
     about = [name, facts, node["namespace"], *node["tags"], *node["principals"], *node["groups"], *node["notes"]]
     title = "\n".join(map(_text, about))
     if len(facts) > _FACTS_LENGTH:
@@ -97,7 +98,9 @@ def _bend(x1: int, y1: int, x2: int, y2: int) -> str:
 
 def _row(edge: Edge, names: dict[str, str], at: str) -> str:
     ends = names[edge["source"]], names[edge["target"]]
-    cells = (*ends, edge["state"], ", ".join(edge["evidence"]), ago(edge["last_seen"], at))
+    cells = [*ends, edge["state"], ", ".join(edge["evidence"]), ago(edge["last_seen"], at)]
+    if "topics" in edge:
+        cells.append(", ".join(topic["name"] for topic in edge["topics"]))
     return f"<tr>{''.join(f'<td>{_text(cell)}</td>' for cell in cells)}</tr>"
 
 

@@ -28,6 +28,18 @@ def graph_csv(graph: Graph) -> str:
     return _csv([*ends, *_EDGE_KEYS], rows)
 
 
+def owners_csv(graph: Graph) -> str:
+    """A row for each topic between two owners."""
+    owners = {node["id"]: node["owner"] for node in graph["nodes"]}
+    rows = (
+        [owners[edge["source"]], owners[edge["target"]], topic["type"], topic["name"], topic["namespace"]]
+        + [[user["name"] for user in users] for users in (topic["writers"], topic["readers"])]
+        for edge in graph["edges"]
+        for topic in edge["topics"]
+    )
+    return _csv(["source_owner", "target_owner", "type", "name", "namespace", "writers", "readers"], rows)
+
+
 def impact_csv(impact: Impact) -> str:
     names = {node["id"]: node["name"] for node in (impact["node"], *(hit["node"] for hit in impact["affected"]))}
     rows = []

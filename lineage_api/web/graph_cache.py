@@ -49,6 +49,13 @@ class GraphCache:
             await self._rebuild()
         return self._lineage
 
+    async def reconfigure(self, config: Config) -> None:
+        """Returns once the graph follows the new configuration. Until then the old graph answers."""
+        while self._building and not self._building.done():
+            await self._rebuild()
+        self._config = config
+        await self._rebuild()
+
     async def follow(self, caveats: Callable[[], object]) -> None:
         """Runs for ever. A change in what `caveats` gives is signalled too."""
         facts = self._store.facts

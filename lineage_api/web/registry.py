@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter
 
+from lineage_api.web.config_reload import reload_config
 from lineage_api.web.openlineage_publisher import publish_openlineage
 from lineage_api.web.routes import (
     changes,
@@ -31,5 +32,5 @@ ROUTERS: tuple[APIRouter, ...] = (
     traces.router,
 )
 
-JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = (index_traces, publish_openlineage)
+JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = (index_traces, publish_openlineage, reload_config)
 """Started with the app, cancelled at its end, and started again if they raise. One with nothing to do returns."""

@@ -44,6 +44,9 @@ class Service:
         self.store = store
         self.settings = settings
         self.config = config_of(settings) if config is None else config
+        """Replaced when the file changes, so read it each time."""
+        self.first_config = self.config
+        self.config_warnings: tuple[Caveat, ...] = ()
         self.live = live
         self.clock = clock
         self.set_aside = set_aside or {}
@@ -76,7 +79,7 @@ class Service:
 
     def warnings(self) -> tuple[Caveat, ...]:
         """What the facts themselves cannot tell."""
-        found = [*self.input_warnings, *self.store.status().warnings]
+        found = [*self.input_warnings, *self.config_warnings, *self.store.status().warnings]
         if not self.ready:
             found.append(Caveat(code="not-ready", message="The server is still reading its stored facts."))
         elif not all(runner.polled for runner in self.runners):

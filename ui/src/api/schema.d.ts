@@ -84,7 +84,7 @@ export interface components {
         };
         Details: {
             id: string;
-            type: "topic" | "application" | "streams-app" | "connector" | "ksql-query" | "flink-job" | "job" | "dataset";
+            type: "topic" | "application" | "streams-app" | "connector" | "ksql-query" | "flink-job" | "job" | "dataset" | "owner";
             name: string;
             namespace: string;
             state: "active" | "idle" | "removed";
@@ -103,6 +103,7 @@ export interface components {
             partitions: number | null;
             tool: boolean;
             fields?: string[];
+            members?: number;
             at: string;
             coverage: components["schemas"]["Coverage"][];
             warnings: components["schemas"]["Caveat"][];
@@ -152,6 +153,7 @@ export interface components {
             requests: number;
             rate: number | null;
             lag: number | null;
+            topics?: components["schemas"]["SharedTopic"][];
         };
         EditError: {
             index: number;
@@ -313,9 +315,13 @@ export interface components {
             activity: components["schemas"]["Period"][];
             schedule: string | null;
         };
+        NamedNode: {
+            id: string;
+            name: string;
+        };
         Node: {
             id: string;
-            type: "topic" | "application" | "streams-app" | "connector" | "ksql-query" | "flink-job" | "job" | "dataset";
+            type: "topic" | "application" | "streams-app" | "connector" | "ksql-query" | "flink-job" | "job" | "dataset" | "owner";
             name: string;
             namespace: string;
             state: "active" | "idle" | "removed";
@@ -334,6 +340,7 @@ export interface components {
             partitions: number | null;
             tool: boolean;
             fields?: string[];
+            members?: number;
         };
         NodeEdit: {
             owner?: string | null;
@@ -427,7 +434,7 @@ export interface components {
             at: string;
             coverage: components["schemas"]["Coverage"][];
             warnings: components["schemas"]["Caveat"][];
-            name: "stale" | "denied" | "grants" | "unread" | "sensitive";
+            name: "stale" | "denied" | "grants" | "unread" | "sensitive" | "unowned";
             headings: string[];
             rows: {
                 [key: string]: unknown;
@@ -454,6 +461,15 @@ export interface components {
             owner: string | null;
             tags: string[];
             description: string | null;
+        };
+        SharedTopic: {
+            id: string;
+            name: string;
+            type: "topic" | "application" | "streams-app" | "connector" | "ksql-query" | "flink-job" | "job" | "dataset";
+            namespace: string;
+            owner: string | null;
+            writers: components["schemas"]["NamedNode"][];
+            readers: components["schemas"]["NamedNode"][];
         };
         SlowOperator: {
             operator: string;

@@ -50,11 +50,13 @@ export function Legend({ scene }: { scene: Scene }) {
         </Section>
         <Section title="Nodes">
           <ul className="two">
-            {(Object.keys(TYPES) as NodeType[]).map((type) => (
-              <li key={type}>
-                <Icon kind={type} small /> {TYPES[type].label}
-              </li>
-            ))}
+            {(Object.keys(TYPES) as NodeType[])
+              .filter((type) => type !== "owner")
+              .map((type) => (
+                <li key={type}>
+                  <Icon kind={type} small /> {TYPES[type].label}
+                </li>
+              ))}
           </ul>
           <p>
             <i className="dot active" /> marks an active node. A dashed card is idle, and still a dependant.

@@ -10,6 +10,7 @@ export const TYPES: Record<NodeType, { label: string; many: string }> = {
   "flink-job": { label: "Flink job", many: "Flink jobs" },
   job: { label: "Job", many: "jobs" },
   dataset: { label: "Dataset", many: "datasets" },
+  owner: { label: "Owner", many: "owners" },
 };
 
 export const holdsData = (type: NodeType) => type === "topic" || type === "dataset";
