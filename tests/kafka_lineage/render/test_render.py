@@ -103,7 +103,7 @@ def test_markdown_is_grouped_by_owner_and_names_stay_code(lineage):
         "td",
         "strong",
     }
-    assert (page.tags.count("strong"), page.tags.count("td")) == (1, 6 * len(impact["affected"]))
+    assert (page.tags.count("strong"), page.tags.count("td")) == (1, 6 * len(impact["affected"]) + 3 * 4)
     assert {text.replace("\u200b", "") for text in page.texts} >= set(map(printable, HOSTILE))
     assert "@" not in re.sub("<code>.*?</code>", "", html)
     assert html.index("<h3><code>a|b") < html.index("invoices") < html.index("<h3>No owner")

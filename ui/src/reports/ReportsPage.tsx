@@ -21,6 +21,7 @@ const REPORTS: Record<Name, { title: string; about: string; include?: string }> 
   denied: { title: "Refused", about: "Access that the broker refused.", include: "denied" },
   grants: { title: "Grants", about: "ACLs that are unused or too broad, and those that are needed." },
   sensitive: { title: "Sensitive data", about: "Where a tag or a column spreads to." },
+  unowned: { title: "Unowned", about: "Nodes that have no owner, and the owners next to them." },
 };
 
 /** Longer text wraps. */
