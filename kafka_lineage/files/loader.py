@@ -18,6 +18,7 @@ from kafka_lineage.files.reader import TEXT_LIMIT, FileReader
 from kafka_lineage.files.streams import STANDARD_INPUT, open_source, raw_blocks, text_blocks
 from kafka_lineage.sources import registry
 from kafka_lineage.sources.audit import AuditDeduplicator
+from kafka_lineage.sources.flink.files import TRACE_FILES
 from kafka_lineage.sources.recogniser import (
     ALL_OFFERED,
     SIGNS_OF_LINEAGE,
@@ -28,6 +29,7 @@ from kafka_lineage.sources.recogniser import (
     Unrelated,
 )
 from kafka_lineage.text import decode_file
+from kafka_lineage.traces.saved_jobs import saved_jobs
 
 # In a folder these are passed over unless they show signs of lineage. Any other unread file may be lost evidence.
 _BYSTANDERS = {".md", ".rst", ".toml", ".py", ".sh", ".html", ".ini"}
@@ -174,6 +176,7 @@ class _Loader:
 
     def finish(self) -> Loaded:
         self._loaded.facts.add_all(self._deduplicator.take_all())
+        self._loaded.facts.add_all(saved_jobs(self._loaded.set_aside.get(TRACE_FILES, ()), self._skip))
         if self._skipped:
             rest = f", and {self._skipped - 1:,} more" if self._skipped > 1 else ""
             message = f"Some input was skipped, so flows may be missing: {self._loaded.skipped[0]}{rest}."

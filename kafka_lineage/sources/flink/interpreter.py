@@ -64,8 +64,9 @@ class _TraceJoin:
             during = [t for t in self._by_name[period.name] if t.since < period.until and period.since < t.until]
             found = tuple(topic for t in during[-1:] for topic in t.job.topics if topic.job_id not in self._ids)
             certain = len(self._systems[period.name]) == 1 and not any(topic.job_id for topic in found)
-        # Metrics put the topics that a job reads on its cluster, and so the address that it reads them from.
-        own = {topic.servers for topic in found if topic.name.replace(".", "_") in period.job.source_topics}
+        # Metrics and parameters put a job's topics on its cluster, and so the address that it reaches them at.
+        placed = {name.replace(".", "_") for name in (*period.job.source_topics, *period.job.reads)}
+        own = {topic.servers for topic in found if not topic.writes and topic.name.replace(".", "_") in placed}
         return TracedTopics(found, certain, dict.fromkeys({"", *own}, period.job.cluster))
 
 
