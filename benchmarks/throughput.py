@@ -1,7 +1,8 @@
-"""Events per CPU-second and peak memory of each consumer, over one filled audit topic on a real broker (Linux only).
+"""Records per CPU-second and peak memory of each consumer, over one audit topic on a real broker (Linux only).
 
-All start, take 20,000 events to warm up, and are frozen while the topic is filled. Then each in turn runs until its
-group has committed every offset. The run fails unless the stored request counts equal those that were generated.
+The same processes take every run, and are frozen while the topic is filled. Then each in turn runs until its group has
+committed every offset. Each kind of traffic comes twice at full size, and only the second run counts, as a JVM needs
+hundreds of thousands of events to reach its speed. It fails unless the stored request counts equal those generated.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,19 +19,25 @@ from typing import NamedTuple
 
 from demo.local import java
 from demo.local.broker import Broker
+from kafka_lineage.facts import FactSet
 from kafka_lineage.kafka.backlog import Backlog
 from kafka_lineage.kafka.topics import changelog_topic, client_name, fact_topics
-from testbed.audit_load import Load, send_all
+from testbed.audit_load import Flow, Load, send_all
 from testbed.brokers import new_broker
 from testbed.pipeline import Pipeline, cpu_seconds, flows, memory
 
 BASELINE = "Kafka Streams forwarder"
-WARM_UP = 20_000
 
 
 class Cost(NamedTuple):
+    records: int
+    """Those of its own input: audit events, or for the aggregator what the forwarder made of them."""
     cpu_seconds: float
     peak_memory: float
+
+    @property
+    def rate(self) -> float:
+        return self.records / self.cpu_seconds
 
 
 class Contender:
@@ -40,11 +48,12 @@ class Contender:
 
     def catch_up(self) -> Cost:
         """Let it run until its group has committed every offset, then freeze it."""
-        before = cpu_seconds(self.process.pid)
+        self._backlog.measure()
+        records, before = self._backlog.records, cpu_seconds(self.process.pid)
         self.process.send_signal(signal.SIGCONT)
         self._pipeline.wait(self._is_done, timeout=900)
         self.process.send_signal(signal.SIGSTOP)
-        return Cost(cpu_seconds(self.process.pid) - before, memory(self.process.pid, "VmHWM"))
+        return Cost(records, cpu_seconds(self.process.pid) - before, memory(self.process.pid, "VmHWM"))
 
     def _is_done(self) -> bool:
         assert self.process.poll() is None, f"{self.process.args} ended early\n{self._logs()}"
@@ -78,44 +87,59 @@ def start_contenders(pipeline: Pipeline, stack: ExitStack) -> dict[str, Contende
     return contenders
 
 
-def following_rate(pipeline: Pipeline) -> float:
-    """Changelog records for each CPU-second, read and merged by the API's own code."""
+def follow(pipeline: Pipeline) -> tuple[FactSet, float]:
+    """The stored facts, and how many changelog records the API's own code reads and merges in a CPU-second."""
     partitions = pipeline.inspector.partitions([changelog_topic(pipeline.settings)])
     records, began = sum(pipeline.inspector.ends(partitions).values()), time.process_time()
-    pipeline.stored()
-    return records / (time.process_time() - began)
+    return pipeline.stored(), records / (time.process_time() - began)
 
 
-def measure(broker: Broker, folder: Path, load: Load, events: int) -> tuple[dict[str, Cost], float]:
+def run(pipeline: Pipeline, contenders: dict[str, Contender], load: Load, events: int) -> dict[str, Cost]:
+    send_all(pipeline.producer, pipeline.audit_topic, load.events(events), pipeline.audit_partitions)
+    pipeline.producer.flush()
+    return {name: contender.catch_up() for name, contender in contenders.items()}
+
+
+def report(traffic: str, costs: dict[str, Cost]) -> None:
+    for who, cost in costs.items():
+        figures = f"{round(cost.rate, -2):,.0f} | {cost.rate / costs[BASELINE].rate:.2f} | {cost.peak_memory:.0f} MB"
+        print(f"| {traffic} | {who} | {cost.records:,} | {figures} |", flush=True)
+
+
+def measure(broker: Broker, folder: Path, share: int) -> None:
     long_timeouts = {"stall_timeout": "1h", "session_timeout": "15m"}
+    repetitive, varied = 1_000_000 // share, 200_000 // share
+    applications = varied // 4
+    truth: Counter[Flow] = Counter()
     with Pipeline(broker, folder, partitions=4, fold_interval="10s", **long_timeouts) as pipeline, ExitStack() as stack:
         contenders = start_contenders(pipeline, stack)
-        for count in (WARM_UP, events):
-            send_all(pipeline.producer, pipeline.audit_topic, load.events(count), pipeline.audit_partitions)
-            pipeline.producer.flush()
-            costs = {name: contender.catch_up() for name, contender in contenders.items()}
-        if flows(pipeline.stored()) != load.truth:
-            raise SystemExit("The stored request counts differ from those generated")
-        return costs, following_rate(pipeline)
+        for contender in contenders.values():
+            contender.catch_up()
+        for is_warm in (False, True):
+            # Applications of its own for each run, so that nobody has met its flows before.
+            load = Load(500, first=500 * is_warm)
+            costs = run(pipeline, contenders, load, repetitive)
+            truth += load.truth
+        report(f"Repeats, {len(load.truth):,} flows", costs)
+        for is_warm in (False, True):
+            load = Load(applications, skewed=False, first=1000 + applications * is_warm)
+            costs = run(pipeline, contenders, load, varied)
+            truth += load.truth
+        report(f"Little repeats, {len(load.truth):,} flows", costs)
+        stored, followed = follow(pipeline)
+    if flows(stored) != truth:
+        raise SystemExit("The stored request counts differ from those generated")
+    print(f"\nAn API follows {round(followed, -2):,.0f} changelog records for each CPU-second.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a fifth of the events")
+    parser.add_argument("--quick", action="store_true", help="a fifth of the events, which leaves the JVM colder")
     share = 5 if parser.parse_args().quick else 1
-    repetitive, varied = 1_000_000 // share, 200_000 // share
-    traffic = {"Repetitive": (Load(500), repetitive), "Little repeats": (Load(varied // 4, skewed=False), varied)}
     with tempfile.TemporaryDirectory() as name, new_broker(Path(name) / "broker") as broker:
-        print("| Traffic | Consumer | Events per CPU-second | Against Kafka Streams | Peak memory |")
-        print("|---|---|---:|---:|---:|")
-        for kind, (load, events) in traffic.items():
-            costs, followed = measure(broker, Path(name) / kind, load, events)
-            for who, (seconds, peak) in costs.items():
-                figures = (
-                    f"{round(events / seconds, -2):,.0f} | {costs[BASELINE].cpu_seconds / seconds:.2f}x | {peak:.0f} MB"
-                )
-                print(f"| {kind} ({events:,} events, {len(load.truth):,} flows) | {who} | {figures} |", flush=True)
-    print(f"\nAn API follows {round(followed, -2):,.0f} records of the last changelog for each CPU-second.")
+        print("| Traffic | Consumer | Records read | For each CPU-second | Against Streams | Peak memory so far |")
+        print("|---|---|--:|--:|--:|--:|")
+        measure(broker, Path(name) / "pipeline", share)
 
 
 if __name__ == "__main__":

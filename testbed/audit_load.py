@@ -56,9 +56,12 @@ class Load:
     """`applications` of three instances each read two topics and write one; the busiest are 100 times the quietest.
 
     With `churn`, client ids hold a uuid, and that many events later the instance has another, and a new address.
+    Applications are numbered from `first`, so two loads can be made to share no flow.
     """
 
-    def __init__(self, applications: int = 500, *, seed: int = 1, skewed: bool = True, churn: int = 0) -> None:
+    def __init__(
+        self, applications: int = 500, *, seed: int = 1, skewed: bool = True, churn: int = 0, first: int = 0
+    ) -> None:
         self.truth: Counter[Flow] = Counter()
         self._random = random.Random(seed)
         self._churn = churn
@@ -66,12 +69,12 @@ class Load:
         topics = 2 * applications
         self._kinds: list[tuple[int, int, str, str, bool]] = []
         shares = []
-        for app in range(applications):
-            first, second, output = (f"area{n % 25}.stream.s{n}" for n in self._random.sample(range(topics + 1), 3))
-            requests = [("FetchConsumer", first, 30), ("FetchConsumer", second, 30), ("Produce", output, 30)]
+        for app in range(first, first + applications):
+            one, other, output = (f"area{n % 25}.stream.s{n}" for n in self._random.sample(range(topics + 1), 3))
+            requests = [("FetchConsumer", one, 30), ("FetchConsumer", other, 30), ("Produce", output, 30)]
             if skewed:
-                requests += [("Heartbeat", f"job{app}", 6), ("Metadata", first, 3), ("Produce", "salaries", 1)]
-            busy = 100 / (1 + 99 * app / applications) if skewed else 1
+                requests += [("Heartbeat", f"job{app}", 6), ("Metadata", one, 3), ("Produce", "salaries", 1)]
+            busy = 100 / (1 + 99 * (app - first) / applications) if skewed else 1
             for method, name, share in requests:
                 self._kinds += [(app, instance, method, name, name != "salaries") for instance in (1, 2, 3)]
                 shares += [share * busy] * 3
