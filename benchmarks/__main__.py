@@ -11,6 +11,7 @@ SUBJECTS = (
     "live",
     "latency",
     "questions",
+    "overload",
     "page",
     "intake",
     "flink",

@@ -8,6 +8,7 @@ from kafka_lineage.graph.model import Edge, LineageGraph, Node
 from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.clients import ClientKind
 from kafka_lineage.pacing import paced
+from kafka_lineage.setting_patterns import setting_pattern
 
 _INFRASTRUCTURE = re.compile(
     r"__(consumer_offsets|transaction_state|share_group_state|cluster_metadata|remote_log_metadata)"
@@ -29,7 +30,7 @@ _QUIX_OWN = re.compile(r"(.+-)?(?:changelog|repartition)__(.+?)--.+")
 
 def mark_internals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
     graph_settings = graph.graph_settings
-    extra = re.compile(graph_settings.internal_topics) if graph_settings.internal_topics else None
+    extra = setting_pattern(graph_settings.internal_topics) if graph_settings.internal_topics else None
     worker_topics = _worker_topics(graph)
     for node in graph.nodes:
         if node.type == "topic":

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from kafka_lineage.answers import Evidence, State
+from kafka_lineage.cancelling import stop_if_cancelled
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.graph.coverage import coverages_at
 from kafka_lineage.graph.model import Declared, Edge, LineageGraph, Node, PossibleFlows
@@ -99,6 +100,7 @@ class Snapshot:
         """None if there was no such flow by then, or `since` or `include` leaves it out."""
         if edge in self._edges:
             return self._edges[edge]
+        stop_if_cancelled()
         status = self._edges[edge] = self._edge(edge)
         return status
 
@@ -199,6 +201,7 @@ class Snapshot:
         """None if nothing had shown it by then."""
         if node in self._nodes:
             return self._nodes[node]
+        stop_if_cancelled()
         status = self._nodes[node] = self._node(node)
         return status
 

@@ -20,6 +20,7 @@ from kafka_lineage.identity.clients import (
 from kafka_lineage.identity.observed import GROUP_ACTIONS, ObservedClient
 from kafka_lineage.identity.pairing import pair
 from kafka_lineage.identity.principals import named_after, words
+from kafka_lineage.setting_patterns import setting_pattern
 from kafka_lineage.times import MINUTE
 
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
@@ -192,7 +193,7 @@ def _by_convention(convention: Convention | None, observed: ObservedClient) -> s
     if convention is None:
         return None
     for client_id in sorted({client_id for fact in observed.activities for client_id, _ in fact.instances}):
-        found = re.fullmatch(convention.pattern, client_id)
+        found = setting_pattern(convention.pattern).fullmatch(client_id)
         if found and convention.group <= found.re.groups:
             return found[convention.group]
     return None

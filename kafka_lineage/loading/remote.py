@@ -1,8 +1,11 @@
 """The client of our own HTTP API."""
 
+import math
 import os
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from time import sleep
 from typing import cast
 
 import httpx
@@ -15,6 +18,8 @@ from kafka_lineage.questions.requests import AnyAnswer, Request
 from kafka_lineage.sources.http import public_url
 
 DEFAULT_URL = "http://localhost:8080"
+BUSY_SECONDS = 120.0
+"""How long a question waits, in all, for a server that asks it to come back."""
 _TIMEOUT = httpx.Timeout(120, connect=5)
 
 QueryValues = Mapping[str, str | int | bool | Sequence[str] | None]
@@ -69,18 +74,24 @@ class Server:
         if not (token.isascii() and token.isprintable()):
             raise LineageError("LINEAGE_TOKEN may hold only printable ASCII")
         try:
-            with httpx.stream(
-                method,
-                self._address + path,
-                params={name: value for name, value in given.items() if value != ""},
-                headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),
-                timeout=_TIMEOUT,
-                # Loading the trusted certificates is slow, and only plain HTTP can do without them.
-                verify=httpx.URL(self._address).scheme != "http",
-            ) as response:
-                if not response.is_success:
-                    raise LineageError(self._problem(response))
-                yield response
+            patience = BUSY_SECONDS if method == "GET" else 0.0
+            while True:
+                with httpx.stream(
+                    method,
+                    self._address + path,
+                    params={name: value for name, value in given.items() if value != ""},
+                    headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),
+                    timeout=_TIMEOUT,
+                    # Loading the trusted certificates is slow, and only plain HTTP can do without them.
+                    verify=httpx.URL(self._address).scheme != "http",
+                ) as response:
+                    if response.is_success:
+                        yield response
+                        return
+                    if (pause := _pause_asked_for(response)) > patience:
+                        raise LineageError(self._problem(response))
+                patience -= pause
+                sleep(pause)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise LineageError(f"{self.url} is not a URL such as {DEFAULT_URL}") from None
         except httpx.HTTPError as error:
@@ -92,3 +103,11 @@ class Server:
             return str(msgspec.json.decode(response.read())["detail"])
         except (ValueError, TypeError, KeyError):
             return f"{self.url} answered {response.status_code} {response.reason_phrase}; is it a kafka-lineage server?"
+
+
+def _pause_asked_for(response: httpx.Response) -> float:
+    """Somewhat longer than asked, so that those who were turned away together do not come back together."""
+    seconds = response.headers.get("retry-after", "")
+    if response.status_code not in (429, 503) or not seconds.isdecimal():
+        return math.inf
+    return max(1.0, float(seconds)) * random.uniform(1, 1.5)

@@ -37,6 +37,9 @@ class _State(Collector):
         if store.dead_letters is not None:
             yield GaugeMetricFamily("lineage_dead_letter_records", "In the dead-letter topic.", store.dead_letters)
 
+        asking = GaugeMetricFamily("lineage_open_questions", "Requests that wait for an answer.", labels=["about"])
+        asking.add_metric(["graph"], service.whole_graph_questions.clients)
+        asking.add_metric(["node"], service.node_questions.clients)
         backlog = GaugeMetricFamily("lineage_backlog", "Records that wait for a stage.", labels=["stage"])
         for stage, records in store.backlog.items():
             backlog.add_metric([stage], records)
@@ -51,7 +54,7 @@ class _State(Collector):
         )
         for activity in service.store.facts.activities(Action.DROPPED):
             dropped.add_metric([activity.key.cluster, activity.key.resource], activity.count)
-        yield from (backlog, age, up, dropped)
+        yield from (asking, backlog, age, up, dropped)
 
 
 class Timing:

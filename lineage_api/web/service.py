@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from kafka_lineage import clock
@@ -22,6 +23,7 @@ from kafka_lineage.stores.base import Store
 from lineage_api.web.freshness import SourceStatus, source_statuses
 from lineage_api.web.graph_cache import GraphCache
 from lineage_api.web.intake import Intake
+from lineage_api.web.question_queue import QuestionQueue
 from lineage_api.web.trace_status import TraceIndexStatus
 
 
@@ -58,6 +60,10 @@ class Service:
         self.graph_cache = GraphCache(store, self.config, self.graph_settings, live)
         self.labelling = asyncio.Lock()
         """Held from reading the labels of nodes until the new ones are stored."""
+        # Threads share one interpreter, so more at once would answer no sooner, and would crowd out health checks.
+        self.whole_graph_questions = QuestionQueue(at_once=2, waiting_limit=16)
+        self.node_questions = QuestionQueue(at_once=3, waiting_limit=200)
+        self.exporting = CapacityLimiter(1)
         self.failing_jobs: set[str] = set()
         self.input_warnings = tuple(warnings)
 

@@ -21,7 +21,7 @@ class _Tagged(msgspec.Struct):
 @router.get("", response_model=Found)
 async def search(query: HttpQueryDep, q: Pattern = "", limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Response:
     """By name, client id, group, principal, field, owner or tag, across all of history; the best match first."""
-    return await query.answer(lambda lineage, scope: lineage.search(scope, q, limit))
+    return await query.answer(lambda lineage, scope: lineage.search(scope, q, limit), local=True)
 
 
 @router.get("/{id}", response_model=Details)
@@ -31,6 +31,6 @@ async def details(query: HttpQueryDep, id: NodeId) -> Response:
 
 
 async def details_response(query: HttpQuery, id: str, fresh: bool = False) -> Response:
-    response = await query.answer(lambda lineage, scope: lineage.details(scope, id), fresh=fresh)
+    response = await query.answer(lambda lineage, scope: lineage.details(scope, id), fresh=fresh, local=True)
     response.headers["ETag"] = msgspec.json.decode(response.body, type=_Tagged).etag
     return response

@@ -14,7 +14,7 @@ from kafka_lineage.errors import BadInput
 from kafka_lineage.gunzip import gunzip
 from kafka_lineage.sources.openlineage import EVENT_LIMIT, parse_event
 from kafka_lineage.stores.base import StoreUnavailable
-from lineage_api.web.bodies import BODY_LIMIT
+from lineage_api.web.bodies import BODY_LIMIT, SMALL
 from lineage_api.web.intake import Posted
 from lineage_api.web.problems import Problem
 from lineage_api.web.service import Service, service_of
@@ -67,7 +67,8 @@ async def post_event(request: Request) -> Response:
     """One run, job or dataset event, plain or gzipped. The reply comes once the event is durable."""
     service = service_of(request)
     body = await _body(request, EVENT_LIMIT)
-    await _accept(service, [(body, parse_event(body, service.clock(), strict=True))])
+    event = await service.intake.read(len(body), lambda: parse_event(body, service.clock(), strict=True))
+    await _accept(service, [(body, event)])
     return Response(b"{}", media_type="application/json")
 
 
@@ -75,21 +76,15 @@ async def post_event(request: Request) -> Response:
 async def post_batch(request: Request) -> Response:
     """An array of events. The sound ones are kept and the others listed; if none is sound, the reply is 400."""
     service = service_of(request)
-    bodies = _split(await _body(request, BODY_LIMIT))
-    sound: list[Posted] = []
-    failed: list[FailedEvent] = []
-    for index, body in enumerate(bodies):
-        try:
-            sound.append((body, parse_event(body, service.clock(), strict=True)))
-        except BadInput as error:
-            failed.append(FailedEvent(index=index, reason=str(error), retriable=False))
+    body = await _body(request, BODY_LIMIT)
+    sound, failed = await service.intake.read(len(body), lambda: _parse_batch(body, service.clock()))
     if failed and not sound:
         raise BadInput(f"no event of the batch is sound; the first: {failed[0]['reason']}")
-    # In parts, so that other requests are served in between.
-    for start in range(0, len(sound), 500):
-        await _accept(service, sound[start : start + 500])
+    if sound:
+        await _accept(service, sound)
+    received = len(sound) + len(failed)
     summary = BatchSummary(
-        received=len(bodies), successful=len(sound), failed=len(failed), retriable=0, non_retriable=len(failed)
+        received=received, successful=len(sound), failed=len(failed), retriable=0, non_retriable=len(failed)
     )
     reply = BatchReply(status="partial_success" if failed else "success", summary=summary, failed_events=failed)
     return Response(msgspec.json.encode(reply), media_type="application/json")
@@ -103,6 +98,17 @@ async def _accept(service: Service, events: Sequence[Posted]) -> None:
         if "too large" in str(error):
             raise Problem(413, f"the event is too large for {topic}; raise the topic's max.message.bytes") from None
         raise
+
+
+def _parse_batch(batch: bytes, now: int) -> tuple[list[Posted], list[FailedEvent]]:
+    sound: list[Posted] = []
+    failed: list[FailedEvent] = []
+    for index, body in enumerate(_split(batch)):
+        try:
+            sound.append((body, parse_event(body, now, strict=True)))
+        except BadInput as error:
+            failed.append(FailedEvent(index=index, reason=str(error), retriable=False))
+    return sound, failed
 
 
 def _split(body: bytes) -> list[bytes]:
@@ -132,7 +138,11 @@ async def _body(request: Request, limit: int) -> bytes:
         return body
     if encoding not in ("gzip", "x-gzip"):
         raise Problem(415, "Content-Encoding must be gzip, or absent", {"Accept-Encoding": "gzip"})
-    if (unpacked := gunzip(body, limit)) is None:
+    # Only unpacking tells whether it is small.
+    unpacked = gunzip(body, SMALL) if len(body) <= SMALL else None
+    if unpacked is None or len(unpacked) > SMALL:
+        unpacked = await service_of(request).intake.read(limit, lambda: gunzip(body, limit))
+    if unpacked is None:
         raise BadInput("Content-Encoding says gzip, but the body is not gzip, or is cut short")
     if len(unpacked) > limit:
         raise Problem(413, f"the body is larger than {limit // 2**20} MB once unpacked")

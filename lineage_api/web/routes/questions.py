@@ -1,8 +1,10 @@
 """The questions that the command line asks too."""
 
+from collections.abc import AsyncIterator, Iterator
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
 from kafka_lineage.answers import Diff, Graph, Impact, Overview, Report
@@ -29,39 +31,40 @@ router = APIRouter(prefix="/api/v1", tags=["Questions"])
 
 
 @router.get("/graph", response_model=Graph)
-async def graph(service: ServiceDep, request: Annotated[GraphRequest, from_url(GraphRequest)]) -> Response:
+async def graph(http: Request, request: Annotated[GraphRequest, from_url(GraphRequest)]) -> Response:
     """Who writes and reads each topic. Edges point the way data moves. `focus` and the filters may be repeated."""
-    return await HttpQuery(service, request).answer(request.answer)
+    local = bool(request.focus) and request.depth is not None
+    return await HttpQuery(http, request).answer(request.answer, local=local)
 
 
 @router.get("/impact", response_model=Impact)
-async def impact(service: ServiceDep, request: Annotated[ImpactRequest, from_url(ImpactRequest)]) -> Response:
+async def impact(http: Request, request: Annotated[ImpactRequest, from_url(ImpactRequest)]) -> Response:
     """What depends on a node, or with `upstream` what it depends on."""
-    return await HttpQuery(service, request).answer(request.answer, fresh=request.fail_if_used)
+    return await HttpQuery(http, request).answer(request.answer, fresh=request.fail_if_used, local=True)
 
 
 @router.get("/coverage", response_model=CoverageReport)
-async def coverage(service: ServiceDep, request: Annotated[CoverageRequest, from_url(CoverageRequest)]) -> Response:
+async def coverage(http: Request, request: Annotated[CoverageRequest, from_url(CoverageRequest)]) -> Response:
     """When each cluster and broker was watched, and whether the audit log explains the offsets that moved."""
-    return await HttpQuery(service, request).answer(request.answer)
+    return await HttpQuery(http, request).answer(request.answer)
 
 
 @router.get("/retire", response_model=Retirement)
-async def retire(service: ServiceDep, request: Annotated[RetireRequest, from_url(RetireRequest)]) -> Response:
+async def retire(http: Request, request: Annotated[RetireRequest, from_url(RetireRequest)]) -> Response:
     """What is known of a topic's use, and the commands that retire it reversibly. It runs none of them."""
-    return await HttpQuery(service, request).answer(request.answer, fresh=True)
+    return await HttpQuery(http, request).answer(request.answer, fresh=True, local=True)
 
 
 @router.get("/diff", response_model=Diff)
-async def diff(service: ServiceDep, request: Annotated[DiffRequest, from_url(DiffRequest)]) -> Response:
+async def diff(http: Request, request: Annotated[DiffRequest, from_url(DiffRequest)]) -> Response:
     """What was added, removed and changed between two moments."""
-    return await HttpQuery(service, request).answer(request.answer)
+    return await HttpQuery(http, request).answer(request.answer)
 
 
 @router.get("/reports/{name}", response_model=Report)
-async def report(service: ServiceDep, request: Annotated[ReportRequest, from_url(ReportRequest)]) -> Response:
+async def report(http: Request, request: Annotated[ReportRequest, from_url(ReportRequest)]) -> Response:
     """`column` and `tag` say what `sensitive` looks for."""
-    return await HttpQuery(service, request).answer(request.answer, fresh=REPORTS[request.name].advises_removal)
+    return await HttpQuery(http, request).answer(request.answer, fresh=REPORTS[request.name].advises_removal)
 
 
 @router.get("/overview", response_model=Overview)
@@ -79,7 +82,13 @@ async def export(service: ServiceDep) -> Response:
     # A gate that is asked of the export must know what had not reached it.
     behind = status.progress.blockers if status.progress else ()
     return StreamingResponse(
-        export_chunks(service.store.facts, [*service.input_warnings, *behind]),
+        _in_turns(export_chunks(service.store.facts, [*service.input_warnings, *behind]), service.exporting),
         media_type="application/x-ndjson",
         headers={"Content-Disposition": 'attachment; filename="lineage-export.jsonl"', "Cache-Control": "no-store"},
     )
+
+
+async def _in_turns(chunks: Iterator[bytes], turns: CapacityLimiter) -> AsyncIterator[bytes]:
+    """However many exports are asked for, they keep one thread busy."""
+    while (chunk := await to_thread.run_sync(next, chunks, None, limiter=turns)) is not None:
+        yield chunk
