@@ -56,6 +56,11 @@ def encode_key(key: FactKey) -> bytes:
     return _encode([_KIND_NAMES[type(key)], *key])
 
 
+def key_prefix(cluster: str, principal: str) -> bytes:
+    """What the keys of all one principal's activities start with."""
+    return _encode([_KIND_NAMES[ActivityKey], cluster, principal])[:-1] + b","
+
+
 def decode_key(data: bytes) -> FactKey:
     try:
         kind, *parts = msgspec.json.decode(data, type=list[str | bool])

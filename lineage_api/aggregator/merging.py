@@ -1,6 +1,7 @@
 """What the aggregator does with its input."""
 
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 
 from kafka_lineage.clock import now
@@ -9,6 +10,7 @@ from kafka_lineage.kafka.faust.batch import Batch, Handler
 from kafka_lineage.kafka.faust.table import FactTable
 from kafka_lineage.kafka.publisher import Publisher
 from kafka_lineage.sources.openlineage import facts_of, parse_event
+from lineage_api.aggregator.stored_names import StoredNames
 
 HELD_LIMIT = 20_000
 EXPIRY_INTERVAL = 6 * 3600.0
@@ -32,6 +34,7 @@ class Merger(_Reporting):
     def __init__(self, publisher: Publisher, table: FactTable) -> None:
         super().__init__(publisher)
         self._table = table
+        self._names: dict[int, StoredNames] = defaultdict(StoredNames)
         self._swept: dict[int, float] = {}
         self._sweeping: dict[int, bytes] = {}
 
@@ -46,6 +49,8 @@ class Merger(_Reporting):
         if len(updates) < len(batch.records):
             self._publisher.report_skipped(batch.topic)
         shard = self._table.shard(batch.partition)
+        updates, past_the_limit = self._names[batch.partition].sort_out(shard, updates)
+        self._publisher.publish(past_the_limit)
         self._table.write(batch.partition, shard.merged(updates))
         if len(shard.held) > HELD_LIMIT:
             self._table.write(batch.partition, shard.take_held())
@@ -56,6 +61,7 @@ class Merger(_Reporting):
 
     def release(self) -> None:
         self._table.release()
+        self._names.clear()
 
     def maintain(self, ends: Mapping[tuple[str, int], int]) -> None:
         for (topic, partition), end in ends.items():
@@ -72,6 +78,7 @@ class Merger(_Reporting):
         )
         if not self._sweeping[partition]:
             self._swept[partition] = time.monotonic()
+            self._names.pop(partition, None)  # Names that have expired make room.
 
 
 class OpenLineageReader(_Reporting):

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from rocksdict import Rdict, WriteBatch
 
 from kafka_lineage.errors import BadInput
-from kafka_lineage.facts import Activity, ActivityDelta, Fact, Statement, combine, has_expired
-from kafka_lineage.facts.codec import decode_fact, encode_fact, encode_key
+from kafka_lineage.facts import Activity, ActivityDelta, ActivityKey, Fact, Statement, combine, has_expired
+from kafka_lineage.facts.codec import decode_fact, decode_key, encode_fact, encode_key, key_prefix
 from kafka_lineage.kafka.faust.store import OFFSET_KEY
 from kafka_lineage.kafka.records.codec import FACT_LIMIT
 
@@ -38,6 +39,19 @@ class Shard:
     def fact(self, key: bytes) -> Fact | None:
         stored = self._db.get(key)
         return None if stored is None else decode_fact(stored)
+
+    def missing(self, keys: Iterable[ActivityKey]) -> list[ActivityKey]:
+        """Those that are not stored, in order."""
+        unsure = {row: key for key in keys if (row := encode_key(key)) not in self._busy}
+        wanted: list[Any] = list(unsure)
+        rows: Any = self._db.get(wanted)
+        return [key for key, row in zip(unsure.values(), rows, strict=True) if row is None]
+
+    def activities_of(self, cluster: str, principal: str) -> Iterator[ActivityKey]:
+        start = key_prefix(cluster, principal)
+        for row, _ in takewhile(lambda pair: pair[0].startswith(start), self._rows(start)):
+            if isinstance(key := decode_key(row), ActivityKey):
+                yield key
 
     def merged(self, updates: Sequence[Fact | ActivityDelta]) -> Rows:
         """The rows to write now. An activity that has only just been written is held for `take_held` instead.
