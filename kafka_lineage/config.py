@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from kafka_lineage.errors import BadInput
+from kafka_lineage.events import EventKind
 from kafka_lineage.text import decode_file
 from kafka_lineage.times import MINUTE
 
@@ -134,6 +135,31 @@ class ConnectorRow(_Table, frozen=True):
         return tuple(filter(None, (*listed(self.source), *listed(self.sink))))
 
 
+class Alert(_Table, frozen=True):
+    """A webhook to call with the events that meet every condition given."""
+
+    name: str
+    on: EventKind | tuple[EventKind, ...] = ()
+    match: Patterns = ()
+    tag: Patterns = ()
+    owner: Patterns = ()
+    webhook: str = ""
+    webhook_env: str = ""
+    """The variable that holds the address, to keep it out of the file."""
+    format: Literal["json", "slack", "alertmanager"] = "json"
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.name) <= 200:
+            raise ValueError("an alert needs a name of at most 200 characters")
+        if bool(self.webhook) == bool(self.webhook_env):
+            raise ValueError(f"the alert {self.name!r} needs either webhook or webhook_env")
+        if self.webhook and not self.webhook.lower().startswith(("http://", "https://")):
+            raise ValueError(f"the webhook of the alert {self.name!r} must start with https:// or http://")
+
+    def __repr__(self) -> str:
+        return f"Alert({self.name!r})"  # The address is a secret.
+
+
 class Config(_Table, frozen=True):
     """The contents of a lineage.toml."""
 
@@ -142,8 +168,13 @@ class Config(_Table, frozen=True):
     applications: tuple[ApplicationRule, ...] = ()
     labels: tuple[Label, ...] = ()
     connectors: tuple[ConnectorRow, ...] = ()
+    alerts: tuple[Alert, ...] = ()
     shared_principals: Patterns = ()
     """Principals that several applications use, even if only one has been seen."""
+
+    def __post_init__(self) -> None:
+        if len({alert.name for alert in self.alerts}) < len(self.alerts):
+            raise ValueError("two alerts have the same name, and delivery is remembered by name")
 
 
 class Convention(msgspec.Struct, frozen=True):

@@ -18,6 +18,10 @@ _log = logging.getLogger(__name__)
 class NotDelivered(LineageError):
     """A post failed for a reason that may pass, so the same body can be sent again."""
 
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
 
 class Poster:
     """Posts JSON to one HTTP endpoint, with the credentials in its URL."""

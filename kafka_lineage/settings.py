@@ -136,6 +136,9 @@ class Settings(BaseSettings):
     metrics_port: int | None = Field(None, ge=1, le=65534)
     log_format: Literal["text", "json"] = "text"
 
+    lag_threshold: int = Field(100_000, ge=1)
+    flow_metrics: int = Field(0, ge=0, le=100_000)
+
     openlineage_publish_url: Url | None = Field(None, repr=False)
     spline_topic: Topic = "spline-lineage-topic"
     spline_url: Url | None = Field(None, repr=False)

@@ -22,13 +22,16 @@ class LocalDemo:
         self.bootstrap = f"{LOOPBACK}:{self.ports['kafka']}"
         self._variables = {f"DEMO_{service.upper()}_PORT": str(port) for service, port in self.ports.items()}
         self._variables |= {"DEMO_RUN_DIR": str(folder), "DEMO_PYTHON": sys.executable}
+        self.config = folder / "lineage.toml"
 
     def run(self, script, *options, **variables):
         environment = os.environ | self._variables | variables
         return subprocess.run([ROOT / script, *options], env=environment, capture_output=True, text=True, check=False)
 
     def start(self, *options):
-        done = self.run("start.sh", "--local", *options)
+        self.config.parent.mkdir(parents=True, exist_ok=True)
+        self.config.touch()
+        done = self.run("start.sh", "--local", *options, DEMO_CONFIG=str(self.config))
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

@@ -158,6 +158,8 @@ class Stack:
             "port": layout.ports["page"],
             "data-dir": layout.folder / "lineage/data",
         }
+        if config := os.environ.get("DEMO_CONFIG"):
+            options["config"] = config
         variables = {}
         if layout.flink:
             variables = {"LINEAGE_FLINK": layout.url("flink"), "LINEAGE_TRACE_FOLDER": str(self._traces)}

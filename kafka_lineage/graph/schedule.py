@@ -21,8 +21,13 @@ class Schedule(NamedTuple):
     longest_wait: int
     """Between the starts of runs. A weekday job's is three periods."""
 
+    @property
+    def overdue_after(self) -> int:
+        """From the start of its last run."""
+        return self.longest_wait + int(self.period * _LATENESS)
+
     def allows(self, silence: int) -> bool:
-        return silence <= self.longest_wait + self.period * _LATENESS
+        return silence <= self.overdue_after
 
     def __str__(self) -> str:
         if self.period > 2 * DAY:

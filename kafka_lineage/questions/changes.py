@@ -47,15 +47,15 @@ class Changes:
         self._gaps = {cluster: coverage.gaps() for cluster, coverage in snapshot.coverages.items()}
 
     def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[DatedChange]:
-        events = [*self._feed_gaps(), *self._acls(nodes, everywhere)]
+        events = [*self._feed_gaps(), *self.acls(None if everywhere else nodes)]
         for node in nodes:
-            events += self._states(node)
+            events += self.states(node)
             events += self._settings(node)
-            events += self._schemas(node)
+            events += self.schemas(node)
             events += self._labels(node)
             if not node.holds_data:
                 events += self._pauses(node, edges)
-                events += self._refusals(node)
+                events += self.refusals(node)
         return sorted(events, key=lambda event: (event[:4], repr(event[4:])))
 
     def _within(self, time: int) -> bool:
@@ -96,9 +96,9 @@ class Changes:
         spans = runs(self.snapshot, facts)
         schedule = schedule_of(spans)
         for (began, ended), (resumed, _) in pairwise(spans):
-            if resumed <= self.start or self._watched(cluster, (ended, resumed)) <= self.window:
+            if resumed <= self.start or self.watched(cluster, (ended, resumed)) <= self.window:
                 continue
-            if not (schedule and schedule.allows(self._watched(cluster, (began, resumed)))):
+            if not (schedule and schedule.allows(self.watched(cluster, (began, resumed)))):
                 if ended + self.window > self.start:
                     yield max(ended, self.start), "stopped"
                 yield resumed, "resumed"
@@ -106,15 +106,15 @@ class Changes:
             began, ended = spans[-1]
             now = coverage.clock if coverage else self.snapshot.at
             if ended + self.window > self.start and not (
-                schedule and schedule.allows(self._watched(cluster, (began, now)))
+                schedule and schedule.allows(self.watched(cluster, (began, now)))
             ):
                 yield max(ended, self.start), "stopped"
 
-    def _watched(self, cluster: str, span: Span) -> int:
+    def watched(self, cluster: str, span: Span) -> int:
         start, end = span
         return end - start - sum(max(0, min(end, to) - max(start, since)) for since, to in self._gaps.get(cluster, ()))
 
-    def _states(self, node: Node) -> Iterator[DatedChange]:
+    def states(self, node: Node) -> Iterator[DatedChange]:
         """That a job runs is routine, so only its outcomes are compared."""
         before = None
         for time in sorted({d.since for d in node.definitions if d.since <= self.snapshot.at}):
@@ -138,7 +138,7 @@ class Changes:
                 was, became = ({key: side.get(key) for key in changed} for side in (old, new))
                 yield DatedChange(time, node.name, node.id, "settings", was, became)
 
-    def _schemas(self, node: Node) -> Iterator[DatedChange]:
+    def schemas(self, node: Node) -> Iterator[DatedChange]:
         """Each side gives its version, and the fields that the other lacks."""
         versioned = [description for description in node.descriptions if description.schema_version]
         for time in sorted({d.since for d in versioned if self._within(d.since)}):
@@ -159,7 +159,7 @@ class Changes:
                 yield DatedChange(version.time, node.name, node.id, "labels", before, after, version.by or None)
             before = after
 
-    def _refusals(self, node: Node) -> Iterator[DatedChange]:
+    def refusals(self, node: Node) -> Iterator[DatedChange]:
         firsts: dict[str, Activity] = {}
         refusals = [fact for fact in (node.application.activities if node.application else ()) if not fact.key.granted]
         for fact in sorted(refusals, key=lambda fact: (fact.history.first, fact.key)):
@@ -168,15 +168,17 @@ class Changes:
             if self._within(fact.history.first):
                 yield DatedChange(fact.history.first, node.name, node.id, "refused", None, right, fact.key.principal)
 
-    def _acls(self, nodes: set[Node], everywhere: bool) -> Iterator[DatedChange]:
+    def acls(self, near: set[Node] | None) -> Iterator[DatedChange]:
+        """Those that concern these nodes, or all."""
+        nodes, everywhere = near or set(), near is None
         principals = {fact.key.principal for node in nodes if node.application for fact in node.application.activities}
-        topics = {(node.namespace, node.name): node for node in nodes if node.type == "topic"}
+        topics = {node.name for node in nodes if node.type == "topic"}
         for cluster, acl, since, until, _ in stored_acls(self.snapshot.graph.facts):
             if not (self._within(since) or self._within(until)):
                 continue
             on_topics = acl.resource_type == "TOPIC"
-            if everywhere or acl.principal in principals or (on_topics and any(acl.covers(name) for _, name in topics)):
-                topic = topics.get((cluster, acl.resource)) if on_topics else None
+            if everywhere or acl.principal in principals or (on_topics and any(map(acl.covers, topics))):
+                topic = self._listed_topic(cluster, acl.resource) if on_topics else None
                 subject = topic.id if topic else make_id("acl", cluster, acl.resource_type, acl.resource)
                 # The first poll finds every ACL, and changes none.
                 coverage = self.snapshot.coverages.get(cluster)
@@ -188,6 +190,10 @@ class Changes:
                     yield DatedChange(
                         until, acl.resource, subject, "acl", str(acl), None, self._altered_by(cluster, until)
                     )
+
+    def _listed_topic(self, cluster: str, name: str) -> Node | None:
+        topic = self.snapshot.graph.topic(cluster, name)
+        return topic if topic and self.snapshot.node(topic) else None
 
     def _altered_by(self, cluster: str, noticed: int) -> str | None:
         """The one principal that the audit log saw changing ACLs shortly before."""

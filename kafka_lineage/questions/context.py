@@ -144,6 +144,9 @@ class QueryContext:
             "lag": lag,
         }
 
+    def lag(self, edge: Edge) -> int | None:
+        return self._volume(edge)[1] if self._measured else None
+
     def name(self, node: Node) -> str:
         """As a NODE argument would give it."""
         return f"{node.type}:{node.name}@{self.graph.clusters.names(node.namespace)[-1]}"

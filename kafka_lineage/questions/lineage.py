@@ -1,13 +1,14 @@
 """Answers the questions from one graph. `requests.py` has checked their parameters."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from importlib import import_module
 
 from kafka_lineage import answers
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.errors import BadQuestion
+from kafka_lineage.events import StoredEvent, numbered
 from kafka_lineage.facts import Action, FactSet, Statement
 from kafka_lineage.facts.withdrawals import WITHDRAWALS
 from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
@@ -28,14 +29,17 @@ from kafka_lineage.questions import (
     timelines,
 )
 from kafka_lineage.questions.context import QueryContext
+from kafka_lineage.questions.events import ChangeEvents, not_yet_in
+from kafka_lineage.questions.flow_metrics import FlowSample, flow_samples
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
+from kafka_lineage.questions.overdue import OverdueEvents
 from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
 from kafka_lineage.team_answers import Labelled
-from kafka_lineage.times import FUTURE_LIMIT, format_time, parse_moment
+from kafka_lineage.times import ALWAYS, FUTURE_LIMIT, format_time, parse_moment
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
 _BY_PEOPLE = (labels.ASPECT, WITHDRAWALS.name)
@@ -122,6 +126,26 @@ class Lineage:
 
     def overview(self, scope: QueryScope) -> answers.Overview:
         return overview.overview(self._context(scope))
+
+    def change_events(self, scope: QueryScope, start: int, feed: Iterable[StoredEvent]) -> list[StoredEvent]:
+        """Those after `start` that the feed lacks."""
+        context = self._context(scope).ahead
+        return not_yet_in(feed, ChangeEvents(context, start).of(context.graph.nodes), context.graph)
+
+    def overdue_events(
+        self, scope: QueryScope, start: int, feed: Iterable[StoredEvent], lag_threshold: int
+    ) -> list[StoredEvent]:
+        context = self._context(scope)
+        return not_yet_in(feed, OverdueEvents(context, start, lag_threshold), context.graph)
+
+    def event_history(self, scope: QueryScope, lag_threshold: int) -> list[StoredEvent]:
+        """For saved files, which have no feed: the events that their facts show, numbered."""
+        context = self._context(scope)
+        found = [*ChangeEvents(context, ALWAYS).of(context.graph.nodes), *OverdueEvents(context, ALWAYS, lag_threshold)]
+        return numbered(not_yet_in((), found, context.graph), 1)
+
+    def flow_samples(self, scope: QueryScope, limit: int) -> tuple[dict[tuple[str, ...], FlowSample], int]:
+        return flow_samples(self._context(scope), limit)
 
     def active_clients(self, scope: QueryScope) -> list[answers.TopicClients]:
         return overview.active_clients(self._context(scope))

@@ -41,6 +41,14 @@ def public_url(url: str) -> str:
     return f"{scheme}://{address.partition('?')[0].partition('#')[0]}".rstrip("/")
 
 
+def pause_asked(response: httpx.Response) -> float:
+    """How many seconds a server that is overloaded wants us to wait. Otherwise 0."""
+    retry_after = response.headers.get("retry-after", "")
+    if response.status_code == 429 or (response.status_code == 503 and retry_after):
+        return min(max(_seconds_in(retry_after), 0.001), LONGEST_PAUSE)
+    return 0
+
+
 def _seconds_in(retry_after: str) -> float:
     """The header holds seconds or a date."""
     if retry_after.isdecimal():
@@ -114,9 +122,8 @@ class Endpoint:
         if time.monotonic() < self._paused_until:
             raise PollFailed(slow_down)
         response = await self._client.send(request, stream=True)
-        retry_after = response.headers.get("retry-after", "")
-        if response.status_code == 429 or (response.status_code == 503 and retry_after):
-            self._paused_until = time.monotonic() + min(_seconds_in(retry_after), LONGEST_PAUSE)
+        if pause := pause_asked(response):
+            self._paused_until = time.monotonic() + pause
             await response.aclose()
             raise PollFailed(slow_down)
         data = bytearray()

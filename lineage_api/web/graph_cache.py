@@ -41,6 +41,12 @@ class GraphCache:
         self.version = 0
         self.listeners = 0
 
+    @property
+    def newest(self) -> Lineage:
+        """The graph as it is, without waiting for news. There is one once `complete` is set."""
+        assert self._lineage
+        return self._lineage
+
     async def lineage(self, fresh: bool = False) -> Lineage:
         """The newest graph. If `fresh`, one that holds every fact known now, however long that takes."""
         wanted, ready = self._store.facts.shape, self._store.status().ready

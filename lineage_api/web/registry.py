@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter
 
+from lineage_api.web.announcer import announce_events
 from lineage_api.web.config_reload import reload_config
 from lineage_api.web.openlineage_publisher import publish_openlineage
 from lineage_api.web.routes import (
     changes,
+    events,
     forgetting,
     labels,
     nodes,
@@ -27,10 +29,16 @@ ROUTERS: tuple[APIRouter, ...] = (
     labels.router,
     forgetting.router,
     changes.router,
+    events.router,
     operations.router,
     original.router,
     traces.router,
 )
 
-JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = (index_traces, publish_openlineage, reload_config)
+JOBS: tuple[Callable[[Service], Awaitable[None]], ...] = (
+    announce_events,
+    index_traces,
+    publish_openlineage,
+    reload_config,
+)
 """Started with the app, cancelled at its end, and started again if they raise. One with nothing to do returns."""

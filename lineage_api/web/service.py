@@ -10,6 +10,7 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from kafka_lineage import clock
+from kafka_lineage.alerts.feed import Feed
 from kafka_lineage.answers import Caveat
 from kafka_lineage.config import Config
 from kafka_lineage.graph_settings import config_of, graph_settings_of
@@ -53,6 +54,7 @@ class Service:
         self.clock = clock
         self.set_aside = set_aside or {}
         """Files that hold no facts, by kind."""
+        self.feed = Feed(store.facts)
         self.intake = Intake(store, settings.openlineage_topic)
         self.traces = TraceIndexStatus()
         self.runners = [Runner(collector, store, clock) for collector in collectors]

@@ -1,9 +1,11 @@
 """./start.sh --local from end to end: a real broker, Connect, clients, our services and a browser."""
 
+import contextlib
 import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -14,6 +16,7 @@ from demo.local.process import wait_for
 from demo.local.stack import seen_flows
 from testbed.local_demo import LocalDemo
 from tests.support.kafka import park_shared_broker
+from tests.support.receiver import Receiver
 
 pytestmark = pytest.mark.broker
 
@@ -74,6 +77,21 @@ def test_the_open_page_loses_a_deleted_sink_and_gains_a_new_client(demo, page):
         finally:
             visitor.terminate()
     assert page.evaluate("window.neverReloaded")
+
+
+def test_a_new_consumer_of_a_tagged_topic_reaches_a_webhook(demo):
+    with Receiver() as receiver:
+        demo.config.write_text(
+            f'[[labels]]\nmatch = "topic:{scenario.TRADES}"\ntags = ["pii"]\n'
+            f'[[alerts]]\nname = "New reader"\non = ["flow-added"]\ntag = "pii"\nwebhook = "{receiver.url}"\n'
+        )
+        wait_for(lambda: any("pii" in node["tags"] for node in demo.graph()["nodes"]), "the new labels")
+        began = time.monotonic()
+        with contextlib.closing(demo.newcomer(f"{scenario.VISITOR}-alerted")):
+            wait_for(lambda: any("alerted" in event["name"] for event in receiver.events), "the alert")
+        print(f"From creating the consumer to the webhook: {time.monotonic() - began:.1f} s")
+        assert {event["other_name"] for event in receiver.events} == {scenario.TRADES}
+        demo.config.write_text("")
 
 
 def test_a_second_start_starts_nothing_and_brings_the_sink_back(demo):

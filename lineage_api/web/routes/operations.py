@@ -1,5 +1,7 @@
 """For whoever runs the server."""
 
+import asyncio
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
@@ -7,6 +9,7 @@ from typing_extensions import TypedDict
 
 from kafka_lineage.answers import Caveat
 from kafka_lineage.times import SECOND, format_time
+from lineage_api.web.flow_metrics import FlowMetrics
 from lineage_api.web.freshness import SourceStatus
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.query import json_response
@@ -84,8 +87,13 @@ async def readiness(service: ServiceDep) -> Probe:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(request: Request) -> Response:
+async def metrics(service: ServiceDep, request: Request) -> Response:
     """For Prometheus."""
-    return Response(
-        generate_latest(request.app.state.metrics) + generate_latest(REGISTRY), media_type=CONTENT_TYPE_PLAIN_0_0_4
-    )
+    limit = service.settings.flow_metrics
+    lineage, scope = await service.lineage() if limit and service.ready else None, service.scope()
+
+    def scrape() -> bytes:
+        flows = generate_latest(FlowMetrics(*lineage.flow_samples(scope, limit))) if lineage else b""
+        return generate_latest(request.app.state.metrics) + generate_latest(REGISTRY) + flows
+
+    return Response(await asyncio.to_thread(scrape), media_type=CONTENT_TYPE_PLAIN_0_0_4)

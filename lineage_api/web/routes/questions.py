@@ -1,12 +1,14 @@
 """The questions that the command line asks too."""
 
 from collections.abc import AsyncIterator, Iterator
+from itertools import filterfalse
 from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
+from kafka_lineage.alerts.feed import is_feed
 from kafka_lineage.answers import Diff, Graph, Impact, Overview, Report
 from kafka_lineage.files.export import export_chunks
 from kafka_lineage.gate_answers import CoverageReport, Retirement
@@ -82,7 +84,10 @@ async def export(service: ServiceDep) -> Response:
     # A gate that is asked of the export must know what had not reached it.
     behind = status.progress.blockers if status.progress else ()
     return StreamingResponse(
-        _in_turns(export_chunks(service.store.facts, [*service.input_warnings, *behind]), service.exporting),
+        _in_turns(
+            export_chunks(filterfalse(is_feed, service.store.facts), [*service.input_warnings, *behind]),
+            service.exporting,
+        ),
         media_type="application/x-ndjson",
         headers={"Content-Disposition": 'attachment; filename="lineage-export.jsonl"', "Cache-Control": "no-store"},
     )

@@ -159,10 +159,28 @@ export interface components {
             index: number;
             detail: string;
         };
+        EventPage: {
+            events: components["schemas"]["FeedEvent"][];
+            next: string;
+        };
         FailedEvent: {
             index: number;
             reason: string;
             retriable: boolean;
+        };
+        FeedEvent: {
+            from: string;
+            to: string;
+            id: string;
+            at: string;
+            kind: "flow-added" | "flow-stopped" | "first-refusal" | "failed" | "recovered" | "schema-changed" | "acl-changed" | "removed" | "lag" | "coverage-lost";
+            node: string;
+            other: string | null;
+            text: string;
+            name: string;
+            other_name: string | null;
+            owners: string[];
+            tags: string[];
         };
         FieldDetail: {
             name: string;
