@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
@@ -14,11 +15,11 @@ _OFFSET_MASK = (1 << OFFSET_BITS) - 1
 _COUNTED = {Action.READ, Action.WRITE, Action.DROPPED}
 
 
-class Slot(msgspec.Struct, gc=False, eq=False):
-    """The events of one instance. A place is an offset with its origin's number above it."""
+Slot = list[Any]
+"""The events of one instance: a time, a place, a time, and so on. A place is an offset with its origin's number above.
 
-    times: list[datetime]
-    places: list[int]
+One list costs less to make, and to reach in memory, than an object with two.
+"""
 
 
 class Bucket(msgspec.Struct, gc=False):
@@ -42,8 +43,11 @@ class Bucket(msgspec.Struct, gc=False):
 
     def drop_quiet_slots(self) -> bool:
         """Says whether any is left."""
-        self.slots = {instance: slot for instance, slot in self.slots.items() if slot.times}
-        return bool(self.slots)
+        if not any(slots := self.slots.values()):
+            return False
+        if not all(slots):
+            self.slots = {instance: slot for instance, slot in self.slots.items() if slot}
+        return True
 
     def take(self, origins: list[str]) -> ActivityDelta | None:
         """Empties it."""
@@ -51,34 +55,36 @@ class Bucket(msgspec.Struct, gc=False):
         places: list[int] = []
         instances = {}
         for instance, slot in self.slots.items():
-            if len(slot.times) == 1:
-                times.append(last := to_millis(slot.times[0]))
-            elif slot.times:
-                first, last = to_millis(min(slot.times)), to_millis(max(slot.times))
+            if len(slot) == 2:
+                times.append(last := to_millis(slot[0]))
+                places.append(slot[1])
+            elif slot:
+                # Sorting what is nearly in order takes half the comparisons of `min` and `max`.
+                moments = sorted(slot[::2])
+                first, last = to_millis(moments[0]), to_millis(moments[-1])
                 # The ends tell every minute, unless a whole one lies between them.
-                times += (first, last) if last // MINUTE - first // MINUTE < 2 else _minutes(slot.times, first, last)
+                times += (first, last) if last // MINUTE - first // MINUTE < 2 else _minutes(moments, first, last)
+                places += slot[1::2]
             else:
                 continue
             instances[instance] = last
-            places += slot.places
-            slot.times.clear()
-            slot.places.clear()
+            slot.clear()
         if not times:
             return None
-        key, weights, commit_samples = self.key, self.weights, self.commit_samples
-        self.weights = self.commit_samples = None
-        history = History(last, last) if len(times) == 1 else History.of(times)
+        key = self.key
         is_counted = key.action in _COUNTED or not key.granted
-        return ActivityDelta(
+        delta = ActivityDelta(
             key,
-            history,
+            History(last, last) if len(times) == 1 else History.of(times),
             newest_instances(instances) if key.principal else {},
             _offsets_by_origin(places, origins) if is_counted else {},
-            _weights_by_origin(weights, origins) if is_counted and weights else {},
-            outer_samples(commit_samples) if commit_samples else (),
+            _weights_by_origin(self.weights, origins) if self.weights and is_counted else {},
+            outer_samples(self.commit_samples) if self.commit_samples else (),
             self.method,
             self.operation,
         )
+        self.weights = self.commit_samples = None
+        return delta
 
 
 def _minutes(times: list[datetime], first: int, last: int) -> list[int]:

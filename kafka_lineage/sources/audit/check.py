@@ -76,7 +76,12 @@ _DESCRIBING = ("Describe", "DescribeConfigs", "")
 
 def key_of(check: Check) -> ActivityKey:
     """Unknown methods are tolerated. What shows nothing of a client still shows that the feed is alive."""
-    if max(len(check.cluster), len(check.principal), len(check.resource), len(check.operation)) > NAME_LIMIT:
+    if (
+        len(check.cluster) > NAME_LIMIT
+        or len(check.principal) > NAME_LIMIT
+        or len(check.resource) > NAME_LIMIT
+        or len(check.operation) > NAME_LIMIT
+    ):
         raise BadInput(f"a name is longer than {NAME_LIMIT} characters")
     if check.method in _OF_THE_PLUGIN:
         return ActivityKey(check.cluster, "", "", _OF_THE_PLUGIN[check.method], check.resource, check.group)
@@ -92,7 +97,8 @@ def key_of(check: Check) -> ActivityKey:
         # Java's producer names itself so. librdkafka's stay `rdkafka`, and would be lost among unattributed clients.
         # A position stays with the unattributed clients, where it ties their fetches of that topic to their group.
         normalised_id = normalise_client_id(f"producer-{check.transaction}")
-    return ActivityKey(check.cluster, check.principal, normalised_id, action, resource, group, check.granted)
+    fields = check.cluster, check.principal, normalised_id, action, resource, group, check.granted
+    return tuple.__new__(ActivityKey, fields)  # A named tuple's own constructor takes twice as long.
 
 
 def _granted(check: Check) -> tuple[Action, str, str]:

@@ -118,28 +118,29 @@ def cluster_in(crn: str) -> str:
 def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
     """None for the other services that share an audit topic."""
     data = event.data
-    method = data.method_name.removeprefix("kafka.")
-    if method == data.method_name and not (data.heartbeat or data.switched_off):
+    beat = data.heartbeat or data.switched_off
+    if not (beat or data.method_name.startswith("kafka.")):
         return []
-    crn = data.service_name
-    if not cluster_in(crn):
+    dialect, cluster, method = _where_and_what(data.service_name, data.method_name)
+    if not cluster:
         rest = _decode_rest(value)
         crn = next((c for c in (rest.source, rest.subject, rest.data.resource_name) if c and cluster_in(c)), "")
-    dialect = CLOUD if crn.startswith("crn://confluent.cloud") else PLATFORM
-    check = Check(dialect=dialect, cluster=cluster_in(crn), time=to_millis(event.time), method=pascal_case(method))
-    if beat := data.heartbeat or data.switched_off:
+        dialect, cluster, method = _where_and_what(crn, data.method_name)
+    check = Check(dialect=dialect, cluster=cluster, time=to_millis(event.time), method=method)
+    if beat:
         check.method, check.resource = HEARTBEAT_METHOD if data.heartbeat else SWITCHED_OFF_METHOD, beat.node
         loss = msgspec.structs.replace(check, method=DROPPED_METHOD, count=beat.dropped)
         if beat.role and beat.since:
             check.group = label(beat.role, to_millis(beat.since))
         return [check, loss] if beat.dropped else [check]
     if (right := data.authorization_info) is None:
-        if method != "Authentication":
+        if data.method_name != "kafka.Authentication":
             raise BadInput(f"a {data.method_name} event has no authorizationInfo")
         return [check]
-    check.principal = account_principal(data.authentication_info.principal, data.authentication_info.resource_id)
-    check.granted, check.operation = right.granted, pascal_case(right.operation)
-    check.resource_type, check.resource = pascal_case(right.resource_type), right.resource_name
+    who = data.authentication_info
+    check.principal = account_principal(who.principal, who.resource_id) if who.resource_id else who.principal
+    check.granted, check.resource = right.granted, right.resource_name
+    check.operation, check.resource_type = _right(right.operation, right.resource_type)
     if request := data.request:
         check.client_id, check.group = request.client_id or request.cloud_client_id or "", request.group_id
         check.transaction = request.transactional_id
@@ -148,6 +149,18 @@ def checks_of(event: AuditEvent, value: bytes) -> list[Check]:
     if data.folded:
         check.count, check.since = data.folded.count, to_millis(data.folded.since)
     return [check]
+
+
+# These two recur in nearly every event. Each spares several calls, and new flows share their strings.
+@lru_cache(maxsize=256)
+def _where_and_what(crn: str, method_name: str) -> tuple[str, str, str]:
+    dialect = CLOUD if crn.startswith("crn://confluent.cloud") else PLATFORM
+    return dialect, cluster_in(crn), pascal_case(method_name.removeprefix("kafka."))
+
+
+@lru_cache(maxsize=64)
+def _right(operation: str, resource_type: str) -> tuple[str, str]:
+    return pascal_case(operation), pascal_case(resource_type)
 
 
 def account_principal(principal: str, resource_id: str | None) -> str:

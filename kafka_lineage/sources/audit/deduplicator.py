@@ -68,8 +68,8 @@ class AuditDeduplicator:
                 event = decode(value)
                 time, slot = event.time, find(data := fingerprint(event.data))
                 if slot is not None and dawn < time <= horizon:
-                    slot.times.append(time)
-                    slot.places.append(base + offset)
+                    slot.append(time)
+                    slot.append(base + offset)
                     continue
             except (ValueError, TypeError, RecursionError):
                 event, data = None, b""
@@ -95,7 +95,7 @@ class AuditDeduplicator:
 
     def take_all(self) -> list[ActivityDelta]:
         """Whatever was not repeated since it was last taken is forgotten."""
-        self._repeats = {data: slot for data, slot in self._repeats.items() if slot.times}
+        self._repeats = {data: slot for data, slot in self._repeats.items() if slot}
         self._buckets = {key: bucket for key, bucket in self._buckets.items() if bucket.drop_quiet_slots()}
         deltas = self._drain(self._buckets.values())
         if self._leavers:
@@ -125,11 +125,17 @@ class AuditDeduplicator:
                 raise BadInput("its time is before 1970, or before its own start")
             keyed[self._limit.admit(key_of(check))] = check
         for key, check in keyed.items():
-            bucket, slot = self._slot(key, check)
-            slot.places.append(place)
-            slot.times.append(event.time if event and event.time.tzinfo else to_datetime(check.time))
+            bucket = self._buckets.get(key)
+            if bucket is None:
+                bucket = self._buckets[key] = Bucket(key, check.dialect, check.method, check.operation, {})
+                if key.action not in _UNHURRIED or not key.granted:
+                    self._new[key] = bucket
+            own = [event.time if event and event.time.tzinfo else to_datetime(check.time), place]
             if check.since is not None:
-                slot.times.append(to_datetime(check.since))
+                own += to_datetime(check.since), place
+            slot = bucket.slots.setdefault((check.client_id[:LENGTH_LIMIT], check.address[:LENGTH_LIMIT]), own)
+            if slot is not own:
+                slot += own
             if check.count != 1:
                 bucket.weigh(place, check.count)
             # Only unattributed clients need their commits paired later: any other's client id tells whose they are.
@@ -144,21 +150,9 @@ class AuditDeduplicator:
                 shortcut = slot
         return shortcut
 
-    def _slot(self, key: ActivityKey, check: Check) -> tuple[Bucket, Slot]:
-        bucket = self._buckets.get(key)
-        if bucket is None:
-            bucket = self._buckets[key] = Bucket(key, check.dialect, check.method, check.operation, {})
-            if key.action not in _UNHURRIED or not key.granted:
-                self._new[key] = bucket
-        instance = (check.client_id[:LENGTH_LIMIT], check.address[:LENGTH_LIMIT])
-        slot = bucket.slots.get(instance)
-        if slot is None:
-            slot = bucket.slots[instance] = Slot([], [])
-        return bucket, slot
-
     def _forget(self, keys: list[ActivityKey]) -> None:
-        forgotten = {slot for key in keys for slot in self._buckets.pop(key).slots.values()}
-        for data in [data for data, slot in self._repeats.items() if slot in forgotten]:
+        forgotten = {id(slot) for key in keys for slot in self._buckets.pop(key).slots.values()}
+        for data in [data for data, slot in self._repeats.items() if id(slot) in forgotten]:
             del self._repeats[data]
 
     def _drain(self, buckets: Iterable[Bucket]) -> list[ActivityDelta]:
