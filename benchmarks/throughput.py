@@ -113,8 +113,9 @@ def measure(broker: Broker, folder: Path, share: int) -> None:
     truth: Counter[Flow] = Counter()
     with Pipeline(broker, folder, partitions=4, fold_interval="10s", **long_timeouts) as pipeline, ExitStack() as stack:
         contenders = start_contenders(pipeline, stack)
-        for contender in contenders.values():
-            contender.catch_up()
+        load = Load(10, first=10**6)
+        run(pipeline, contenders, load, 1000)  # Once each has read something, it has started and may be frozen.
+        truth += load.truth
         for is_warm in (False, True):
             # Applications of its own for each run, so that nobody has met its flows before.
             load = Load(500, first=500 * is_warm)
