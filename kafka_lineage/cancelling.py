@@ -11,7 +11,11 @@ class Cancelled(BaseException):
     """Nobody waits for this answer any more. It is no `Exception`, so that nothing takes it for bad input."""
 
 
+def is_cancelled() -> bool:
+    return (event := cancellation.get()) is not None and event.is_set()
+
+
 def stop_if_cancelled() -> None:
     """Only for where nothing that outlives the question is half changed."""
-    if (event := cancellation.get()) and event.is_set():
+    if is_cancelled():
         raise Cancelled

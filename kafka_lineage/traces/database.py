@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from kafka_lineage.cancelling import is_cancelled, stop_if_cancelled
 from kafka_lineage.errors import BadQuestion, LineageError, NewerFormat
 
 FILE_NAME = "traces.sqlite"
@@ -42,7 +43,7 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
     deadline = time.monotonic() + QUESTION_SECONDS
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         database.row_factory = sqlite3.Row
-        database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
+        database.set_progress_handler(lambda: time.monotonic() > deadline or is_cancelled(), 100_000)
         database.execute("PRAGMA mmap_size = 2000000000")
         database.execute("BEGIN")
         try:
@@ -50,4 +51,5 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
                 raise
+            stop_if_cancelled()
             raise BadQuestion(f"that takes more than {QUESTION_SECONDS:g} s; narrow it by key, run or time") from None

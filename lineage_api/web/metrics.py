@@ -40,6 +40,7 @@ class _State(Collector):
         asking = GaugeMetricFamily("lineage_open_questions", "Requests that wait for an answer.", labels=["about"])
         asking.add_metric(["graph"], service.whole_graph_questions.clients)
         asking.add_metric(["node"], service.node_questions.clients)
+        asking.add_metric(["traces"], service.trace_questions.clients)
         backlog = GaugeMetricFamily("lineage_backlog", "Records that wait for a stage.", labels=["stage"])
         for stage, records in store.backlog.items():
             backlog.add_metric([stage], records)

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 from functools import cached_property
 
+from anyio import to_thread
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -21,7 +22,7 @@ class Reply:
 
     @cached_property
     def gzipped(self) -> asyncio.Task[bytes]:
-        return asyncio.create_task(asyncio.to_thread(gzip.compress, self.body, LEVEL))
+        return asyncio.create_task(to_thread.run_sync(gzip.compress, self.body, LEVEL))
 
 
 class ReplyResponse(Response):

@@ -65,6 +65,7 @@ class Service:
         # Threads share one interpreter, so more at once would answer no sooner, and would crowd out health checks.
         self.whole_graph_questions = QuestionQueue(at_once=2, waiting_limit=16)
         self.node_questions = QuestionQueue(at_once=3, waiting_limit=200)
+        self.trace_questions = QuestionQueue(at_once=3, waiting_limit=50)
         self.exporting = CapacityLimiter(1)
         self.failing_jobs: set[str] = set()
         self.input_warnings = tuple(warnings)

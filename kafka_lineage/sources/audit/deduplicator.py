@@ -11,7 +11,7 @@ from kafka_lineage.facts import Action, ActivityDelta, ActivityKey, History
 from kafka_lineage.facts.client_ids import LENGTH_LIMIT, proves_nothing
 from kafka_lineage.sources.audit import confluent
 from kafka_lineage.sources.audit.bucket import OFFSET_BITS, Bucket, Slot
-from kafka_lineage.sources.audit.check import Check, key_of
+from kafka_lineage.sources.audit.check import key_of
 from kafka_lineage.sources.audit.dialects import read_checks
 from kafka_lineage.sources.audit.heartbeats import clock_leads
 from kafka_lineage.sources.audit.name_limit import NameLimit

@@ -1,24 +1,21 @@
 """What the routes that answer a question share. A request's fields become their query parameters."""
 
-import asyncio
 import inspect
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import msgspec
-from anyio import to_thread
 from fastapi import Depends, Path, Query, Request, Response
 from pydantic import StringConstraints
 
-from kafka_lineage.cancelling import cancellation
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.parameters import Parameter, parameters_of
 from kafka_lineage.questions.requests import PATTERN_LIMIT, QueryOptions
 from kafka_lineage.questions.scope import QueryScope
-from lineage_api.web.problems import Problem
-from lineage_api.web.replies import Reply, ReplyResponse
+from lineage_api.web.replies import Reply
+from lineage_api.web.routes.turns import answer_in_turn, in_thread
 from lineage_api.web.service import Service, service_of
 
 LIST_LIMIT = 200
@@ -74,44 +71,18 @@ class HttpQuery:
         """In a thread, so that a long answer holds up neither events nor health checks.
 
         A `local` question starts from one node, and never waits behind those that go over the whole graph.
-        Callers with the same URL may share an answer, so `question` must not depend on who asks.
         """
-        if self.http.method != "GET":
-            return await self._in_turn(object(), question, fresh, local)
-        key = self.http.scope["path"], self.http.scope["query_string"]
-        answering = asyncio.create_task(self._in_turn(key, question, fresh, local))
-        leaving = asyncio.create_task(self._disconnect())
-        try:
-            await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if not answering.done():
-                raise Problem(408, "the client left before it was answered")
-            return answering.result()
-        finally:
-            answering.cancel()
-            leaving.cancel()
-
-    async def _in_turn(self, key: Hashable, question: Question, fresh: bool, local: bool) -> Response:
         service = self.service
 
         async def work(cancelled: threading.Event) -> Reply:
             lineage = await service.lineage(fresh)
             scope = service.scope(self.options)
-
-            def in_thread() -> Reply:
-                cancellation.set(cancelled)  # In this thread's own copy of the context.
-                return Reply(msgspec.json.encode(question(lineage, scope)))
-
             with service.graph_cache.priority.question():
-                return await to_thread.run_sync(in_thread)
+                return await in_thread(lambda: question(lineage, scope), cancelled)
 
         if fresh:
             await service.lineage(fresh)  # A long build is waited for here, where that takes nobody's turn.
-        queue = service.node_questions if local else service.whole_graph_questions
-        return ReplyResponse(await queue.answer(key, work))
-
-    async def _disconnect(self) -> None:
-        while (await self.http.receive())["type"] != "http.disconnect":
-            pass
+        return await answer_in_turn(self.http, service.node_questions if local else service.whole_graph_questions, work)
 
 
 async def _query(http: Request, options: Annotated[QueryOptions, from_url(QueryOptions)]) -> HttpQuery:

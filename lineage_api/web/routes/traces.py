@@ -5,10 +5,10 @@ import hmac
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
-import msgspec
-from fastapi import APIRouter, Depends, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from kafka_lineage.errors import LineageError
 from kafka_lineage.times import NEVER, parse_moment
@@ -17,7 +17,8 @@ from kafka_lineage.traces.database import snapshot
 from kafka_lineage.traces.events import NotTraced, load_one
 from kafka_lineage.traces.questions import RECORD_KINDS, Search
 from lineage_api.web.problems import Problem
-from lineage_api.web.service import Service, ServiceDep
+from lineage_api.web.routes.turns import answer_in_turn, in_thread
+from lineage_api.web.service import ServiceDep, service_of
 
 Text = Annotated[str | None, Query(max_length=2000)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
@@ -40,7 +41,7 @@ async def _job(
     if not job:
         return job
     with suppress(LineageError):
-        node = (await service.lineage()).details(service.scope(), job)
+        node = await asyncio.to_thread((await service.lineage()).details, service.scope(), job)
         if node["type"] == "flink-job":
             return node["name"]
     return job
@@ -51,22 +52,22 @@ router = APIRouter(prefix="/api/v1/flink", tags=["Flink"])
 _GUARDED = [Depends(_may_see_records)]
 
 
-async def _answer(service: Service, question: Callable[[sqlite3.Connection], Mapping[str, Any]]) -> Response:
+async def _answer(http: Request, question: Callable[[sqlite3.Connection], Mapping[str, Any]]) -> Response:
+    service = service_of(http)
     path = await service.traces.database()
 
-    def ask() -> bytes:
+    def ask() -> Mapping[str, Any]:
         with snapshot(path) as database:
-            return msgspec.json.encode(question(database))
+            return question(database)
 
     try:
-        body = await asyncio.to_thread(ask)
+        return await answer_in_turn(http, service.trace_questions, partial(in_thread, ask))
     except NotTraced as error:
         raise Problem(404, str(error)) from None
-    return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
 
 
 @router.get("/jobs", response_model=answers.FlinkJobs)
-async def list_jobs(service: ServiceDep) -> Response:
+async def list_jobs(http: Request, service: ServiceDep) -> Response:
     """The jobs that were polled or traced."""
     warnings = [problem] if (problem := service.traces.problem) else []
 
@@ -74,35 +75,37 @@ async def list_jobs(service: ServiceDep) -> Response:
         listed = jobs.list_jobs(database, service.store.facts)
         return answers.FlinkJobs(jobs=listed, warnings=warnings + jobs.warnings(database, listed))
 
-    return await _answer(service, ask)
+    return await _answer(http, ask)
 
 
 @router.get("/operators", response_model=answers.OperatorGraph)
 async def operators(
-    service: ServiceDep, job: Job, system: Text = None, view: answers.View | None = None, run: Text = None
+    http: Request,
+    service: ServiceDep,
+    job: Job,
+    system: Text = None,
+    view: answers.View | None = None,
+    run: Text = None,
 ) -> Response:
     """A job's operators, with the records on each edge. `system` tells apart jobs of one name."""
-    return await _answer(
-        service, lambda database: jobs.operators(database, service.store.facts, job, system, view, run)
-    )
+    return await _answer(http, lambda database: jobs.operators(database, service.store.facts, job, system, view, run))
 
 
 @router.get("/slow-operators", response_model=answers.SlowOperators)
-async def slow_operators(service: ServiceDep, job: Job, run: Text = None) -> Response:
+async def slow_operators(http: Request, job: Job, run: Text = None) -> Response:
     """Time in user code, the greatest total first."""
-    return await _answer(service, lambda database: questions.slow_operators(database, job, run))
+    return await _answer(http, lambda database: questions.slow_operators(database, job, run))
 
 
 @router.get("/hot-keys", response_model=answers.HotKeys, dependencies=_GUARDED)
-async def hot_keys(
-    service: ServiceDep, job: Job, run: Text = None, operator: Text = None, limit: Limit = 20
-) -> Response:
+async def hot_keys(http: Request, job: Job, run: Text = None, operator: Text = None, limit: Limit = 20) -> Response:
     """The keys with the most calls."""
-    return await _answer(service, lambda database: questions.hot_keys(database, job, run, operator, limit))
+    return await _answer(http, lambda database: questions.hot_keys(database, job, run, operator, limit))
 
 
 @router.get("/records", response_model=answers.TraceEvents, dependencies=_GUARDED)
 async def search_records(
+    http: Request,
     service: ServiceDep,
     job: Job,
     run: Text = None,
@@ -136,12 +139,12 @@ async def search_records(
         end=parse_moment(end, service.clock()) if end else NEVER,
         limit=limit,
     )
-    return await _answer(service, lambda database: questions.search(database, asked))
+    return await _answer(http, lambda database: questions.search(database, asked))
 
 
 @router.get("/state", response_model=answers.TraceEvents, dependencies=_GUARDED)
 async def key_state(
-    service: ServiceDep,
+    http: Request,
     job: Job,
     key: Annotated[str, Query(max_length=2000)],
     run: Text = None,
@@ -151,28 +154,28 @@ async def key_state(
 ) -> Response:
     """The newest versions of a key's state, oldest first."""
     asked = Search(job=job, run=run, key=key, operator=operator, state=state, kinds=("state",), limit=limit)
-    return await _answer(service, lambda database: questions.key_state(database, asked))
+    return await _answer(http, lambda database: questions.key_state(database, asked))
 
 
 @router.get("/records/{id}", response_model=answers.TraceEvent, dependencies=_GUARDED)
-async def record(service: ServiceDep, id: str) -> Response:
+async def record(http: Request, id: str) -> Response:
     """One event."""
-    return await _answer(service, lambda database: load_one(database, id))
+    return await _answer(http, lambda database: load_one(database, id))
 
 
 @router.get("/records/{id}/backward", response_model=answers.TraceWalk, dependencies=_GUARDED)
-async def backward(service: ServiceDep, id: str, likely: Likely = False, limit: Limit = 1000) -> Response:
+async def backward(http: Request, id: str, likely: Likely = False, limit: Limit = 1000) -> Response:
     """The records, state and timers that made an event, back to the sources."""
-    return await _answer(service, lambda database: walks.walk(database, id, "backward", likely, limit))
+    return await _answer(http, lambda database: walks.walk(database, id, "backward", likely, limit))
 
 
 @router.get("/records/{id}/forward", response_model=answers.TraceWalk, dependencies=_GUARDED)
-async def forward(service: ServiceDep, id: str, likely: Likely = False, limit: Limit = 1000) -> Response:
+async def forward(http: Request, id: str, likely: Likely = False, limit: Limit = 1000) -> Response:
     """What came of an event, on to the sinks, or to where it was dropped."""
-    return await _answer(service, lambda database: walks.walk(database, id, "forward", likely, limit))
+    return await _answer(http, lambda database: walks.walk(database, id, "forward", likely, limit))
 
 
 @router.get("/records/{id}/window", response_model=answers.WindowContents, dependencies=_GUARDED)
-async def window(service: ServiceDep, id: str, limit: Limit = 1000) -> Response:
+async def window(http: Request, id: str, limit: Limit = 1000) -> Response:
     """The records that were in the window of an event."""
-    return await _answer(service, lambda database: walks.window_contents(database, id, limit))
+    return await _answer(http, lambda database: walks.window_contents(database, id, limit))

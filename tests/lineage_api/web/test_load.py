@@ -3,6 +3,7 @@
 import gzip
 import json
 import socket
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +16,8 @@ from kafka_lineage.errors import LineageError
 from kafka_lineage.loading import remote
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.stores.memory import MemoryStore
+from kafka_lineage.traces import database as trace_database
+from kafka_lineage.traces import questions as trace_questions
 from lineage_api.web import intake, question_queue, replies
 from lineage_api.web.routes import openlineage
 from testbed.openlineage import NOON, event, facts_from
@@ -125,6 +128,17 @@ def test_work_for_clients_that_left_is_cancelled_or_never_begun(served, overview
     assert overview.ended == [Cancelled, None]
 
 
+def test_a_search_of_traces_is_cancelled_too(served, monkeypatch):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+    monkeypatch.setattr(trace_questions, "search", lambda database, _: database.execute(endless).fetchone())
+    monkeypatch.setattr(trace_database, "QUESTION_SECONDS", 600)
+    search, client = Held(monkeypatch, trace_questions, "search"), served()
+    search.release.set()
+    with leaving_client(client, "/api/v1/flink/records?job=etl&value=x"):
+        search.wait_until_begun()
+    wait_for(lambda: search.ended == [sqlite3.OperationalError], "the query to be interrupted")
+
+
 def test_one_that_leaves_does_not_cancel_a_shared_answer(served, pool, overview):
     client = served()
     pool.submit(client.get, OVERVIEW)
@@ -220,4 +234,4 @@ def test_a_large_openlineage_body_holds_up_no_other_request(served, pool, monkey
     assert client.get("/healthz").status_code == 200
     held.release.set()
     assert posted.result().status_code == 200
-    assert {fact.key for fact in store.facts} == expected
+    assert {fact.key for fact in store.facts if fact.key[0] != "event-feed"} == expected
