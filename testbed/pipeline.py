@@ -95,7 +95,8 @@ def memory(pid, field="VmRSS"):
 
 
 class Pipeline:
-    def __init__(self, broker, folder, *, audit_partitions=3, **settings):
+    def __init__(self, broker, folder, *, audit_partitions=3, user=None, **settings):
+        """`broker` may be a `Cluster`. The services sign in as `user`."""
         self.broker, self.folder, self.audit_partitions = broker, folder, audit_partitions
         folder.mkdir(parents=True, exist_ok=True)
         prefix = f"data-lineage-{uuid.uuid4().hex[:6]}"
@@ -108,6 +109,7 @@ class Pipeline:
             "fold_interval": "1s",
             "session_timeout": "4s",
             **topics,
+            **({"command_config": broker.command_config(user)} if user else {}),
             **settings,
         }
         self.settings = self.settings_with()

@@ -1,4 +1,4 @@
-"""A one-node Apache Kafka cluster in KRaft mode, as a plain process."""
+"""A node of Apache Kafka in KRaft mode, as a plain process. By default it is a whole cluster."""
 
 import base64
 import signal
@@ -23,8 +23,6 @@ _SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule"
 _OPERATORS = {"broker": "broker-secret", "admin": "admin-secret"}
 
 _ONE_SMALL_NODE: dict[str, object] = {
-    "process.roles": "broker,controller",
-    "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "INTERNAL",
     "auto.create.topics.enable": False,
@@ -79,6 +77,8 @@ class Broker:
     authorizer: bool = False
     plugin: bool = False
     properties: Mapping[str, object] = field(default_factory=dict)
+    node_id: int = 1
+    roles: Sequence[str] = ("broker", "controller")
     cluster_id: str = field(default_factory=_new_cluster_id)
     port: int = field(default_factory=free_port)
     internal_port: int = field(default_factory=free_port)
@@ -199,11 +199,14 @@ class Broker:
         return ("SASL_" if self.users else "") + ("SSL" if self.certificate else "PLAINTEXT")
 
     def _settings(self) -> dict[str, object]:
-        ports = {"CLIENT": self.port, "INTERNAL": self.internal_port, "CONTROLLER": self.controller_port}
+        ports = {"CLIENT": self.port, "INTERNAL": self.internal_port} if "broker" in self.roles else {}
+        ports |= {"CONTROLLER": self.controller_port} if "controller" in self.roles else {}
         login = {"username": "broker", "password": _OPERATORS["broker"]}
         settings = _ONE_SMALL_NODE | {
+            "process.roles": ",".join(self.roles),
+            "node.id": self.node_id,
             "log.dirs": self.folder / "data",
-            "controller.quorum.voters": f"1@{LOOPBACK}:{self.controller_port}",
+            "controller.quorum.voters": f"{self.node_id}@{LOOPBACK}:{self.controller_port}",
             "listeners": ",".join(f"{name}://{self._bind_address}:{port}" for name, port in ports.items()),
             "advertised.listeners": ",".join(f"{name}://{LOOPBACK}:{port}" for name, port in ports.items()),
             "listener.security.protocol.map": (
@@ -237,6 +240,8 @@ class Broker:
             }
         elif self.authorizer:
             settings["authorizer.class.name"] = STANDARD_AUTHORIZER
+        if "broker" not in self.roles:
+            del settings["inter.broker.listener.name"]
         return settings | dict(self.properties)
 
     def _format(self, settings: Path) -> None:
