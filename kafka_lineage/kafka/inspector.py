@@ -3,12 +3,14 @@
 import logging
 import time
 from collections.abc import Collection, Iterator
+from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from kafka_lineage.kafka.groups import Offsets, committed_offsets
+from kafka_lineage.kafka.leaders import PATIENCE, renew_metadata
 from kafka_lineage.kafka.security import Connection, SetupError
 from kafka_lineage.kafka.security.preflight import preflight
 
@@ -45,7 +47,7 @@ class Inspector:
         self._connection = connection
         self._client_id = client_id
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
-        self.admin = AdminClient(connection.confluent(client_id) | quiet)
+        self.admin = AdminClient(connection.confluent(client_id) | quiet | {"allow.auto.create.topics": False})
 
     def committed(self, group: str) -> Offsets:
         offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]
@@ -56,7 +58,10 @@ class Inspector:
     def describe(self, topics: Collection[str]) -> dict[str, Any]:
         self.admin.poll(0)  # Serves the callback that renews an OAuth token.
         replies = self.admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
-        return {topic: reply.result(TIMEOUT + 1) for topic, reply in replies.items()}
+        deadline = time.monotonic() + TIMEOUT
+        while wait(replies.values(), PATIENCE).not_done and time.monotonic() < deadline - PATIENCE:
+            renew_metadata(self.admin, [min(topics)])
+        return {topic: reply.result(PATIENCE + 1) for topic, reply in replies.items()}
 
     def topic_ids(self, topics: Collection[str]) -> dict[str, str]:
         """A broker older than Kafka 2.8 gives all topics the id zero, and the name must then do."""
@@ -78,8 +83,8 @@ class Inspector:
     def starts(self, partitions: Collection[Partition]) -> dict[Partition, int]:
         return self._offsets(partitions, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
 
-    def ends(self, partitions: Collection[Partition]) -> dict[Partition, int]:
-        return self._offsets(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+    def ends(self, partitions: Collection[Partition], timeout: float = TIMEOUT) -> dict[Partition, int]:
+        return self._offsets(partitions, OffsetSpec.latest(), timeout)  # type: ignore[no-untyped-call]
 
     def read(self, topic: str, partition: int, start: int, end: int) -> Iterator[Message]:
         """The records that still exist from `start` up to, but not including, `end`."""
@@ -115,25 +120,34 @@ class Inspector:
             _log.warning("Not reading %s: %s", ", ".join(topics), error)
             return 300
         except KafkaException as error:
-            return 300 if error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED else 5
+            return 300 if _is_refusal(error) else 5
         except TimeoutError:
             return 5
         return 0
 
-    def _offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
+    def _offsets(self, partitions: Collection[Partition], spec: Any, timeout: float = TIMEOUT) -> dict[Partition, int]:
         """Asks again for a while, as a change of leader is routine."""
-        deadline = time.monotonic() + TIMEOUT
-        while partitions:
-            try:
-                return self._ask_offsets(partitions, spec)
-            except KafkaException as error:
-                if time.monotonic() > deadline or error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
-                    raise
+        deadline, patience = time.monotonic() + timeout, PATIENCE
+        found: dict[tuple[str, int], int] = {}
+        while wanted := {TopicPartition(*tp): spec for tp in partitions if tp not in found}:
+            self.admin.poll(0)
+            failures: dict[str, BaseException] = {}
+            for tp, reply in self.admin.list_offsets(wanted, request_timeout=patience).items():
+                if error := reply.exception(patience + TIMEOUT):
+                    failures[tp.topic] = error
+                elif reply.result().offset < 0:  # The client's answer, with no error, for a leader that gave none.
+                    failures[tp.topic] = TimeoutError(f"no answer from the leader of {tp.topic}[{tp.partition}]")
+                else:
+                    found[tp.topic, tp.partition] = reply.result().offset
+            for error in failures.values():
+                if time.monotonic() > deadline or _is_refusal(error):
+                    raise error
+            if failures:
                 time.sleep(0.5)
-        return {}
-
-    def _ask_offsets(self, partitions: Collection[Partition], spec: Any) -> dict[Partition, int]:
-        self.admin.poll(0)
-        replies = self.admin.list_offsets({TopicPartition(*tp): spec for tp in partitions}, request_timeout=TIMEOUT)
-        found = {(tp.topic, tp.partition): reply.result(TIMEOUT + 1).offset for tp, reply in replies.items()}
+                renew_metadata(self.admin, failures)
+                patience = min(patience + 1, max(PATIENCE, deadline - time.monotonic()))
         return {tp: found[tp] for tp in partitions}
+
+
+def _is_refusal(error: BaseException) -> bool:
+    return isinstance(error, KafkaException) and error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED

@@ -58,6 +58,7 @@ class BatchApp:
         self._topic_ids: dict[str, str] = {}
         self._positions: dict[TP, int] = {}
         self._committed: dict[TP, int] = {}
+        self._cut_short: set[TP] = set()
         self._failed = False
 
     async def run(self, session_timeout: float, stopping: asyncio.Event) -> None:
@@ -216,9 +217,11 @@ class BatchApp:
         ends = await asyncio.to_thread(self.inspector.ends, assigned)
         if positions is not self._positions or any(tp not in before for tp in inputs):
             return
+        # It takes two looks, as a deposed leader that does not yet know it answers with an old end.
+        suspected, self._cut_short = self._cut_short, {tp for tp in inputs if before[tp] > ends[tp]}
         for tp in inputs:
             metrics.LAG.labels(self.name, *tp).set(max(0, ends[tp] - positions[tp]))
-            if before[tp] > ends[tp]:  # The log was cut short, as by an unclean election.
+            if tp in suspected & self._cut_short:  # The log was cut short, as by an unclean election.
                 await self._check_topic_ids()
                 if positions is self._positions and not self._failed:
                     self._skip_to(tp, ends[tp])

@@ -62,8 +62,7 @@ class FactTable:
     def shard(self, partition: int) -> Shard:
         """A partition that we own, with everything that its changelog held when we took it over."""
         if partition not in self._current:
-            tp = (self.changelog, partition)
-            self.catch_up(partition, self._app.inspector.ends([tp])[tp])
+            self.catch_up(partition, self._end(partition))
             self._current.add(partition)
         return self._shards[partition]
 
@@ -78,8 +77,7 @@ class FactTable:
         if end == shard.position + len(rows):
             shard.store(rows, end)
         else:  # Someone else wrote too, or the broker did not tell the offset of a retried record.
-            tp = (self.changelog, partition)
-            self._read(partition, self._app.inspector.ends([tp])[tp])
+            self._read(partition, self._end(partition))
 
     def flush(self) -> None:
         for partition, shard in self._shards.items():
@@ -108,6 +106,11 @@ class FactTable:
         if hasattr(self, "_table"):
             store: Any = self._table.data
             store._dbs.clear()
+
+    def _end(self, partition: int) -> int:
+        """A failure here ends the process, so it waits long enough for a crashed leader to be replaced."""
+        tp = (self.changelog, partition)
+        return self._app.inspector.ends([tp], timeout=30)[tp]
 
     def _open(self, partition: int) -> Shard:
         if partition not in self._shards:

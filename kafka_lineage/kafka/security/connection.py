@@ -1,7 +1,7 @@
 """One cluster's address and credentials, in the terms of each client library that we use."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 _ADDRESS = re.compile(r"(?:\w+://)?(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?/?")
+_discovered: dict[str, list[str]] = {}
+"""The brokers last found through each bootstrap server."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,11 +57,16 @@ class Connection:
             return f"User:{self.sasl.username}"
         return "our principal" if self.sasl or (self.tls and self.tls.key) else "User:ANONYMOUS"
 
+    def remember(self, brokers: Iterable[tuple[str, int]]) -> None:
+        """Clients that this process makes later will try these too, so that the bootstrap server may be down."""
+        addresses = [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in brokers]
+        _discovered[self.bootstrap_servers] = addresses
+
     def confluent(self, client_id: str = "data-lineage") -> dict[str, Any]:
         """Settings for confluent-kafka's Producer, Consumer and AdminClient."""
         return {
             **self.graph_settings,
-            "bootstrap.servers": self.bootstrap_servers,
+            "bootstrap.servers": ",".join(self._servers()),
             "client.id": client_id,
             "security.protocol": self.protocol,
             **(self.tls.confluent() if self.tls else {}),
@@ -68,14 +75,17 @@ class Connection:
 
     def faust(self) -> dict[str, Any]:
         """The `broker` and `broker_credentials` arguments of `faust.App`."""
-        brokers = [f"kafka://{address}" for address in self.bootstrap_servers.split(",")]
+        brokers = [f"kafka://{address}" for address in self._servers()]
         return {"broker": brokers, "broker_credentials": self._faust_credentials()}
 
     def aiokafka(self) -> dict[str, Any]:
         """The arguments of aiokafka's clients."""
         from kafka_lineage.kafka.faust.credentials import credentials_to_aiokafka_auth
 
-        return {"bootstrap_servers": self.bootstrap_servers, **credentials_to_aiokafka_auth(self._faust_credentials())}
+        return {"bootstrap_servers": self._servers(), **credentials_to_aiokafka_auth(self._faust_credentials())}
+
+    def _servers(self) -> list[str]:
+        return list(dict.fromkeys([*self.bootstrap_servers.split(","), *_discovered.get(self.bootstrap_servers, ())]))
 
     def _faust_credentials(self) -> "CredentialsT | None":
         from faust import auth

@@ -11,6 +11,7 @@ from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AclOperation, AdminClient, DescribeClusterResult, NewTopic
 
 from kafka_lineage.kafka.groups import group_rights
+from kafka_lineage.kafka.leaders import PATIENCE, renew_metadata
 from kafka_lineage.kafka.security.connection import Connection
 from kafka_lineage.kafka.security.errors import SetupError
 from kafka_lineage.kafka.security.remedies import explain, missing_right
@@ -82,6 +83,7 @@ class DiagnosticClient:
     def result(self, future: "Future[T]", timeout: float | None = None) -> T:
         """Raises KafkaException for the broker's own refusal, and SetupError when no broker answers."""
         deadline = time.monotonic() + (timeout or TIMEOUT) + 1
+        renewed = time.monotonic()
         while True:
             try:
                 value = future.result(timeout=0.05)
@@ -92,6 +94,9 @@ class DiagnosticClient:
                     raise explain(final, self.connection) from None
                 if time.monotonic() > deadline:
                     raise self._unreachable(TimeoutError("no answer in time")) from None
+                if renewed + PATIENCE < time.monotonic() < deadline - PATIENCE:
+                    renew_metadata(self.admin)
+                    renewed = time.monotonic()
             except KafkaException as error:
                 if error.args[0].code() in (KafkaError._TIMED_OUT, KafkaError._TRANSPORT):
                     raise self._unreachable(error) from None
@@ -108,6 +113,7 @@ class DiagnosticClient:
             described: DescribeClusterResult = self.result(request)
         except KafkaException as error:
             raise explain(error, self.connection) from None
+        self.connection.remember((node.host, node.port) for node in described.nodes)
         return described
 
     def problems(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from confluent_kafka import IsolationLevel, TopicPartition
+from confluent_kafka import OFFSET_INVALID, IsolationLevel, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from kafka_lineage.sources.admin.listing import Listing
@@ -42,5 +42,6 @@ def _ask(admin: AdminClient, specs: Mapping[tuple[str, int], Any], timeout: floa
     return {
         (place.topic, place.partition): reply.result().timestamp
         for place, reply in replies.items()
-        if not reply.exception(timeout * 3)
+        # For a leader that does not answer, the client gives no error, but an invalid offset.
+        if not reply.exception(timeout * 3) and reply.result().offset != OFFSET_INVALID
     }
