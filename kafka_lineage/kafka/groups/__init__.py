@@ -1,10 +1,21 @@
 """Questions for a group's coordinator, which neither library's admin client can be trusted with.
 
 When the coordinator is moving or loading, librdkafka 2.16's may crash the process, or time out for ever after
-(confluentinc/librdkafka#4605). aiokafka's passes that error, and a refusal, off as an empty answer.
+(confluentinc/librdkafka#4605). aiokafka's passes that error, and a refusal, off as an empty answer. Neither knows
+share groups or streams groups.
 """
 
+from kafka_lineage.kafka.groups.listing import ListedGroup, list_groups
 from kafka_lineage.kafka.groups.members import GroupDescription, describe_classic, describe_groups, group_rights
 from kafka_lineage.kafka.groups.offsets import Offsets, committed_offsets
 
-__all__ = ["GroupDescription", "Offsets", "committed_offsets", "describe_classic", "describe_groups", "group_rights"]
+__all__ = [
+    "GroupDescription",
+    "ListedGroup",
+    "Offsets",
+    "committed_offsets",
+    "describe_classic",
+    "describe_groups",
+    "group_rights",
+    "list_groups",
+]

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from typing import Any, TypeVar
 
-from aiokafka.errors import KafkaError, for_code
+from aiokafka.errors import GroupLoadInProgressError, IncompatibleBrokerVersion, KafkaError, for_code
 
 from kafka_lineage.kafka.faust.protocol import AIOKafkaClient
 from kafka_lineage.kafka.security import Connection
 
+Subject = TypeVar("Subject")
 Answer = TypeVar("Answer")
-Question = Callable[[AIOKafkaClient, str], Awaitable[Answer]]
+Question = Callable[[AIOKafkaClient, Subject], Awaitable[Answer]]
 
 _AT_ONCE = 20
 _TRIES = 4
@@ -18,10 +19,14 @@ _PAUSE = 0.25
 
 
 def ask_each(
-    connection: Connection, client_id: str, groups: Collection[str], seconds: float, question: Question[Answer]
-) -> dict[str, Answer | KafkaError]:
-    """Blocks, and must not be called on an event loop's thread. A group that could not be read has its error."""
-    return asyncio.run(_ask_all(connection, client_id, groups, seconds, question)) if groups else {}
+    connection: Connection,
+    client_id: str,
+    subjects: Collection[Subject],
+    seconds: float,
+    question: Question[Subject, Answer],
+) -> dict[Subject, Answer | KafkaError]:
+    """Blocks, and must not be called on an event loop's thread. A group or broker that failed has its error."""
+    return asyncio.run(_ask_all(connection, client_id, subjects, seconds, question)) if subjects else {}
 
 
 async def send(client: AIOKafkaClient, group: str, request: object) -> Any:
@@ -34,22 +39,27 @@ def raise_first(group: str, *codes: int) -> None:
 
 
 async def _ask_all(
-    connection: Connection, client_id: str, groups: Collection[str], seconds: float, question: Question[Answer]
-) -> dict[str, Answer | KafkaError]:
+    connection: Connection,
+    client_id: str,
+    subjects: Collection[Subject],
+    seconds: float,
+    question: Question[Subject, Answer],
+) -> dict[Subject, Answer | KafkaError]:
     client = AIOKafkaClient(client_id=client_id, request_timeout_ms=int(seconds * 1000), **connection.aiokafka())
-    found: dict[str, Answer | KafkaError] = dict.fromkeys(groups, KafkaError("the broker did not answer in time"))
-    waiting = iter(groups)
+    found: dict[Subject, Answer | KafkaError] = dict.fromkeys(subjects, KafkaError("the broker did not answer in time"))
+    waiting = iter(subjects)
 
     async def ask_some() -> None:
-        for group in waiting:
-            found[group] = await _ask(client, group, question)
+        for subject in waiting:
+            found[subject] = await _ask(client, subject, question)
 
     try:
         async with asyncio.timeout(3 * seconds):
             await client.bootstrap()
+            connection.remember((broker.host, broker.port) for broker in client.cluster.brokers())
             await asyncio.gather(*(ask_some() for _ in range(_AT_ONCE)))
     except KafkaError as error:
-        return dict.fromkeys(groups, error)
+        return dict.fromkeys(subjects, error)
     except TimeoutError:
         pass  # Those not reached keep their error.
     finally:
@@ -58,12 +68,14 @@ async def _ask_all(
 
 
 async def _ask(
-    client: AIOKafkaClient, group: str, question: Question[Answer], tries: int = _TRIES
+    client: AIOKafkaClient, subject: Subject, question: Question[Subject, Answer], tries: int = _TRIES
 ) -> Answer | KafkaError:
     try:
-        return await question(client, group)
+        return await question(client, subject)
+    except NotImplementedError as error:
+        return IncompatibleBrokerVersion(str(error))
     except KafkaError as error:
-        if not error.retriable or tries == 1:
+        if not (error.retriable or isinstance(error, GroupLoadInProgressError)) or tries == 1:
             return error
     await asyncio.sleep(_PAUSE)
-    return await _ask(client, group, question, tries - 1)
+    return await _ask(client, subject, question, tries - 1)

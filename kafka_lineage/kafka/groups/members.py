@@ -1,14 +1,14 @@
 """A group's state, its members with their partitions, and our rights on it."""
 
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from aiokafka.errors import KafkaError
+from aiokafka.errors import IncompatibleBrokerVersion, KafkaError
 from confluent_kafka.admin import AclOperation
 
+from kafka_lineage.kafka.faust.group_protocol import ConsumerGroupDescribe, ShareGroupDescribe, StreamsGroupDescribe
 from kafka_lineage.kafka.faust.protocol import (
     AIOKafkaClient,
-    ConsumerGroupDescribe,
     ConsumerProtocolMemberAssignment,
     DescribeGroupsRequest,
     DescribeRights,
@@ -34,14 +34,22 @@ class GroupDescription(NamedTuple):
 
 
 def describe_groups(
-    connection: Connection, client_id: str, groups: Collection[str], timeout: float, *, classic: Collection[str]
+    connection: Connection, client_id: str, types: Mapping[str, str], timeout: float
 ) -> dict[str, GroupDescription | KafkaError]:
-    """Those that are not `classic` use the protocol `consumer`."""
+    """`types` has each group's type. One that we do not know gives IncompatibleBrokerVersion."""
+    describers = {
+        "classic": describe_classic,
+        "consumer": _describe_consumer,
+        "share": _describe_share,
+        "streams": _describe_streams,
+    }
 
     async def describe(client: AIOKafkaClient, group: str) -> GroupDescription:
-        return await (describe_classic if group in classic else _describe_consumer)(client, group)
+        if types[group] not in describers:
+            raise IncompatibleBrokerVersion(f"{group} is of the type {types[group]}")
+        return await describers[types[group]](client, group)
 
-    return ask_each(connection, client_id, groups, timeout, describe)
+    return ask_each(connection, client_id, types, timeout, describe)
 
 
 def group_rights(
@@ -52,21 +60,49 @@ def group_rights(
 
 
 async def describe_classic(client: AIOKafkaClient, group: str) -> GroupDescription:
-    [(code, _, state, _, _, members)] = (await send(client, group, DescribeGroupsRequest([group]))).groups
+    [(code, _, state, protocol, _, members)] = (await send(client, group, DescribeGroupsRequest([group]))).groups
     raise_first(group, code)
-    return GroupDescription(state, [Member(name or "", host, _assigned(given)) for _, name, host, _, given in members])
+    reads = protocol == "consumer"
+    return GroupDescription(
+        state, [Member(name or "", host, _assigned(given if reads else None)) for _, name, host, _, given in members]
+    )
 
 
 async def _describe_consumer(client: AIOKafkaClient, group: str) -> GroupDescription:
-    [(code, _, _, state, *_, members, _, _)] = (await send(client, group, ConsumerGroupDescribe(group))).groups
-    raise_first(group, code)
+    state, _, members = await _describe(client, group, ConsumerGroupDescribe(group))
     return GroupDescription(
-        state,
-        [
-            Member(name or "", host, _partitions((topic, numbers) for _, _, topic, numbers, _ in topics))
-            for *_, name, host, _, _, (topics, _), _, _ in members
-        ],
+        state, [Member(name or "", host, _held(held)) for *_, name, host, _, _, held, _, _ in members]
     )
+
+
+async def _describe_share(client: AIOKafkaClient, group: str) -> GroupDescription:
+    state, _, members = await _describe(client, group, ShareGroupDescribe(group))
+    return GroupDescription(state, [Member(name or "", host, _held(held)) for *_, name, host, _, held, _ in members])
+
+
+async def _describe_streams(client: AIOKafkaClient, group: str) -> GroupDescription:
+    """Its members are given tasks, and a task is one partition of each topic that its subtopology reads."""
+    state, topology, members = await _describe(client, group, StreamsGroupDescribe(group))
+    sources = {
+        subtopology: [*topics, *(name for name, *_ in repartitioned)]
+        for subtopology, topics, _, _, repartitioned, _ in (topology and topology[1]) or ()
+    }
+    found = []
+    for _, _, _, _, name, host, *_, (tasks, *_), _, _, _ in members:
+        read = ((topic, numbers) for subtopology, numbers, _ in tasks for topic in sources.get(subtopology, ()))
+        found.append(Member(name or "", host, _partitions(read)))
+    return GroupDescription(state, found)
+
+
+async def _describe(client: AIOKafkaClient, group: str, request: object) -> tuple[str, Any, list[Any]]:
+    """The state, the assignor or topology, and the members."""
+    [(code, _, _, state, _, _, detail, members, _, _)] = (await send(client, group, request)).groups
+    raise_first(group, code)
+    return state, detail, members
+
+
+def _held(assignment: Any) -> frozenset[tuple[str, int]]:
+    return _partitions((topic, numbers) for _, _, topic, numbers, _ in assignment[0])
 
 
 async def _rights(client: AIOKafkaClient, group: str) -> list[AclOperation]:

@@ -1,5 +1,6 @@
 """What one look through Kafka's admin API found."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from kafka_lineage.kafka.groups import Offsets
@@ -49,3 +50,8 @@ class Listing:
     unread: set[tuple[str, str]] = field(default_factory=set)
     """Subjects and aspects that may well exist, but that we could not read."""
     warnings: dict[str, str] = field(default_factory=dict)
+
+
+def some(names: Collection[str]) -> str:
+    shown = sorted(names)[:5]
+    return ", ".join(shown) + (f" and {len(names) - len(shown)} more" if len(names) > len(shown) else "")

@@ -38,8 +38,7 @@ def test_members_are_described_as_librdkafka_describes_them(broker, protocol):
     consumer = Consumer(broker.client_config() | {"group.id": name, "client.id": "café", "group.protocol": protocol})
     consumer.subscribe([name])
     wait_for(lambda: consumer.poll(0.1) is None and len(consumer.assignment()) == 3, "its partitions")
-    classic = [name] if protocol == "classic" else []
-    [ours] = describe_groups(Connection.of(broker.bootstrap), "test", [name], 10, classic=classic)[name].members
+    [ours] = describe_groups(Connection.of(broker.bootstrap), "test", {name: protocol}, 10)[name].members
     [theirs] = admin.describe_consumer_groups([name])[name].result().members
     consumer.close()
     assert ours == (theirs.client_id, theirs.host, {(name, 0), (name, 1), (name, 2)})

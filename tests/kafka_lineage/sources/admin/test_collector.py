@@ -2,16 +2,19 @@
 
 import asyncio
 import contextlib
+import subprocess
+import sys
 import time
 
 import pytest
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, Producer, ShareConsumer, TopicPartition
 
-from demo.local.process import free_port, wait_for
+from demo.local import java
+from demo.local.process import Process, free_port, wait_for
 from kafka_lineage.facts import Action, FactSet
 from kafka_lineage.facts.polls import differences
 from kafka_lineage.kafka.security import Connection
-from kafka_lineage.sources.admin import reader as admin_reader
+from kafka_lineage.sources.admin import groups as admin_groups
 from kafka_lineage.sources.admin.collector import AdminCollector
 from kafka_lineage.sources.collector import PollFailed
 from tests.support.rights import DESCRIBE_ALL, grant, revoke
@@ -21,7 +24,7 @@ pytestmark = pytest.mark.broker
 
 @pytest.fixture(scope="module")
 def cluster(start_module_broker):
-    users = {"watcher": "a", "narrow": "b", "revoked": "c"}
+    users = {"watcher": "a", "narrow": "b", "revoked": "c", "splitter": "d"}
     broker = start_module_broker(users=users, authorizer=True, properties={"auto.create.topics.enable": True})
     grant(broker, "watcher", DESCRIBE_ALL)
     broker.create_topics("orders", "payments", partitions=2)
@@ -144,7 +147,7 @@ def test_a_group_keeps_a_topic_that_is_hidden_from_us(cluster):
 
 
 def test_groups_with_no_members_take_turns(cluster, monkeypatch):
-    monkeypatch.setattr(admin_reader, "EMPTY_GROUPS_PER_POLL", 2)
+    monkeypatch.setattr(admin_groups, "EMPTY_GROUPS_PER_POLL", 2)
     names = [f"resting-{letter}" for letter in "abcd"]
     for name in names:
         commit(cluster, name, "orders", 0)
@@ -158,13 +161,62 @@ def test_groups_with_no_members_take_turns(cluster, monkeypatch):
     assert watch.advanced() == {(name, "orders") for name in names}
 
 
-def test_a_share_group_is_named_as_unreadable(cluster):
+def test_a_share_group_shows_as_a_reader_while_it_reads_and_after(cluster):
+    cluster.create_topics("jobs")
     watch = Watch(cluster)
-    with contextlib.closing(ShareConsumer(cluster.admin_config() | {"group.id": "queue"})) as consumer:
-        consumer.subscribe(["orders"])
-        wait_for(lambda: (consumer.poll(0.2), watch.look().poll.warnings)[1], "a warning", timeout=30)
-    assert list(watch.poll.warnings) == ["groups-opaque"]
-    assert "queue" in watch.poll.warnings["groups-opaque"]
+    settings = {"group.id": "queue", "client.id": "worker"}
+    with contextlib.closing(ShareConsumer(cluster.admin_config() | settings)) as consumer:
+        consumer.subscribe(["jobs"])
+
+        def has_finished_a_record():
+            write(cluster, "jobs", 1)
+            consumer.poll(0.5)
+            lag = watch.look().facts.gauge(watch.collector.source, "queue", "lag")
+            return lag and lag.value.get("jobs", {}).get("rate")
+
+        wait_for(has_finished_a_record, "the share group's offset to move", timeout=60)
+        assert watch.gauge("queue", "members")["members"] == [
+            {"client_id": "worker", "host": "127.0.0.1", "topics": ["jobs"]}
+        ]
+        assert ("queue", "jobs") in watch.advanced()
+    stopped = Watch(cluster).look()
+    assert stopped.poll.warnings == {}
+    assert (stopped.says("group")["queue"]["type"], stopped.says("group")["queue"]["topics"]) == ("share", ["jobs"])
+
+
+def test_a_streams_group_shows_before_it_has_committed(cluster, tmp_path):
+    cluster.create_topics("stock_trades")
+    grant(cluster, "splitter", [("Read", "topic", "stock_trades"), ("Read", "group", "trade-splitter")])
+    settings = cluster.java_config("splitter") | {"group.protocol": "streams", "state.dir": tmp_path}
+    config = java.write_properties(tmp_path / "client.properties", settings)
+    command = java.java_command("io.kafkalineage.demo.TradeSplitter", config, classpath=[java.jar("demo")])
+    watch, application = Watch(cluster), Process("splitter", command, tmp_path / "log")
+    try:
+        wait_for(lambda: ("trade-splitter", "stock_trades") in watch.look().advanced(), "its task", 60, interval=0.5)
+    finally:
+        application.stop(grace=0)
+    assert watch.poll.warnings == {}
+    assert watch.says("group")["trade-splitter"]["type"] == "streams"
+    assert "-StreamThread-1" in watch.gauge("trade-splitter", "members")["members"][0]["client_id"]
+
+
+def test_a_group_that_no_broker_lists_is_gone_only_if_its_coordinator_says_so(cluster, monkeypatch):
+    commit(cluster, "retired", "orders", 0)
+    watch, admin = Watch(cluster).look(), cluster.admin()
+    assert {"nightly", "retired"} <= set(watch.says("group"))
+    admin.delete_consumer_groups(["retired"])["retired"].result()
+    # As while a coordinator moves.
+    monkeypatch.setattr(admin_groups, "list_groups", lambda *_: {cluster.node_id: {}})
+    assert {"nightly", "retired"} & set(watch.look().says("group")) == {"nightly"}
+    assert watch.poll.warnings == {}
+
+
+def test_a_command_that_signs_in_with_a_plain_password_says_nothing_of_it(cluster):
+    arguments = ["graph", f"kafka://{cluster.bootstrap}", "--command-config", cluster.command_config("watcher")]
+    command = [sys.executable, "-m", "kafka_lineage", *arguments, "--format", "json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "nightly" in done.stdout
+    assert "password" not in done.stderr
 
 
 def test_a_cluster_with_no_authorizer_has_no_acls_and_no_warning(broker):
@@ -173,7 +225,7 @@ def test_a_cluster_with_no_authorizer_has_no_acls_and_no_warning(broker):
         return "groups-unread" not in poll.warnings and poll
 
     poll = wait_for(once_groups_have_loaded, "a poll that reads the groups")
-    assert (poll.complete, poll.warnings.keys() - {"groups-opaque"}) == ({"broker", "topic", "group", "acl"}, set())
+    assert (poll.complete, poll.warnings) == ({"broker", "topic", "group", "acl"}, {})
 
 
 def test_an_unreachable_broker_fails_the_poll_with_the_remedy(monkeypatch):
