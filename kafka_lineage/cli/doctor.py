@@ -82,21 +82,26 @@ def _examine(settings: "Settings", *, describe_only: bool) -> Iterator[Finding]:
 
 def _examine_kafka(settings: "Settings", now: int, *, describe_only: bool) -> Iterator[Finding]:
     from kafka_lineage.cli.checks.audit import check_audit
+    from kafka_lineage.cli.checks.brokers import check_replicas
     from kafka_lineage.cli.checks.cluster import check_connection, check_describing, check_rights
     from kafka_lineage.kafka.audit_sources import audit_sources
-    from kafka_lineage.kafka.topics import client_name
+    from kafka_lineage.kafka.topics import changelog_topic, client_name, fact_topics
 
     home = settings.connection()
-    if not (yield from check_connection(home)):
+    if not (home_brokers := (yield from check_connection(home))):
         return
     yield from check_describing(home, now)
     if describe_only:
         return
     yield from check_rights(settings)
+    if any(len(nodes) > 1 for nodes in home_brokers.values()):
+        yield from check_replicas(home, [*fact_topics(settings), changelog_topic(settings), settings.dlq_topic])
     for source in audit_sources(settings):
         is_home = (source.connection.bootstrap_servers, source.connection.principal) == (
             home.bootstrap_servers,
             home.principal,
         )
-        if is_home or (yield from check_connection(source.connection)):
-            yield from check_audit(source, client_name(settings, "forwarder"), now)
+        if brokers := home_brokers if is_home else (yield from check_connection(source.connection)):
+            yield from check_audit(source, client_name(settings, "forwarder"), {**home_brokers, **brokers}, now)
+            if any(len(nodes) > 1 for nodes in brokers.values()):
+                yield from check_replicas(source.connection, source.topics)

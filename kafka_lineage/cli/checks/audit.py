@@ -7,6 +7,7 @@ from typing import Any
 from confluent_kafka import KafkaException
 
 from kafka_lineage.cli.checks import Finding
+from kafka_lineage.cli.checks.brokers import Brokers, check_plugin
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Action
 from kafka_lineage.kafka.audit_sources import AuditSource
@@ -31,18 +32,19 @@ _ROUTES = (
 )
 
 
-def check_audit(source: AuditSource, group: str, now: int) -> Iterator[Finding]:
+def check_audit(source: AuditSource, group: str, brokers: Brokers, now: int) -> Iterator[Finding]:
     with DiagnosticClient(source.connection) as probe:
         problems = list(probe.problems(audit_topics=source.topics, groups=[group]))
     yield from (Finding("failed", "audit", str(problem)) for problem in problems)
     if problems:
         return
+    inspector = Inspector(source.connection, group)
     try:
-        values = _newest_events(Inspector(source.connection, group), source.topics)
+        values = _newest_events(inspector, source.topics)
+        yield from judge(", ".join(source.topics), values, now)
+        yield from check_plugin(inspector, source.topics, values, brokers, now)
     except (KafkaException, TimeoutError) as error:
         yield Finding("failed", "audit", str(explain(error, source.connection)))
-    else:
-        yield from judge(", ".join(source.topics), values, now)
 
 
 def judge(topics: str, values: list[bytes], now: int) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 
 from kafka_lineage.cli.checks import Finding
+from kafka_lineage.cli.checks.brokers import Brokers
 from kafka_lineage.facts import FactSet
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.kafka.security import Connection, SetupError
@@ -16,17 +17,17 @@ from kafka_lineage.sources.admin.collector import AdminCollector
 from kafka_lineage.sources.collector import Collector, PollFailed
 
 
-def check_connection(connection: Connection) -> Generator[Finding, None, bool]:
-    """Returns whether it works."""
+def check_connection(connection: Connection) -> Generator[Finding, None, Brokers]:
+    """Returns its brokers, or nothing if it does not work."""
     try:
         with DiagnosticClient(connection) as probe:
             cluster = probe.cluster()
     except SetupError as error:
         yield Finding("failed", "connection", str(error))
-        return False
+        return {}
     where = f"{connection.bootstrap_servers} over {connection.protocol} as {connection.principal}"
     yield Finding("ok", "connection", f"Reached cluster {cluster.cluster_id} at {where}.")
-    return True
+    return {str(cluster.cluster_id): {node.id: f"{node.host}:{node.port}" for node in cluster.nodes}}
 
 
 def check_rights(settings: Settings) -> Iterator[Finding]:

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from kafka_lineage.cli.checks.audit import judge
+from kafka_lineage.cli.checks.brokers import judge_plugin
 from kafka_lineage.cli.main import main
+from kafka_lineage.times import format_time
 
 NOON = 1_767_614_400_000
 
@@ -39,6 +41,36 @@ def test_each_fault_of_an_audit_log_is_one_finding(values, minutes_later, status
 
 def test_a_sound_audit_log_has_no_finding():
     assert {each.status for each in judge("audit", [READ, WRITE, JOIN], NOON)} == {"ok"}
+
+
+def heartbeat(node, seconds_ago=0, cluster="c1"):
+    data = {
+        "serviceName": f"crn:///kafka={cluster}",
+        "methodName": "lineage.Heartbeat",
+        "heartbeat": {"node": str(node)},
+    }
+    return json.dumps({"time": format_time(NOON - seconds_ago * 1000), "data": data}).encode()
+
+
+@pytest.mark.parametrize(
+    ("values", "lacking"),
+    [
+        ([heartbeat(1), heartbeat(2, 50), heartbeat(3)], []),
+        ([heartbeat(1)], [2, 3]),
+        ([heartbeat(100), heartbeat(101), heartbeat(102)], [1, 2, 3]),
+        ([heartbeat(1), heartbeat(2, 70), heartbeat(3)], [2]),
+        ([heartbeat(1), heartbeat(2), heartbeat(3, cluster="c2")], [3]),
+    ],
+)
+def test_each_broker_without_a_recent_heartbeat_is_named(values, lacking):
+    findings = list(judge_plugin(values, {"c1": {node: f"b{node}:9092" for node in (1, 2, 3)}}, NOON))
+    failures = [each.message.split(" has ")[0] for each in findings if each.status == "failed"]
+    assert failures == [f"Broker {node} (b{node}:9092)" for node in lacking]
+    assert len(findings) == max(1, len(lacking))
+
+
+def test_a_log_that_is_not_the_plugin_s_needs_no_heartbeats():
+    assert [*judge_plugin([READ, WRITE, b"junk"], {"c1": {1: "b1:9092"}}, NOON)] == []
 
 
 @pytest.mark.parametrize(
