@@ -12,6 +12,10 @@ from confluent_kafka import Consumer
 from demo import scenario
 from demo.clients import sign_in
 from demo.local.process import LOOPBACK, ROOT, free_port
+from kafka_lineage.kafka.inspector import Inspector
+from kafka_lineage.kafka.security import Connection
+from kafka_lineage.kafka.security.properties import read_properties
+from kafka_lineage.sources.audit.dialects import read_checks
 
 
 class LocalDemo:
@@ -50,6 +54,13 @@ class LocalDemo:
 
     def graph(self, **parameters):
         return httpx.get(f"{self.url}/api/v1/graph", params=parameters, timeout=60).raise_for_status().json()
+
+    def audit_log(self):
+        """The check in each event so far that names a principal. Reading them is itself logged, as ours."""
+        properties = read_properties(self.folder / f"kafka/{scenario.LINEAGE_USER}.properties")
+        inspector, partition = Inspector(Connection.of(None, properties), "data-lineage-api"), (scenario.AUDIT_TOPIC, 0)
+        messages = inspector.read(*partition, 0, inspector.ends([partition])[partition])
+        return [check for message in messages for check in read_checks(message.value()) if check.principal]
 
     def delete_connector(self, name):
         httpx.delete(self._connector(name), timeout=60).raise_for_status()

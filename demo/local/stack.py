@@ -64,7 +64,11 @@ class Stack:
             plugin=True,
             cluster_id=CLUSTER_ID,
             port=layout.ports["kafka"],
-            properties={"lineage.audit.topic.partitions": 1, "log.retention.hours": 24},
+            properties={
+                "lineage.audit.topic.partitions": 1,
+                "lineage.audit.services.principal": f"User:{scenario.LINEAGE_USER}",
+                "log.retention.hours": 24,
+            },
             detach=True,
         )
         self._connect = ConnectWorker(

@@ -101,6 +101,19 @@ def test_a_second_start_starts_nothing_and_brings_the_sink_back(demo):
     wait_for(lambda: seen_flows(demo.url) >= scenario.LOCAL_FLOWS, "the sink's flow")
 
 
+def test_under_a_tenth_of_the_audit_events_are_ours(demo):
+    def ours(checks):
+        return [check for check in checks if check.principal == f"User:{scenario.LINEAGE_USER}"]
+
+    # Our repeats are sent when their minute ends, so a shorter run would flatter us.
+    started = min(check.time for check in ours(demo.audit_log())) / 1000
+    time.sleep(max(0, started + 66 - time.time()))
+    checks = demo.audit_log()
+    print(f"{len(ours(checks))} of {len(checks)} events are ours")
+    assert any(check.count > 1 for check in ours(checks))
+    assert len(ours(checks)) < len(checks) / 10
+
+
 def test_a_start_after_a_crash_starts_afresh_on_the_same_data(demo):
     before, first_seen = demo.pids(), {node["id"]: node["first_seen"] for node in demo.graph()["nodes"]}
     os.kill(before["kafka"], signal.SIGKILL)

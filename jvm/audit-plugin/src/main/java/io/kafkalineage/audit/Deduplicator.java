@@ -3,6 +3,7 @@ package io.kafkalineage.audit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 
 /**
  * Passes a check on when it is first seen, and counts its repeats until {@link #release}.
@@ -16,8 +17,14 @@ final class Deduplicator {
     private final Map<Client, Tallies> clients = new ConcurrentHashMap<>();
     private final Backlog backlog;
     private final Budget budget;
+    private final Services services;
 
     Deduplicator(Backlog backlog, long bytes) {
+        this(backlog, bytes, Services.NONE);
+    }
+
+    Deduplicator(Backlog backlog, long bytes, Services services) {
+        this.services = services;
         this.backlog = backlog;
         this.budget = new Budget(bytes);
     }
@@ -36,6 +43,17 @@ final class Deduplicator {
     /** Passes on all held repeats, and forgets the checks that have not come since the last call. */
     void release() {
         clients.values().forEach(tallies -> tallies.release(false));
+    }
+
+    /** The same, but the repeats of kafka-lineage's own services are held until their minute is over. */
+    void releaseDue(long now) {
+        clients.forEach((client, tallies) -> {
+            if (services.include(client)) {
+                tallies.releaseBefore(now - now % MINUTE);
+            } else {
+                tallies.release(false);
+            }
+        });
     }
 
     /** Passes on one client's held repeats, and takes its next checks as first occurrences. */
@@ -58,8 +76,13 @@ final class Deduplicator {
         long repeats;
         long since;
         long last;
+        long seen;
         int correlationId;
         boolean recent = true;
+
+        RepeatCount(long seen) {
+            this.seen = seen;
+        }
     }
 
     private final class Tallies {
@@ -76,7 +99,7 @@ final class Deduplicator {
             RepeatCount count = byCheck.get(check);
             if (count == null) {
                 if (!retired && budget.take(check.bytes())) {
-                    byCheck.put(check, new RepeatCount());
+                    byCheck.put(check, new RepeatCount(now));
                 }
                 return false;
             }
@@ -89,15 +112,31 @@ final class Deduplicator {
             count.correlationId = correlationId;
             count.repeats++;
             count.recent = true;
+            count.seen = now;
             return true;
         }
 
         synchronized void release(boolean forgetAll) {
-            byCheck.entrySet().removeIf(entry -> {
-                RepeatCount count = entry.getValue();
-                pass(entry.getKey(), count);
+            sweep((check, count) -> {
+                pass(check, count);
                 boolean forget = forgetAll || !count.recent;
                 count.recent = false;
+                return forget;
+            });
+        }
+
+        synchronized void releaseBefore(long minute) {
+            sweep((check, count) -> {
+                if (count.seen < minute) {
+                    pass(check, count);
+                }
+                return count.seen < minute - MINUTE;
+            });
+        }
+
+        private void sweep(BiPredicate<Check, RepeatCount> forgets) {
+            byCheck.entrySet().removeIf(entry -> {
+                boolean forget = forgets.test(entry.getKey(), entry.getValue());
                 if (forget) {
                     budget.giveBack(entry.getKey().bytes());
                 }

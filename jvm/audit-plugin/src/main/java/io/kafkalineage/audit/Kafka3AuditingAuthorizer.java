@@ -58,8 +58,9 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
         recording = new Switch(Settings.enabled(config), System::currentTimeMillis);
         role = new Role(config);
         backlog = new Backlog(settings.memoryBytes() / 2);
-        deduplicator = new Deduplicator(backlog, settings.memoryBytes() / 2);
-        recorder = new Recorder(deduplicator, settings.topic(), settings.principals(), System::currentTimeMillis);
+        deduplicator = new Deduplicator(backlog, settings.memoryBytes() / 2, settings.services());
+        recorder = new Recorder(
+                deduplicator, settings.topic(), settings.principals(), settings.services(), System::currentTimeMillis);
     }
 
     /** By name, as older Kafkas lack it. StandardAuthorizer fails each request unless it is given metrics. */

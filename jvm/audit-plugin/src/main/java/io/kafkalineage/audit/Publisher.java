@@ -2,6 +2,7 @@ package io.kafkalineage.audit;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -10,6 +11,7 @@ final class Publisher {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     private static final long POLL_MILLIS = 100;
     private static final long RETRY_MILLIS = 1_000;
+    private static final long SIGN_IN_RETRY_MILLIS = 30_000;
     private static final long CLOSE_MILLIS = 2_000;
 
     private final Settings settings;
@@ -89,6 +91,10 @@ final class Publisher {
             throw e;
         } catch (Exception | LinkageError e) {
             complain("Audit events cannot be written, and wait in memory: " + e);
+            if (e.getCause() instanceof AuthenticationException && !last) {
+                // Each try puts a failed sign-in, and the client's whole configuration, in the brokers' logs.
+                Thread.sleep(SIGN_IN_RETRY_MILLIS);
+            }
             return false;
         }
     }
@@ -100,8 +106,11 @@ final class Publisher {
         sink.prepare();
         // First, to make room for what is released.
         sendBacklog();
-        if (last || folding.due()) {
+        if (last) {
             deduplicator.release();
+            sendBacklog();
+        } else if (folding.due()) {
+            deduplicator.releaseDue(System.currentTimeMillis());
             sendBacklog();
         }
         if (!sendFailed) {

@@ -22,12 +22,15 @@ final class Recorder {
     private final Deduplicator deduplicator;
     private final String auditTopic;
     private final Set<String> ownPrincipals;
+    private final Services services;
     private final LongSupplier clock;
 
-    Recorder(Deduplicator deduplicator, String auditTopic, Set<String> ownPrincipals, LongSupplier clock) {
+    Recorder(Deduplicator deduplicator, String auditTopic, Set<String> ownPrincipals, Services services,
+            LongSupplier clock) {
         this.deduplicator = deduplicator;
         this.auditTopic = auditTopic;
         this.ownPrincipals = ownPrincipals;
+        this.services = services;
         this.clock = clock;
     }
 
@@ -43,7 +46,7 @@ final class Recorder {
             boolean granted = outcomes.next() == AuthorizationResult.ALLOWED;
             Check check = pair(request, api, action, granted);
             boolean logged = granted ? action.logIfAllowed() : action.logIfDenied();
-            if (logged && !isBetweenBrokers(check) && !isOwn(client, check)) {
+            if (logged && !isBetweenBrokers(check) && !isOwn(client, check) && !services.arePolling(client, check)) {
                 add(client, check, request.correlationId(), now);
             }
         }

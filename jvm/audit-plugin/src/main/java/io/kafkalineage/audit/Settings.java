@@ -22,6 +22,7 @@ record Settings(
         int partitions,
         short replicas,
         Set<String> principals,
+        Services services,
         long foldMillis,
         long heartbeatMillis,
         long memoryBytes,
@@ -35,6 +36,7 @@ record Settings(
     private static final String PARTITIONS = PREFIX + "topic.partitions";
     private static final String REPLICAS = PREFIX + "topic.replicas";
     private static final String PRINCIPAL = PREFIX + "principal";
+    private static final String SERVICES = PREFIX + "services.principal";
     private static final String FOLD = PREFIX + "fold.ms";
     private static final String HEARTBEAT = PREFIX + "heartbeat.ms";
     private static final String MEMORY = PREFIX + "memory.bytes";
@@ -48,6 +50,7 @@ record Settings(
             .define(PARTITIONS, Type.INT, 6, atLeast(1), MEDIUM, "")
             .define(REPLICAS, Type.SHORT, (short) -1, atLeast(-1), MEDIUM, "")
             .define(PRINCIPAL, Type.STRING, null, MEDIUM, "")
+            .define(SERVICES, Type.STRING, null, MEDIUM, "")
             .define(FOLD, Type.LONG, 5_000L, between(100, 60_000), MEDIUM, "")
             .define(HEARTBEAT, Type.LONG, 10_000L, between(100, 30_000), MEDIUM, "")
             .define(MEMORY, Type.LONG, 64L << 20, atLeast(4096), MEDIUM, "");
@@ -75,6 +78,7 @@ record Settings(
                 (int) values.get(PARTITIONS),
                 (short) values.get(REPLICAS),
                 principals == null ? Set.of() : split(principals.toString()),
+                values.get(SERVICES) == null ? Services.NONE : new Services(split((String) values.get(SERVICES))),
                 (long) values.get(FOLD),
                 (long) values.get(HEARTBEAT),
                 (long) values.get(MEMORY),

@@ -18,9 +18,11 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.requests.RequestContext;
 import org.apache.kafka.server.authorizer.Action;
+import org.apache.kafka.server.authorizer.AuthorizationResult;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,8 +30,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class RecorderTest {
     private final Backlog backlog = new Backlog(1 << 20);
-    private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20);
-    private final Recorder recorder = new Recorder(deduplicator, "audit", Set.of("User:broker"), () -> 1000);
+    private final Services services = new Services(Set.of("User:lineage"));
+    private final Deduplicator deduplicator = new Deduplicator(backlog, 1 << 20, services);
+    private long now = 1000;
+    private final Recorder recorder = new Recorder(deduplicator, "audit", Set.of("User:broker"), services, () -> now);
 
     private void grant(RequestContext request, Action action) {
         recorder.record(request, List.of(action), List.of(ALLOWED));
@@ -101,6 +105,39 @@ class RecorderTest {
     void onlyItsOwnWritesArePassedOver(String user, String clientId, String topic, int logged) {
         grant(request(ApiKeys.PRODUCE, user, clientId), action(WRITE, TOPIC, topic));
         assertEquals(logged, backlog.size());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "lineage, data-lineage-admin, DESCRIBE, ALLOWED, 0",
+        "lineage, data-lineage,       DESCRIBE, ALLOWED, 0",
+        "lineage, data-lineage-admin, DESCRIBE, DENIED,  1",
+        "lineage, data-lineage-admin, READ,     ALLOWED, 1",
+        "lineage, data-lineage-admin, WRITE,    ALLOWED, 1",
+        "lineage, data-lineages,      DESCRIBE, ALLOWED, 1",
+        "lineage, rdkafka,            DESCRIBE, ALLOWED, 1",
+        "alice,   data-lineage-admin, DESCRIBE, ALLOWED, 1",
+    })
+    void onlyThePollingOfOurServicesIsPassedOver(
+            String user, String clientId, AclOperation operation, AuthorizationResult result, int logged) {
+        var request = request(ApiKeys.OFFSET_FETCH, user, clientId);
+        recorder.record(request, List.of(action(operation, TOPIC, "orders")), List.of(result));
+        assertEquals(logged, backlog.size());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"lineage, 4", "alice, 37"})
+    void ourServicesRepeatsAreSentOnceAMinuteAndAllAreCounted(String user, int sent) throws Exception {
+        for (now = 0; now < 180_000; now += 1000) {
+            grant(request(ApiKeys.FETCH, user, "data-lineage-forwarder"), action(READ, TOPIC, "audit"));
+            if (now % 5000 == 4000) {
+                deduplicator.releaseDue(now);
+            }
+        }
+        deduplicator.releaseDue(now);
+        List<Event> events = drain(backlog);
+        assertEquals(sent, events.size());
+        assertEquals(180, events.stream().mapToLong(Event::checks).sum());
     }
 
     @Test
