@@ -1,4 +1,4 @@
-"""Applies seeded faults to two of each service on a real broker, and checks that nothing was lost (Linux only)."""
+"""Applies seeded faults to two of each service on three real brokers, and checks that nothing was lost (Linux only)."""
 
 import argparse
 import math
@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from testbed.brokers import new_broker
+from testbed.cluster import LINEAGE, Cluster
 from testbed.faults import FaultSuite
 from testbed.pipeline import Pipeline
 
@@ -24,8 +24,8 @@ def main() -> None:
     started = time.monotonic()
     with (
         tempfile.TemporaryDirectory() as name,
-        new_broker(Path(name) / "broker") as broker,
-        Pipeline(broker, arguments.keep or Path(name)) as pipeline,
+        Cluster(arguments.keep or Path(name)) as cluster,
+        Pipeline(cluster, arguments.keep or Path(name), user=LINEAGE) as pipeline,
         FaultSuite(pipeline, arguments.seed) as suite,
     ):
         while suite.applied.total() < arguments.faults and time.monotonic() - started < arguments.seconds:
@@ -37,8 +37,9 @@ def main() -> None:
     print("\n| Fault | Times |\n|---|---:|")
     for fault, times in sorted(suite.applied.items()):
         print(f"| {fault.replace('_', ' ')} | {times} |")
+    print(f"\nA partition changed its leader {suite.leader_changes} times while a broker was away.")
     print(
-        f"\nNothing lost in {suite.applied.total()} faults (seed {arguments.seed}, {time.monotonic() - started:.0f} s)."
+        f"Nothing lost in {suite.applied.total()} faults (seed {arguments.seed}, {time.monotonic() - started:.0f} s)."
     )
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from confluent_kafka import KafkaException
+from confluent_kafka.admin import AdminClient
 
 from demo import scenario
 from demo.local.broker import Broker
@@ -96,13 +97,14 @@ class Cluster:
         return self.brokers[0].admin_config() | {"bootstrap.servers": self._internal}
 
     def admin(self):
-        return self._any_broker().admin()
+        return AdminClient(self.admin_config() | {"log_level": 0})
 
     def create_topics(self, *names, **options):
         self._any_broker().create_topics(*names, **options)
 
     def grant(self, grants):
-        create_acls(self.admin(), grants)
+        admin = self.admin()
+        create_acls(admin, grants)
 
     def leader(self, topic, partition=0):
         def find():
@@ -116,21 +118,21 @@ class Cluster:
         topics = wait_for(self._metadata, "the cluster's metadata").topics
         return {(name, each.id): each.leader for name, topic in topics.items() for each in topic.partitions.values()}
 
-    def wait_until_in_sync(self):
+    def is_in_sync(self):
         """What an operator waits for before stopping the next broker."""
+        found = all(broker.ready for broker in self.brokers) and self._metadata()
+        if not found or len(found.brokers) < len(self.brokers):
+            return False
+        partitions = (each for topic in found.topics.values() for each in topic.partitions.values())
+        return all(len(each.isrs) == len(each.replicas) for each in partitions)
 
-        def is_in_sync():
-            found = self._metadata()
-            partitions = [each for topic in found.topics.values() for each in topic.partitions.values()] if found else []
-            return found and len(found.brokers) == 3 and all(len(p.isrs) == len(p.replicas) for p in partitions)
-
-        wait_for(is_in_sync, "every replica to be in sync", interval=0.5)
+    def wait_until_in_sync(self):
+        wait_for(self.is_in_sync, "every replica to be in sync", interval=0.5)
 
     def _any_broker(self):
         return next(broker for broker in self.brokers if broker.running and broker.ready)
 
     def _metadata(self):
-        admin = self.admin()
         with suppress(KafkaException):
-            return admin.list_topics(timeout=5)
+            return self.admin().list_topics(timeout=2)
         return None

@@ -8,14 +8,17 @@ import socket
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 from kafka_lineage.clock import now
-from kafka_lineage.kafka.topics import fact_topics
+from kafka_lineage.kafka.topics import changelog_topic, fact_topics
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.times import DAY
 from testbed.audit_load import CLUSTER, Load, event
+from testbed.cluster import Cluster
 
 FAULTS = {
     "kill_forwarder": 4,
@@ -37,6 +40,12 @@ FAULTS = {
 }
 
 
+class _Outage(NamedTuple):
+    until: float
+    end: Callable[[], None]
+    leaders: dict
+
+
 def outline(graph):
     """The generated cluster's nodes and edges, less what depends on the moment of asking."""
     nodes = {node["id"]: (node["type"], node["name"]) for node in graph["nodes"] if node["namespace"] == CLUSTER}
@@ -45,7 +54,10 @@ def outline(graph):
 
 
 class FaultSuite:
-    """Services that end are started again, as a supervisor would. One API's Connect collector never gets an answer."""
+    """Services that end are started again, as a supervisor would. One API's Connect collector never gets an answer.
+
+    On a `Cluster`, one broker at a time is away, and the other faults go on meanwhile.
+    """
 
     def __init__(self, pipeline, seed):
         self.pipeline = pipeline
@@ -55,6 +67,8 @@ class FaultSuite:
         self._sending = threading.Lock()
         self._ended = threading.Event()
         self._frozen = {}
+        self._outage = None
+        self.leader_changes = 0
         self._stack = ExitStack()
 
     def __enter__(self):
@@ -86,6 +100,7 @@ class FaultSuite:
         """Every fact and count is as with no fault, both APIs serve that graph, and every service says it is ready."""
         with self._sending:
             self.pipeline.wait(lambda: self._tend() or not self._frozen)
+            self._wait_for_brokers()
             assert self.pipeline.producer.flush(120) == 0
             self.pipeline.settle(meanwhile=self._tend)
             for api in self._services("api"):
@@ -115,6 +130,10 @@ class FaultSuite:
             self.pipeline.send(events, wait=False, run=10)
 
     def _tend(self):
+        if self._outage and time.monotonic() > self._outage.until:
+            outage, self._outage = self._outage, None
+            self.leader_changes += len(self.pipeline.broker.leaders().items() - outage.leaders.items())
+            outage.end()
         for service in self.pipeline.services:
             if service in self._frozen and time.monotonic() > self._frozen[service]:
                 del self._frozen[service]
@@ -161,13 +180,32 @@ class FaultSuite:
         self._frozen[service] = time.monotonic() + session + self._random.uniform(2, 6)
 
     def _restart_broker(self):
-        self.pipeline.broker.stop(grace=self._random.choice([0, 30]))
-        self.pipeline.broker.start()
+        grace = self._random.choice([0, 30])
+        self._interrupt_broker(lambda broker: broker.stop(grace), lambda broker: broker.launch(), (0, 0), (10, 14))
 
     def _pause_broker(self):
-        self.pipeline.broker.pause()
-        time.sleep(self._random.uniform(1, 6))
-        self.pipeline.broker.resume()
+        """On a cluster, often past its session, so that it wakes believing that it still leads."""
+        self._interrupt_broker(lambda broker: broker.pause(), lambda broker: broker.resume(), (1, 6), (6, 14))
+
+    def _interrupt_broker(self, begin, end, seconds_alone, seconds_in_cluster):
+        kafka, settings = self.pipeline.broker, self.pipeline.settings
+        if not isinstance(kafka, Cluster):
+            begin(kafka)
+            time.sleep(self._random.uniform(*seconds_alone))
+            end(kafka)
+            self.pipeline.wait(lambda: kafka.ready)
+            return
+        self._wait_for_brokers()
+        topics = [self.pipeline.audit_topic, *fact_topics(settings), changelog_topic(settings), "__consumer_offsets"]
+        leaders, victim = kafka.leaders(), kafka.leader(self._random.choice(topics), self._random.randrange(3))
+        begin(victim)
+        self._outage = _Outage(
+            time.monotonic() + self._random.uniform(*seconds_in_cluster), lambda: end(victim), leaders
+        )
+
+    def _wait_for_brokers(self):
+        if isinstance(kafka := self.pipeline.broker, Cluster):
+            self.pipeline.wait(lambda: self._tend() or (not self._outage and kafka.is_in_sync()), pause=0.5)
 
     def _aggregator_files(self):
         """Those of an aggregator that runs on, or was stopped, or was killed."""
