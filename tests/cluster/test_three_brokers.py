@@ -48,17 +48,20 @@ def assert_nothing_is_lost(shop, visits):
 
 
 def test_a_rollout_blocks_the_gate_and_names_the_brokers_that_lack_the_plugin(shop):
+    restarts = []
     for done, broker in enumerate(shop.cluster.brokers):
         lacking = [1, 2, 3][done:]
         assert named_by_doctor(shop) == lacking
         shop.pipeline.wait(lambda: named_by_gate(shop) == lacking, 30, lambda: shop.gate("legacy"))  # noqa: B023
         broker.plugin = True
         shop.restart(broker)
-        if not done:
-            shop.since = format_time(now())
+        shop.since = format_time(now())
+        restarts.append(shop.since)
     assert shop.doctor() == (0, [])
-    assert {2, 3} <= set(named_by_gate(shop))
-    shop.since = format_time(now())
+    # A period that reaches back into the rollout stays blocked.
+    shop.since = restarts[0]
+    assert named_by_gate(shop) == [2, 3]
+    shop.since = restarts[-1]
     assert_only_the_unused_topic_passes(shop)
 
 

@@ -10,12 +10,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from confluent_kafka import Consumer, KafkaException, Producer, ShareConsumer
 
 from demo.scenario import AUDIT_TOPIC, Grant
+from kafka_lineage.clock import now
 from kafka_lineage.facts import Action
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.security import Connection
 from kafka_lineage.kafka.topics import client_name
+from kafka_lineage.times import format_time
 from testbed.audit_load import event
-from testbed.cluster import CONTROLLER_ID, LINEAGE, Cluster
+from testbed.cluster import LINEAGE, Cluster
 from testbed.pipeline import Pipeline
 
 QUIET = {"log_level": 0}
@@ -31,7 +33,7 @@ class Shop:
 
     @classmethod
     @contextmanager
-    def open(cls, folder, plugin_on=(CONTROLLER_ID,)):
+    def open(cls, folder, plugin_on):
         users = {grant.user: "secret" for grant in _GRANTS}
         with ExitStack() as stack:
             cluster = stack.enter_context(Cluster(folder, users=users, plugin_on=plugin_on))
@@ -44,12 +46,13 @@ class Shop:
             stack.enter_context(repeating(shop._trade(stack), 0.3))
             shop.pipeline.wait(lambda: all(service.passes() for service in shop.pipeline.services))
             shop.pipeline.wait(lambda: shop.api.get("/api/v1/impact", node="topic:legacy").is_success)
+            shop.since = format_time(now())
             yield shop
 
     def __init__(self, cluster, pipeline):
         self.cluster, self.pipeline = cluster, pipeline
         *_, self.api = [pipeline.start(role) for role in ("forwarder", "aggregator", "api")]
-        self.since = "1h"
+        self.since = None
         """The period that the gate is asked about."""
 
     def _trade(self, stack):
