@@ -20,7 +20,8 @@ __all__ = [
 ]
 
 # It says "Sending username and password in the clear" at each connection, and we make several for each question.
-# With no handler at all, as in a command or a notebook, Python would print every one.
+logging.getLogger("aiokafka.conn").addFilter(lambda record: "password in the clear" not in str(record.msg))
+# With no handler at all, as in a command, Python would also print each failure that we report in our own words.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 
 
