@@ -41,7 +41,7 @@ def test_the_plan_denies_undoes_and_deletes_its_own_topic_only(start_broker):
             "orders.v1", b"{}", timestamp=1_700_000_000_000, on_delivery=lambda error, _: errors.append(error)
         )
         producer.flush(30)
-        return errors == [None]
+        return errors[0] is None
 
     assert may_write()
     answer = retire()
