@@ -41,6 +41,7 @@ class LocalDemo:
 
     def __enter__(self):
         self.progress = self.start()
+        self.ready_at = time.time_ns() // 1_000_000
         return self
 
     def __exit__(self, *_):

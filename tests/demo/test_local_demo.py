@@ -105,11 +105,10 @@ def test_under_a_tenth_of_the_audit_events_are_ours(demo):
     def ours(checks):
         return [check for check in checks if check.principal == f"User:{scenario.LINEAGE_USER}"]
 
-    # Our repeats are sent when their minute ends, so a shorter run would flatter us.
-    started = min(check.time for check in ours(demo.audit_log())) / 1000
-    time.sleep(max(0, started + 66 - time.time()))
-    checks = demo.audit_log()
-    print(f"{len(ours(checks))} of {len(checks)} events are ours")
+    # One whole minute, as our repeats are sent when theirs ends. Making our topics and joining come before it.
+    start = demo.ready_at
+    time.sleep(max(0, start / 1000 + 66 - time.time()))
+    checks = [check for check in demo.audit_log() if start <= check.time < start + 60_000]
     assert any(check.count > 1 for check in ours(checks))
     assert len(ours(checks)) < len(checks) / 10
 
