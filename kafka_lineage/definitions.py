@@ -1,7 +1,7 @@
 """How formats tell the graph what their statements mean.
 
-An interpreter runs each time a graph is made, so a better one also corrects the past. It gives one `Definition` or
-`Description` for each period in which something held.
+An interpreter runs again whenever something that it read changes, and at each start, so a better one also corrects
+the past. It gives one `Definition` or `Description` for each period in which something held.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -165,6 +165,8 @@ class Alias:
     other: Ref
     doubt: str | None = None
     """If set, they stay two nodes, and this is why data in `other` may now be in `ref`."""
+    to_table: bool = False
+    """Whether `other` is a table's name. Of two that each name the other, the table's name is the better one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +198,9 @@ class GraphContext(Protocol):
     def fields(self, ref: Ref) -> tuple[Field, ...]:
         """Its newest known fields."""
 
+
+Part = tuple[str, ...]
+"""Names some of a source's facts, such as one job's, that its interpreter can read without listing the others."""
 
 Interpreter = Callable[[FactSet, GraphContext], Iterable[Finding]]
 """Must give the same findings whatever the order of the facts, and turn what it cannot read into a note."""

@@ -1,11 +1,13 @@
 """All the facts known, merged."""
 
 import copy
+import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kafka_lineage.facts.activity import Action, Activity, ActivityDelta, ActivityKey
 from kafka_lineage.facts.history import DAYS_KEPT
+from kafka_lineage.facts.journal import Journal
 from kafka_lineage.facts.statement import Gauge, GaugeKey, Statement, StatementKey
 from kafka_lineage.times import DAY
 
@@ -58,27 +60,38 @@ class FactSet:
         self.revision = 0
         """Rises with every change."""
         self.shape = 0
-        """Rises when a graph made earlier is out of date. Repeats and gauges reach it by themselves."""
-        self.copied: set[FactKey] = set()
-        """The facts that a graph does not hold as they are, so that even their repeats change its shape."""
+        """Rises when an activity comes, a statement changes, or a fact goes."""
+        self._journals: list[weakref.ref[Journal[FactKey]]] = []
         self.add_all(facts)
 
     def add(self, update: Fact | ActivityDelta) -> Fact | None:
         """Gives the merged fact if it changed."""
         index = self._index_of(update.key)
         known = index.get(update.key)
+        instances = known.instances if isinstance(known, Activity) else None
         fact, changed = combine(known, update)
         if not changed:
             return None
-        index[update.key] = fact
+        index[fact.key] = fact
         self.revision += 1
-        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None) or fact.key in self.copied:
+        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
             self.shape += 1
+        for follower in self._journals:
+            if (journal := follower()) is None:
+                continue
+            if known is None or isinstance(fact, Statement):
+                journal.news.setdefault(fact.key, False)
+            elif isinstance(fact, Activity) and instances is not None and instances.keys() != fact.instances.keys():
+                journal.repeats[fact.key] = True
+            else:
+                journal.repeats.setdefault(fact.key, False)
         return fact
 
-    def put(self, fact: Fact) -> None:
-        """Holds this very object, in place of any other with its key."""
-        self._index_of(fact.key)[fact.key] = fact
+    def follow(self) -> Journal[FactKey]:
+        """A journal of the changes from now on, which is kept for as long as the caller holds it."""
+        journal: Journal[FactKey] = Journal()
+        self._journals = [*(follower for follower in self._journals if follower()), weakref.ref(journal)]
+        return journal
 
     def add_all(self, updates: Iterable[Fact | ActivityDelta]) -> None:
         for update in updates:
@@ -92,6 +105,9 @@ class FactSet:
         if self._index_of(key).pop(key, None) is not None:
             self.revision += 1
             self.shape += 1
+            for follower in self._journals:
+                if journal := follower():
+                    journal.news[key] = True
 
     def activities(self, *actions: Action) -> list[Activity]:
         """Those of the given actions, or all."""

@@ -1,104 +1,136 @@
-"""Makes the graph from the facts. The same facts give the same graph, in whatever order they came."""
+"""Makes the graph from the facts, and patches it as they change. The same facts give the same graph, in any order."""
 
-from operator import attrgetter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from kafka_lineage.config import Config, GraphSettings
-from kafka_lineage.facts import Action, Activity, FactSet
-from kafka_lineage.graph import datasets, doubts, flows, labels
-from kafka_lineage.graph.clusters import SCHEME, brokers_in
-from kafka_lineage.graph.damage import damage_notices
-from kafka_lineage.graph.declarations import Declarations
-from kafka_lineage.graph.groups import listed_groups
-from kafka_lineage.graph.internals import mark_internals
-from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
-from kafka_lineage.graph.permissions import add_permissions
-from kafka_lineage.graph.processes import add_processes, identity_id
+from kafka_lineage.facts import Action, ActivityKey, FactKey, FactSet, StatementKey
+from kafka_lineage.facts.journal import take
+from kafka_lineage.facts.withdrawals import WITHDRAWALS
+from kafka_lineage.graph import applications, datasets, declarations, doubts, internals, placement, processes, topics
+from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.graph.editor import Patch
+from kafka_lineage.graph.labels import STORED_LABELS
+from kafka_lineage.graph.model import LineageGraph
+from kafka_lineage.graph.predictions import Predictions
 from kafka_lineage.graph.recreations import end_flows_of_old_topics
-from kafka_lineage.identity.application import EvidenceRank, IdentityKey
-from kafka_lineage.identity.joining import name_clients
-from kafka_lineage.identity.observed import CLIENT_ACTIONS
-from kafka_lineage.pacing import paced
+from kafka_lineage.graph.tables import Tables
+from kafka_lineage.graph.work import Signal, Step, Work
+from kafka_lineage.sources.admin.statements import CLUSTERS
+from kafka_lineage.sources.registry import SOURCES
 
 
-def build_graph(
-    facts: FactSet, config: Config, graph_settings: GraphSettings, permissions: bool = False
-) -> LineageGraph:
-    graph = LineageGraph(facts, config, graph_settings)
-    activities: dict[str, list[Activity]] = {}
-    for fact in paced(graph.shown.activities(*CLIENT_ACTIONS)):
-        activities.setdefault(graph.clusters.of_audit(fact.key.cluster), []).append(fact)
-    audited = {graph.clusters.of_audit(f.key.cluster) for f in facts.activities(Action.FEED) if f.key.group == "reads"}
-    groups = {
-        cluster: {
-            name: group for name, group in sorted(listed.items()) if flows.worth_listing(name, cluster in audited)
+class NeedsRebuild(Exception):
+    """The graph cannot be patched any more, so a new one must be built."""
+
+
+def build_graph(facts: FactSet, config: Config, graph_settings: GraphSettings) -> LineageGraph:
+    return GraphBuilder(facts, config, graph_settings).graph
+
+
+class GraphBuilder:
+    """Keeps one graph in step with the facts. Its first build is a patch in which every fact is news."""
+
+    def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
+        self.journal = facts.follow()
+        self.graph = LineageGraph(facts, config, graph_settings)
+        self._work = Work()
+        self._tables = Tables(self._work, self.graph)
+        self._add_steps_beside_the_graph()
+        self._steps_beside = len(self._work.steps)
+        self._add_steps_in_the_graph()
+        self._tables.inputs.file((fact.key, fact) for fact in self.graph.shown)
+        self._work.run(self._steps_beside)
+        self.apply()
+
+    def prepare(self, repeats: bool = True) -> None:
+        """Works out what the journal means. This leaves the graph alone, so questions may be asked meanwhile."""
+        facts, shown, tables = self.graph.facts, self.graph.shown, self._tables
+        news, repeated = take(self.journal.news), take(self.journal.repeats) if repeats else {}
+        if any(map(_names_clusters, news)) and not Clusters(facts, self.graph.config).same_as(tables.listed_clusters):
+            raise NeedsRebuild
+        if any(isinstance(key, StatementKey) and key.aspect == WITHDRAWALS.name for key in news):
+            raise NeedsRebuild
+        activities = {
+            k: others for k, others in repeated.items() if isinstance(k, ActivityKey) and not shown.is_rewritten(k)
         }
-        for cluster, listed in listed_groups(graph.shown).items()
-    }
-    applications = {
-        cluster: name_clients(
-            activities.get(cluster, ()),
-            graph.clusters.names(cluster),
-            config,
-            graph_settings,
-            [group.application(name) for name, group in groups.get(cluster, {}).items()],
-        )
-        for cluster in sorted({*activities, *groups})
-    }
-    declarations = Declarations(graph, applications, groups)
+        found = {key: shown.get(key) for key in (*news, *(key for key in repeated if key not in activities))}
+        self._work.trusts_equality = not any(went and found[key] for key, went in news.items())
+        tables.editor.patch = Patch(repeats=activities, kinds=tables.inputs.file(found.items()))
+        tables.inputs.repeat(activities)
+        self._work.run(self._steps_beside)
 
-    flows.add_data_nodes(graph, declarations)
-    add_processes(graph, applications, declarations)
-    processes = [(node, node.application) for node in graph.nodes if node.application]
-    for node, application in paced(processes):
-        flows.add_observed(graph, node, application)
-    for node in [node for node in graph.nodes if node.definitions]:
-        flows.add_declared(graph, node)
-    for cluster, listed in groups.items():
-        for name, group in listed.items():
-            flows.add_listed(
-                graph, cluster, graph.by_id[identity_id(cluster, IdentityKey(EvidenceRank.GROUP, name))], group
-            )
+    def apply(self) -> Patch:
+        """Changes the graph as prepared. Nothing may read it meanwhile."""
+        graph, tables = self.graph, self._tables
+        graph.clusters = tables.clusters
+        self._work.run()
+        tables.editor.sort_edges()
+        graph.notices = [*tables.notices.rows.get(None, ()), *tables.inputs.damage]
+        graph.overflowing = set(tables.overflowing.rows)
+        return Patch() if tables.editor.patch is None else tables.editor.patch
 
-    end_flows_of_old_topics(graph)
-    doubts.add_unattributed_reads(graph, processes)
-    mark_internals(graph, processes)
-    doubts.add_shared_principals(graph, processes)
-    doubts.add_mirror_doubts(graph, processes)
-    doubts.add_namesake_doubts(graph)
-    datasets.add_dataset_doubts(graph, declarations.aliases)
-    datasets.add_predicted_topics(graph)
-    if permissions:
-        add_permissions(graph)
-    _keep_former_ids(graph)
-    _apply_labels(graph)
-    graph.notices += damage_notices(facts)
-    # So that of two equally short paths, the same is given whichever fact came first.
-    for node in paced(graph.nodes):
-        node.sources, node.targets = _in_order(node.sources), _in_order(node.targets)
-    return graph
+    def dismantle(self) -> None:
+        """Frees its memory at once, without waiting for the cycle collector."""
+        self.graph.dismantle()
+        self._work.dismantle()
+        vars(self._tables).clear()
+
+    def _step(self, function: Callable[[Tables, Any], None], *signals: Signal[Any]) -> Step[Any]:
+        return self._work.step(partial(function, self._tables), *signals)
+
+    def _add_steps_beside_the_graph(self) -> None:
+        step, tables, inputs = self._step, self._tables, self._tables.inputs
+        step(applications.identify_account, inputs.accounts)
+        step(applications.identify_group, inputs.groups)
+        step(applications.join_linked, tables.holders)
+        step(topics.gather_events, inputs.topic_events)
+        for turn, source in enumerate(SOURCES):
+            if source.part_of:
+                step(partial(declarations.interpret, turn), inputs.parts[turn])
+            else:
+                step(partial(declarations.interpret, turn)).due[()] = None
+        step(declarations.interpret_with_later_topics, tables.predicting)
+        step(declarations.note_forgotten).due[None] = None
+        step(declarations.learn_brokers).due[None] = None
+        step(datasets.link_alias, tables.aliases)
+        step(datasets.name_datasets, tables.spellings, tables.links)
+        step(datasets.doubt_namesakes, tables.keys_of_group)
+        step(datasets.doubt_patterns, tables.patterns)
+        step(datasets.doubt_alias, tables.aliases)
+        step(topics.gather_descriptions, tables.descriptions)
+        step(topics.keep_former_ids, tables.topics_by_brokers)
+        step(processes.define_process, tables.definitions)
+        step(processes.name_process, tables.applications, tables.claimants)
+        step(processes.assign_listed_group, tables.listed_groups)
+
+    def _add_steps_in_the_graph(self) -> None:
+        step, tables, editor, graph = self._step, self._tables, self._tables.editor, self.graph
+        step(placement.place_data, tables.data)
+        step(placement.place_spelling, tables.name_of_spelling)
+        step(partial(placement.place_names, tables.names_of_key, graph.by_key), tables.names_of_key)
+        step(partial(placement.place_names, tables.names_of_earlier, graph.earlier_names), tables.names_of_earlier)
+        step(placement.place_process, tables.processes, tables.listings)
+        step(internals.settle_data, editor.data_changed, tables.hiding)
+        step(internals.settle_process, tables.process_changed, tables.neighbour_hidden)
+        step(end_flows_of_old_topics, tables.data_settled)
+        step(doubts.add_unattributed_reads, tables.fetches, tables.fetchers)
+        step(doubts.add_shared_principal, tables.sharers)
+        step(doubts.add_mirror_doubts, tables.process_changed)
+        step(doubts.add_namesake_doubts, editor.name_changed)
+        predictions = Predictions(self._work, tables)
+        self._work.step(predictions.list_topic, editor.topic_changed)
+        self._work.step(predictions.link, tables.process_changed)
+        step(topics.keep_former_ids_of_settled, editor.topic_changed)
+        step(placement.place_additions, tables.additions)
+        step(placement.place_notes, tables.notes)
+        step(placement.place_possible_flows, tables.possible_flows)
+        step(placement.place_id, tables.ids)
+        labelled = tables.inputs.changed_statements[STORED_LABELS.name] = Signal(self._work)
+        step(placement.find_labelled, labelled)
+        step(placement.place_labels, tables.label_statements)
 
 
-def _in_order(edges: dict[Node, Edge]) -> dict[Node, Edge]:
-    return {end: edges[end] for end in sorted(edges, key=attrgetter("id"))} if len(edges) > 1 else edges
-
-
-def _keep_former_ids(graph: LineageGraph) -> None:
-    """Last, so that they take no id that a node needs for itself."""
-    for node in graph.nodes:
-        for identity_key in node.application.former_keys if node.application else ():
-            graph.by_id.setdefault(identity_id(node.namespace, identity_key), node)
-    # A topic had an id of its own under each address that was not yet known to be its cluster's.
-    for ref, node in graph.by_ref.items():
-        if ref.type == "topic" and ref.namespace.startswith(SCHEME):
-            for host in brokers_in(ref.namespace):
-                graph.by_id.setdefault(make_id("topic", SCHEME + host, ref.name), node)
-
-
-def _apply_labels(graph: LineageGraph) -> None:
-    for statement in labels.STORED_LABELS.all(graph.facts):
-        if labelled := graph.by_id.get(statement.key.subject):
-            labelled.label_statements.append(statement)
-    for node in graph.nodes if any(label.internal is not None for label in graph.config.labels) else ():
-        if chosen := [label.internal for label in labels.matching_labels(graph, node) if label.internal is not None]:
-            node.internal = chosen[0]
-            node.infrastructure &= node.internal
+def _names_clusters(key: FactKey) -> bool:
+    return key.action is Action.FEED if isinstance(key, ActivityKey) else key[2] == CLUSTERS.name

@@ -1,7 +1,9 @@
 """One Kafka cluster goes by many names: its id, an alias, and any list of its brokers."""
 
+import copy
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from networkx.utils import UnionFind
 
@@ -16,11 +18,12 @@ SCHEME = "kafka://"
 _NOBODY = re.compile(r"(null|unknown|none)?(:.*)?|.*:(-1|unknown)|.*[${}].*")
 
 
-def brokers_in(namespace: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def brokers_in(namespace: str) -> tuple[str, ...]:
     """Empty for a placeholder such as `kafka://null:-1`."""
     listed = re.split(r"[,;]", namespace.removeprefix(SCHEME).lower())
     hosts = {host.strip().rpartition("://")[2].rstrip("/") for host in listed}
-    return sorted(host for host in hosts if not _NOBODY.fullmatch(host))
+    return tuple(sorted(host for host in hosts if not _NOBODY.fullmatch(host)))
 
 
 class Clusters:
@@ -31,12 +34,11 @@ class Clusters:
         audited = {feed.key.cluster for feed in feeds if feed.key.resource != ADMIN_DIALECT}
         self._names: dict[str, str] = {}
         self._by_broker: dict[str, str] = {}
-        self._strangers: UnionFind[str] = UnionFind()
         self.aliases: dict[str, str] = {}
         self.known = {feed.key.cluster for feed in feeds} - {""}
         self._bootstrap: dict[str, list[str]] = {}
         reached: dict[str, set[str]] = {}
-        for statement in CLUSTERS.all(facts):
+        for statement in CLUSTERS.sorted(facts):
             self.known.add(cluster := cluster_of(statement.key.source))
             for _, _, value in statement.periods():
                 self._add_brokers(cluster, value.brokers)
@@ -53,6 +55,10 @@ class Clusters:
             self.known.add(self.unnamed_audit)
         self._by_broker |= {cluster.lower(): cluster for cluster in self.known}
         self._in_view = next(iter(self.known)) if len(self.known) == 1 else DEFAULT
+        self.reads_audited = {self.of_audit(feed.key.cluster) for feed in feeds if feed.key.group == "reads"}
+
+    def same_as(self, other: "Clusters") -> bool:
+        return vars(self) == vars(other)
 
     def _add_configured(self, config: Config) -> None:
         observed = set(self.known)
@@ -73,17 +79,18 @@ class Clusters:
         for host in brokers_in(",".join(brokers)):
             self._by_broker[host] = min(cluster, self._by_broker.get(host, cluster))
 
-    def learn(self, namespaces: Iterable[str]) -> None:
-        """Lists that share a broker are one cluster, whether or not it is one that we know."""
+    def knowing(self, namespaces: Iterable[str]) -> "Clusters":
+        """A copy in which lists that share a broker are one cluster, whether or not it is one that we know."""
+        strangers: UnionFind[str] = UnionFind()
         for namespace in namespaces:
-            if namespace.startswith(SCHEME) and (hosts := brokers_in(namespace)):
-                self._strangers.union(*hosts)
-        for hosts in sorted(sorted(group) for group in self._strangers.to_sets()):
-            cluster = self._owner(hosts) or SCHEME + hosts[0]
-            for host in hosts:
-                self._names[SCHEME + host] = cluster
+            strangers.union(*brokers_in(namespace))
+        wiser = copy.copy(self)
+        wiser._names = dict(self._names)
+        for hosts in map(sorted, strangers.to_sets()):
+            wiser._names |= {SCHEME + host: self._owner(hosts) or SCHEME + hosts[0] for host in hosts}
+        return wiser
 
-    def _owner(self, hosts: list[str]) -> str | None:
+    def _owner(self, hosts: Iterable[str]) -> str | None:
         for host in hosts:
             if cluster := self._by_broker.get(host) or self._by_broker.get(host.removesuffix(":9092")):
                 return cluster

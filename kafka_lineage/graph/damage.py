@@ -1,10 +1,12 @@
 """Warns of stored facts whose JSON does not fit their type, as after an export was edited by hand."""
 
+from collections.abc import Iterable
+
 from kafka_lineage.definitions import Notice
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, GaugeKey, StatementKey
 from kafka_lineage.facts.polls import HEALTHS
-from kafka_lineage.facts.typed import ValueType
+from kafka_lineage.facts.typed import Measure, ValueType
 from kafka_lineage.facts.withdrawals import RELISTINGS, WITHDRAWALS
 from kafka_lineage.graph.labels import STORED_LABELS
 from kafka_lineage.sources.registry import SOURCES
@@ -19,10 +21,16 @@ VALUE_TYPES: tuple[ValueType, ...] = (
     *(t for each in SOURCES for t in each.value_types),
 )
 
+_BY_NAME = {(isinstance(value_type, Measure), value_type.name): value_type for value_type in VALUE_TYPES}
 
-def damage_notices(facts: FactSet) -> list[Notice]:
+
+def is_damaged(facts: FactSet, key: StatementKey | GaugeKey) -> bool:
+    value_type = _BY_NAME.get((isinstance(key, GaugeKey), key[2]))
+    return value_type is not None and value_type.get(facts, key[0], key[1]) is None and facts.get(key) is not None
+
+
+def damage_notices(keys: Iterable[StatementKey | GaugeKey]) -> list[Notice]:
     """One for each fact that the graph leaves out. The facts themselves stay stored."""
-    keys: list[StatementKey | GaugeKey] = [key for value_type in VALUE_TYPES for key in value_type.damaged(facts)]
     notices = [_notice(*key) for key in sorted(keys, key=lambda key: (isinstance(key, GaugeKey), key))]
     if len(notices) > DAMAGE_LIMIT:
         raise BadInput(f"More than {DAMAGE_LIMIT} stored facts are damaged. {notices[0].message}")

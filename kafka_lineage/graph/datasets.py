@@ -1,121 +1,131 @@
-"""Makes one node of a dataset's names, and joins by a doubt the topics and datasets that may be one."""
+"""The steps that make one node of a dataset's names, and join by a doubt the datasets that may be one."""
 
-from bisect import bisect_left
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations, product
+from operator import lt
 
 from networkx.utils import UnionFind
 
 from kafka_lineage.definitions import Alias, Ref
-from kafka_lineage.graph.model import Declared, Doubt, LineageGraph, Node, make_id
+from kafka_lineage.graph.model import Doubt, make_id
+from kafka_lineage.graph.tables import Addition, Cause, DataPart, IdRank, Tables
+from kafka_lineage.graph.work import linked
 from kafka_lineage.identity.datasets.keys import distinct, earlier_names, key_of, shown_name
 from kafka_lineage.identity.datasets.namesakes import Pair, group_of, is_pattern, namesakes, pattern_matches
-from kafka_lineage.pacing import paced
 
 
-def add_datasets(graph: LineageGraph, refs: Iterable[Ref], aliases: list[Alias]) -> None:
+def link_alias(tables: Tables, alias: Alias) -> None:
+    if alias.doubt is None and tables.aliases.get(alias):
+        settled = replace(alias, ref=tables.settle(alias.ref), other=tables.settle(alias.other))
+        for key in {key_of(settled.ref), key_of(settled.other)}:
+            tables.links.add(key, settled)
+
+
+def name_datasets(tables: Tables, seed: Ref) -> None:
     """A node depends only on the names that have its key, and on the aliases that link those to others."""
-    spellings: dict[Ref, set[Ref]] = {}
-    for ref in paced({*refs, *(end for alias in aliases for end in (alias.ref, alias.other))}):
-        if ref.type == "dataset":
-            spellings.setdefault(key_of(ref), set()).add(ref)
-    names = {shown_name(same): same for spelled in paced(spellings.values()) for same in distinct(spelled)}
+
+    def neighbours(key: Ref) -> Iterator[Ref]:
+        return (key_of(end) for alias in tables.links.get(key) for end in (alias.ref, alias.other))
+
+    keys = sorted(linked(seed, neighbours, lt))
+    spellings = (spelled for key in keys if (spelled := set(tables.spellings.get(key))))
+    names = {shown_name(same): same for spelled in spellings for same in distinct(spelled)}
+    nodes = _merged(names, {alias for key in keys for alias in tables.links.get(key)})
+    by_key: dict[Ref, dict[Ref, None]] = {}
+    for name, refs in sorted(nodes.items()):
+        _add(tables, name, sorted({name, *refs}))
+        for ref in refs:
+            if ref.type == "dataset":
+                by_key.setdefault(key_of(ref), {})[name] = None
+    for key, holders in sorted(by_key.items()):
+        _file_key(tables, key, list(holders))
+
+
+def _merged(names: dict[Ref, list[Ref]], aliases: set[Alias]) -> dict[Ref, list[Ref]]:
+    """The spellings of each node, by its name."""
+    if not aliases:
+        return names
     shown = {ref: name for name, same in names.items() for ref in same}
-    linked: UnionFind[Ref] = UnionFind()
+    to_table = {(alias.ref, alias.other): alias.to_table for alias in sorted(aliases, key=lambda each: each.to_table)}
+    groups: UnionFind[Ref] = UnionFind()
     preferred = set()
-    for alias in aliases:
-        if alias.doubt is None:
-            ref, other = (shown.get(end) or graph.settle(end) for end in (alias.ref, alias.other))
-            linked.union(ref, other)
-            preferred.add(ref)
-    for group in sorted(map(sorted, linked.to_sets())):
+    for (ref, other), is_table in to_table.items():
+        groups.union(shown.get(ref, ref), shown.get(other, other))
+        # Hive names a table and links its folder, and Spark does the reverse. The table's name is the better one.
+        if (other, ref) not in to_table or (is_table, other) <= (to_table[other, ref], ref):
+            preferred.add(shown.get(ref, ref))
+    nodes = dict(names)
+    for group in groups.to_sets():
         # Two topics stay two, though they have a table name in common.
         if sum(ref.type == "topic" for ref in group) <= 1:
             name = min(group, key=lambda ref: (ref.type != "topic", ref not in preferred, ref))
-            _add(graph, name, [spelled for ref in group for spelled in (ref, *names.pop(ref, ()))])
-    for name in paced(sorted(names)):
-        _add(graph, name, names[name])
-    # Last, so that a name which a source gives today keeps its own node.
-    for name, node in sorted((ref, graph.by_ref[ref]) for ref in shown if next(earlier_names(ref), None)):
-        for earlier in earlier_names(name):
-            graph.by_id.setdefault(make_id(*earlier), node)
-            graph.earlier_names.setdefault(earlier, []).append(node)
-            if earlier not in graph.by_ref:
-                node.other_names += _names([earlier])
+            nodes[name] = [spelled for ref in group for spelled in (ref, *nodes.pop(ref, ()))]
+    return nodes
+
+
+def _add(tables: Tables, name: Ref, spellings: list[Ref]) -> None:
+    node_id, other_names = make_id(*name), _names(ref for ref in spellings if ref != name)
+    for ref in spellings:
+        if ref != name:
+            tables.ids.add(make_id(*ref), ((IdRank.SPELLING,), node_id))
+        if ref.type == "topic":
+            continue
+        tables.name_of_spelling.add(ref, name)
+        for earlier in earlier_names(ref):
+            tables.ids.add(make_id(*earlier), ((IdRank.FORMER, ref), node_id))
+            tables.names_of_earlier.add(earlier, name)
+            # A name which a source gives today keeps its own node.
+            if earlier not in tables.spellings.get(key_of(earlier)):
+                other_names += _names([earlier])
+    tables.data.add(name, DataPart(other_names=other_names))
 
 
 def _names(refs: Iterable[Ref]) -> tuple[str, ...]:
-    return tuple(name for ref in sorted(set(refs)) for name in (ref.name, f"{ref.name}@{ref.namespace}"))
+    return tuple(name for ref in refs for name in (ref.name, f"{ref.name}@{ref.namespace}"))
 
 
-def _add(graph: LineageGraph, name: Ref, spellings: list[Ref]) -> None:
-    node = graph.topic(name.namespace, name.name) if name.type == "topic" else None
-    node = node or graph.add(Node(make_id(*name), name.type, name.name, name.namespace))
-    graph.by_ref[name] = node
-    node.other_names = _names(ref for ref in spellings if ref != name)
-    for ref in spellings:
-        if ref != name:
-            graph.by_ref[ref] = graph.by_id[make_id(*ref)] = node
-        if ref.type == "dataset" and node not in (nodes := graph.by_key.setdefault(key_of(ref), [])):
-            nodes.append(node)
+def _file_key(tables: Tables, key: Ref, names: list[Ref]) -> None:
+    for name in names:
+        tables.names_of_key.add(key, name)
+    tables.keys_of_group.add(group_of(key), key)
+    tables.keys_of_namespace.add(key.namespace, key)
+    if is_pattern(key):
+        tables.patterns.add(key.namespace, None)
+    for one, other in combinations(names, 2):
+        if key.namespace in (one.namespace, other.namespace):
+            reason = f"{key.namespace} is the name of a cluster in more than one AWS account."
+            _join(tables, one, other, Cause.ONE_KEY, Pair(key, key, reason))
 
 
-def add_dataset_doubts(graph: LineageGraph, aliases: list[Alias]) -> None:
-    groups: dict[tuple[str, str], list[Ref]] = {}
-    with_patterns: dict[str, list[Ref]] = {key.namespace: [] for key in graph.by_key if is_pattern(key)}
-    for key, nodes in paced(graph.by_key.items()):
-        groups.setdefault(group_of(key), []).append(key)
-        if key.namespace in with_patterns:
-            with_patterns[key.namespace].append(key)
-        for one, other in combinations(nodes, 2):
-            if key.namespace in (one.namespace, other.namespace):
-                reason = f"{key.namespace} is the name of a cluster in more than one AWS account."
-                _join(graph, one, other, Pair(key, key, reason))
-    pairs: list[Pair] = [pair for group in paced(groups.values()) if len(group) > 1 for pair in namesakes(group)]
-    pairs += (pair for keys in with_patterns.values() for pair in pattern_matches(keys))
-    for pair in paced(sorted(pairs)):
-        for one, other in product(graph.by_key[pair.one], graph.by_key[pair.other]):
-            _join(graph, one, other, pair)
-    for alias in aliases:
-        if alias.doubt and (old := graph.data_node(alias.other)) is not (new := graph.data_node(alias.ref)):
-            graph.edge(old, new).doubts += (Doubt(alias.doubt),)
+def doubt_namesakes(tables: Tables, group: tuple[str, str]) -> None:
+    if len(keys := tables.keys_of_group.get(group)) > 1:
+        _join_pairs(tables, namesakes(keys))
 
 
-def _join(graph: LineageGraph, one: Node, other: Node, pair: Pair) -> None:
-    if one is not other and other not in one.targets:
-        for edge in (graph.edge(one, other), graph.edge(other, one)):
-            edge.doubts, edge.namesakes = (Doubt(pair.reason),), (pair.one, pair.other)
+def doubt_patterns(tables: Tables, namespace: str) -> None:
+    if tables.patterns.get(namespace):
+        _join_pairs(tables, pattern_matches(tables.keys_of_namespace.get(namespace)))
 
 
-def add_predicted_topics(graph: LineageGraph) -> None:
-    """Links what a definition can only predict to the topics that any source names."""
-    predicted = [(n, d, p) for n in graph.nodes for d in n.definitions for p in d.predictions if p.shape]
-    if not predicted:
-        return
-    topics = sorted((n.namespace, n.name.casefold(), n.name) for n in graph.nodes if n.type == "topic")
-    for process, definition, prediction in paced(predicted):
-        cluster, start = graph.clusters.resolve(prediction.cluster), prediction.start.casefold()
-        end = start + ("\U0010ffff" if "*" in prediction.shape else "\0")
-        period = Declared(definition.since, definition.until)
-        for *_, name in topics[bisect_left(topics, (cluster, start)) : bisect_left(topics, (cluster, end))]:
-            if (topic := graph.topic(cluster, name)) and not _is_explained(topic):
-                _link(graph, process, prediction.shape, topic, period)
+def _join_pairs(tables: Tables, pairs: Iterable[Pair]) -> None:
+    for pair in pairs:
+        for one, other in product(tables.names_of_key.get(pair.one), tables.names_of_key.get(pair.other)):
+            _join(tables, one, other, Cause.DATASET_NAMESAKE, pair)
 
 
-def _is_explained(topic: Node) -> bool:
-    """Whether a definition says that it writes the topic, as a ksqlDB query does one named in upper case."""
-    return topic.internal or any(edge.declared and edge.source.definitions for edge in topic.inputs)
+def _join(tables: Tables, one: Ref, other: Ref, cause: Cause, pair: Pair) -> None:
+    if one != other:
+        ends = make_id(*one), make_id(*other)
+        addition = Addition(cause, (Doubt(pair.reason),), namesakes=(pair.one, pair.other))
+        tables.additions.add(ends, addition)
+        tables.additions.add((ends[1], ends[0]), addition)
 
 
-def _link(graph: LineageGraph, process: Node, shape: str, topic: Node, period: Declared) -> None:
-    if "*" in shape:
-        has_writer = any(edge.traffic for edge in topic.inputs)
-        if not has_writer and topic not in process.sources and fnmatchcase(topic.name, shape):
-            reason = f"{process.name} writes topics named {shape}, and {topic.name} may be one."
-            graph.edge(process, topic).doubts += (Doubt(reason, declared=period),)
-    elif (guess := graph.topic(topic.namespace, shape)) and guess is not topic:
-        reason = f"{process.name} may write {topic.name}, not {guess.name}: its settings do not give the case."
-        graph.edge(guess, topic).doubts += (Doubt(reason, declared=period),)
-        for node in (guess, topic):
-            node.notes += [reason] if reason not in node.notes else []
+def doubt_alias(tables: Tables, alias: Alias) -> None:
+    if alias.doubt and tables.aliases.get(alias):
+        old, new = tables.name_of(alias.other), tables.name_of(alias.ref)
+        for name in (old, new):
+            tables.data.add(name, DataPart())
+        if old != new:
+            tables.doubt(make_id(*old), make_id(*new), Cause.EARLIER_NAME, Doubt(alias.doubt))

@@ -1,101 +1,96 @@
 """Links that may exist. They are never drawn, and `impact` lists what lies behind them as uncertain."""
 
+from operator import attrgetter, itemgetter
+
 from kafka_lineage.facts import Action
+from kafka_lineage.graph.applications import fetches_key
 from kafka_lineage.graph.clusters import DEFAULT, SCHEME
 from kafka_lineage.graph.flows import UNATTRIBUTED_READS
-from kafka_lineage.graph.model import Doubt, LineageGraph, Node, PossibleFlows
-from kafka_lineage.identity.application import Application, EvidenceRank
+from kafka_lineage.graph.model import Doubt, Node, PossibleFlows
+from kafka_lineage.graph.tables import Cause, FetchesKey, Order, Sharer, Tables
+from kafka_lineage.identity.application import EvidenceRank
 from kafka_lineage.identity.clients import ClientKind
 from kafka_lineage.identity.joining import may_be_partial
 from kafka_lineage.identity.principals import account_of
-from kafka_lineage.pacing import paced
 
 _SELF_CONTAINED = {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS}
 
 
-def add_shared_principals(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
+def offer_for_doubts(tables: Tables, node: Node, order: Order) -> None:
+    """Files a process where the steps below look for it."""
+    if not (application := node.application):
+        return
+    for fetches in application.may_read_any:
+        tables.fetchers.add(fetches_key(tables, fetches), (order, node))
+    if node.type == "connector":
+        tables.connectors.add(node.name, node)
+    elif not node.hidden and node.type != "ksql-query":
+        reads = application.reads and not application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}
+        writes = application.writes and not application.kinds & _SELF_CONTAINED
+        sharer = Sharer(order, node, reads, writes, application.rule is None and may_be_partial(application))
+        for account in sorted(set(map(account_of, application.principals))):
+            tables.sharers.add((node.namespace, account), sharer)
+
+
+def add_shared_principal(tables: Tables, key: tuple[str, str]) -> None:
     """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
-    by_account: dict[tuple[str, str], list[tuple[Node, Application]]] = {}
-    for node, application in paced(processes):
-        if not node.internal and node.type not in ("connector", "ksql-query"):
-            for account in {
-                account_of(principal) for principal in {fact.key.principal for fact in application.activities}
-            }:
-                by_account.setdefault((node.namespace, account), []).append((node, application))
-    for (_, account), members in by_account.items():
-        if len(members) < 2:
-            continue
-        reason = f"They share {account}, and nothing shows whether they are one application."
-        readers = [(n, p) for n, p in members if p.reads and not p.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}]
-        writers = [(n, p) for n, p in members if p.writes and not p.kinds & _SELF_CONTAINED]
-        _add_possible(
-            PossibleFlows(reason, {n: None for n, _ in readers}, {n: None for n, p in writers if _unsettled(p)})
-        )
-        _add_possible(
-            PossibleFlows(reason, {n: None for n, p in readers if _unsettled(p)}, {n: None for n, _ in writers})
-        )
+    members = sorted(tables.sharers.get(key), key=attrgetter("order"))
+    if len(members) < 2:
+        return
+    reason = f"They share {key[1]}, and nothing shows whether they are one application."
+    readers, writers = [member for member in members if member.reads], [member for member in members if member.writes]
+    unsettled_readers, unsettled_writers = ([each for each in side if each.is_unsettled] for side in (readers, writers))
+    for turn, sides in enumerate(((readers, unsettled_writers), (unsettled_readers, writers))):
+        near, far = (dict.fromkeys(member.node for member in side) for side in sides)
+        _add_possible(tables, (1, key, turn), PossibleFlows(reason, near, far))
 
 
-def add_unattributed_reads(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
+def add_unattributed_reads(tables: Tables, key: FetchesKey) -> None:
     """Any group of unattributed clients may read any of their topics that commits do not settle."""
-    possible_flows: dict[int, PossibleFlows] = {}
-    for node, application in paced(processes):
-        for fetches in application.may_read_any:
-            if id(fetches) not in possible_flows:
-                possible = possible_flows[id(fetches)] = PossibleFlows(UNATTRIBUTED_READS, {}, {})
-                for fetch in sorted(fetches, key=lambda fact: fact.key):
-                    if topic := graph.topic(graph.clusters.of_audit(fetch.key.cluster), fetch.key.resource):
-                        possible.readers[topic] = None
-                        possible.fetches.setdefault(topic, []).append(fetch)
-            possible_flows[id(fetches)].writers[node] = None
-    for possible in possible_flows.values():
-        _add_possible(possible)
+    groups = dict.fromkeys(node for _, node in sorted(tables.fetchers.get(key), key=itemgetter(0)))
+    for fetches in tables.fetches.get(key):
+        possible = PossibleFlows(UNATTRIBUTED_READS, {}, groups)
+        for fetch in fetches:
+            if topic := tables.graph.topic(key[0], fetch.key.resource):
+                possible.readers[topic] = None
+                possible.fetches.setdefault(topic, []).append(fetch)
+        _add_possible(tables, (0, key), possible)
 
 
-def _unsettled(application: Application) -> bool:
-    return application.rule is None and may_be_partial(application)
-
-
-def _add_possible(possible: PossibleFlows) -> None:
+def _add_possible(tables: Tables, order: Order, possible: PossibleFlows) -> None:
     if possible.readers and possible.writers:
+        row = order, possible
         for node in possible.readers | possible.writers:
-            node.possible_flows.append(possible)
+            tables.possible_flows.add(node, row)
 
 
-def add_mirror_doubts(graph: LineageGraph, processes: list[tuple[Node, Application]]) -> None:
+def add_mirror_doubts(tables: Tables, reader: Node) -> None:
     """With no definition to go by, MirrorMaker's reader on one cluster may feed its namesake on another."""
+    application = reader.application
+    if not application or ClientKind.MIRROR not in application.kinds or not tables.graph.holds(reader):
+        return
+    if reader.definitions or not application.topics(Action.READ):
+        return
     reason = "MirrorMaker 2 runs under this name on both clusters. Pass --connect to see which topic feeds which."
-    readers = [
-        (n, p) for n, p in processes if ClientKind.MIRROR in p.kinds and not n.definitions and p.topics(Action.READ)
-    ]
-    for reader, application in readers:
-        names = {
-            identity_key.name.rpartition("|")[2]
-            for identity_key in application.identity_keys
-            if identity_key.rank is EvidenceRank.MIRROR
-        }
-        for writer, _ in paced(processes):
-            if writer.type == "connector" and writer.name in names and writer.namespace != reader.namespace:
-                graph.edge(reader, writer).doubts += (Doubt(reason),)
+    for name in {key.name.rpartition("|")[2] for key in application.identity_keys if key.rank is EvidenceRank.MIRROR}:
+        for writer in tables.connectors.get(name):
+            if writer.namespace != reader.namespace:
+                tables.doubt(reader.id, writer.id, Cause.MIRROR, Doubt(reason))
 
 
-def add_namesake_doubts(graph: LineageGraph) -> None:
+def add_namesake_doubts(tables: Tables, name: str) -> None:
     """A topic whose cluster is not known stays its own node, yet may be its namesake on a cluster that is."""
-    clusters = graph.clusters
-    by_name: dict[str, list[Node]] = {}
-    for node in graph.nodes:
-        if node.type == "topic":
-            by_name.setdefault(node.name, []).append(node)
-    for name, namesakes in by_name.items():
+    clusters = tables.clusters
+    namesakes = [node for node in tables.graph.by_name.get(name, ()) if node.type == "topic"]
+    if any(node.namespace not in clusters.known for node in namesakes):
         # With none in view, one stands for the rest, which spares an edge for each pair.
         in_view = [n for n in namesakes if not n.namespace.startswith(SCHEME) or n.namespace in clusters.known]
         addressed = (n for n in namesakes if not clusters.is_placeholder(n.namespace))
         in_view = in_view or sorted(addressed, key=lambda n: n.namespace)[:1]
         for node in namesakes:
             if clusters.is_placeholder(node.namespace):
-                node.notes.append(
-                    f"Its cluster is unresolved: {node.namespace} names no broker. Mend the job's settings."
-                )
+                note = f"Its cluster is unresolved: {node.namespace} names no broker. Mend the job's settings."
+                tables.notes.add(node.id, (Cause.TOPIC_NAMESAKE, note))
                 continue
             if node.namespace in clusters.known:
                 continue
@@ -103,7 +98,7 @@ def add_namesake_doubts(graph: LineageGraph) -> None:
             others = [n for n in (in_view if by_brokers else namesakes) if n is not node]
             if others and (by_brokers or node.namespace == DEFAULT):
                 reason = f"{name} in {node.namespace} may be on a cluster in view. List its brokers in lineage.toml."
-                node.notes.append(reason)
+                tables.notes.add(node.id, (Cause.TOPIC_NAMESAKE, reason))
                 for other in others:
-                    graph.edge(node, other).doubts += (Doubt(reason),)
-                    graph.edge(other, node).doubts += (Doubt(reason),)
+                    tables.doubt(node.id, other.id, Cause.TOPIC_NAMESAKE, Doubt(reason))
+                    tables.doubt(other.id, node.id, Cause.TOPIC_NAMESAKE, Doubt(reason))

@@ -1,14 +1,16 @@
-"""Makes the edges, and the topics and datasets at their ends."""
+"""Makes a process's own edges, and the topics at their ends that nothing else has shown."""
 
-from kafka_lineage.definitions import Flow, Ref
+from typing import Any
+
+from kafka_lineage.definitions import Definition, Flow, Ref
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.facts.client_ids import OVERFLOW, group_proves_nothing
-from kafka_lineage.graph.datasets import add_datasets
-from kafka_lineage.graph.declarations import Declarations
+from kafka_lineage.facts.client_ids import OVERFLOW
 from kafka_lineage.graph.groups import ListedGroup
-from kafka_lineage.graph.model import Declared, Doubt, Edge, LineageGraph, Node
+from kafka_lineage.graph.model import Declared, Doubt, Edge, Node
+from kafka_lineage.graph.tables import Tables
 from kafka_lineage.identity.application import Application
-from kafka_lineage.identity.monitors import own_positions
+from kafka_lineage.identity.monitors import own_positions, watches_others
+from kafka_lineage.identity.principals import account_of
 
 _ONLY_COMMITS = "It commits offsets for the topic, but has not been seen to fetch from it."
 UNATTRIBUTED_READS = (
@@ -18,49 +20,6 @@ _COPIED_OFFSETS = "The group has never had a member here, so its offsets may be 
 _UNSURE = "Its definition does not settle whether it uses this."
 
 
-def add_data_nodes(graph: LineageGraph, declarations: Declarations) -> None:
-    refs = [flow.ref for d in declarations.all_definitions for flow in (*d.reads, *d.writes)]
-    refs += [description.ref for description in declarations.descriptions]
-    graph.clusters.learn({ref.namespace for ref in refs if ref.type == "topic"})
-    add_datasets(graph, refs, declarations.aliases)
-    for description in declarations.descriptions:
-        node = graph.data_node(description.ref)
-        node.descriptions.append(description)
-        node.internal |= description.internal
-    for fact in graph.shown.activities(Action.CREATE, Action.DELETE, Action.GROW):
-        if fact.key.resource and not graph.is_refused_creation(fact):
-            node = _topic(graph, fact)
-            {Action.CREATE: node.creations, Action.DELETE: node.deletions}.get(
-                fact.key.action, node.other_activity
-            ).append(fact)
-
-
-def _topic(graph: LineageGraph, fact: Activity) -> Node:
-    return graph.data_node(Ref("topic", graph.clusters.of_audit(fact.key.cluster), fact.key.resource))
-
-
-def add_observed(graph: LineageGraph, node: Node, application: Application) -> None:
-    for fact in application.activities:
-        key = fact.key
-        if OVERFLOW in (key.normalised_id, key.resource):
-            graph.overflowing.add(key.principal)
-        if not key.granted:
-            _add_refusal(graph, node, fact)
-        elif key.action is Action.READ or key.action is Action.WRITE:
-            graph.flow(node, _topic(graph, fact), key.action is Action.WRITE).traffic += (fact,)
-        elif key.action is Action.LEAVE:
-            node.leaves.append(fact)
-    unsure = [(fact, _ONLY_COMMITS) for fact in own_positions(application)] + [
-        (fact, UNATTRIBUTED_READS) for fact in application.may_read
-    ]
-    for fact in application.commits:
-        if not (edge := graph.edge(_topic(graph, fact), node)).traffic:
-            edge.other_activity += (fact,)
-    for fact, reason in unsure:
-        if not (edge := graph.edge(_topic(graph, fact), node)).seen:
-            edge.doubts += (Doubt(reason, fact),)
-
-
 def refused_topic(fact: Activity) -> str | None:
     if fact.key.action is Action.OTHER:
         kind, _, name = fact.key.resource.partition(":")
@@ -68,33 +27,112 @@ def refused_topic(fact: Activity) -> str | None:
     return fact.key.resource
 
 
-def _add_refusal(graph: LineageGraph, node: Node, fact: Activity) -> None:
-    if topic := refused_topic(fact):
-        key = fact.key
-        # A client with no rights at all is refused Describe, and only its id can hint at what it came for.
-        reads = key.action is Action.READ or key.group == "Read"
-        reads |= key.action is Action.DESCRIBE and (
-            "consumer" in key.normalised_id or bool(node.application and node.application.groups)
-        )
-        reads &= not (key.action is Action.DESCRIBE and "producer" in key.normalised_id)
-        data_node = graph.data_node(Ref("topic", graph.clusters.of_audit(key.cluster), topic))
-        graph.flow(node, data_node, not reads).refusals += (fact,)
+class OwnEdges:
+    """The edges of one process, by the topic or dataset at their other end. They are not yet in the graph."""
 
+    def __init__(self, tables: Tables, node: Node) -> None:
+        self.sources: dict[Node, Edge] = {}
+        self.targets: dict[Node, Edge] = {}
+        self.internal: dict[Node, None] = {}
+        """The topics that a definition calls its own."""
+        self._tables = tables
+        self._node = node
+        self._clusters: dict[str, str] = {}
+        self._ends: dict[Ref, Node] = {}
 
-def add_declared(graph: LineageGraph, node: Node) -> None:
-    for definition in node.definitions:
+    def add_observed(self, application: Application) -> None:
+        overflowing = set()
+        for fact in application.activities:
+            key = fact.key
+            if OVERFLOW in (key.normalised_id, key.resource):
+                overflowing.add(key.principal)
+            if not key.granted:
+                self._add_refusal(fact, application)
+            elif key.action is Action.READ or key.action is Action.WRITE:
+                self._edge(self._topic(fact), key.action is Action.WRITE).traffic += (fact,)
+        for principal in overflowing:
+            self._tables.overflowing.add(principal, None)
+        for fact in application.commits:
+            if not (edge := self._edge(self._topic(fact))).traffic:
+                edge.other_activity += (fact,)
+        if watches_others(application):
+            for cluster, principal in {fact.key[:2] for fact in application.activities}:
+                account = self._tables.clusters.of_audit(cluster), account_of(principal)
+                self._tables.inputs.changed_in_account.watch(account)
+        for facts, reason in ((own_positions(application), _ONLY_COMMITS), (application.may_read, UNATTRIBUTED_READS)):
+            for fact in facts:
+                if not (edge := self._edge(self._topic(fact))).seen:
+                    edge.doubts += (Doubt(reason, fact),)
+
+    def _add_refusal(self, fact: Activity, application: Application) -> None:
+        if topic := refused_topic(fact):
+            key = fact.key
+            # A client with no rights at all is refused Describe, and only its id can hint at what it came for.
+            reads = key.action is Action.READ or key.group == "Read"
+            reads |= key.action is Action.DESCRIBE and ("consumer" in key.normalised_id or bool(application.groups))
+            reads &= not (key.action is Action.DESCRIBE and "producer" in key.normalised_id)
+            self._edge(self._topic(fact, topic), not reads).refusals += (fact,)
+
+    def add_declared(self, definition: Definition) -> None:
         matched = {flow.ref for flow in definition.reads if flow.by_pattern}
         feeders: dict[Ref, list[Ref]] = {}
-        for source, target in definition.routes or ():
+        for source, target in (definition.routes or ()) if matched else ():
             feeders.setdefault(target, []).append(source)
+        always = Declared(definition.since, definition.until)
         for flows, writes in ((definition.reads, False), (definition.writes, True)):
             for flow in flows:
-                data_node = graph.data_node(flow.ref)
-                data_node.internal |= flow.internal
+                end = self._end(flow.ref)
+                if flow.internal:
+                    self.internal[end] = None
                 sources = feeders.get(flow.ref, []) if writes else []
                 given = [flow.ref] if flow.by_pattern else sources if matched.issuperset(sources) else []
-                period = Declared(definition.since, definition.until, tuple(map(graph.data_node, given)))
-                _declare(graph.flow(node, data_node, writes), flow, period)
+                period = Declared(*always[:2], tuple(map(self._end, given))) if given else always
+                _declare(self._edge(end, writes), flow, period)
+
+    def add_listed(self, cluster: str, group: ListedGroup) -> None:
+        for name, period in group.topics:
+            edge = self._edge(self._end(Ref("topic", cluster, name)))
+            if self._may_be_copied(edge, group):
+                edge.doubts += (Doubt(_COPIED_OFFSETS, declared=period),)
+            # Offsets outlive a change of topics, which the node's own definition knows better.
+            elif not any(definition.reads for definition in self._node.definitions):
+                edge.declared += (period,)
+        for advance in group.advances:
+            edge = self._edge(self._topic(advance))
+            if self._may_be_copied(edge, group):
+                edge.doubts += (Doubt(_COPIED_OFFSETS, advance),)
+            else:
+                edge.other_activity += (advance,)
+
+    def copies(self) -> list[Node]:
+        """The topics that a connector writes from those of another cluster."""
+        clusters = {end.namespace for end in self.sources if end.type == "topic" and self._node.type == "connector"}
+        return [end for end in self.targets if end.type == "topic" and clusters - {end.namespace}] if clusters else []
+
+    def _may_be_copied(self, edge: Edge, group: ListedGroup) -> bool:
+        if group.normalised_ids or edge.traffic:
+            return False
+        return any(copier is not self._node for copier in self._tables.copiers.get(edge.source))
+
+    def _topic(self, fact: Activity, name: str | None = None) -> Node:
+        tables, audited = self._tables, fact.key.cluster
+        if audited not in self._clusters:
+            self._clusters[audited] = tables.resolve(tables.clusters.of_audit(audited))
+        # A plain tuple finds a `Ref`, and is much quicker to make.
+        parts: Any = "topic", self._clusters[audited], name or fact.key.resource
+        return tables.graph.by_ref.get(parts) or tables.editor.data_node(Ref(*parts))
+
+    def _end(self, ref: Ref) -> Node:
+        if (node := self._ends.get(ref)) is None:
+            name = self._tables.name_of(ref)
+            node = self._ends[ref] = self._tables.graph.by_ref.get(name) or self._tables.editor.data_node(name)
+        return node
+
+    def _edge(self, end: Node, writes: bool = False) -> Edge:
+        edges = self.targets if writes else self.sources
+        if (edge := edges.get(end)) is None:
+            edge = edges[end] = Edge(self._node, end) if writes else Edge(end, self._node)
+        return edge
 
 
 def _declare(edge: Edge, flow: Flow, period: Declared) -> None:
@@ -104,37 +142,3 @@ def _declare(edge: Edge, flow: Flow, period: Declared) -> None:
         edge.declared += (period,)
     elif all(flow.seen is not known for known in edge.other_activity):
         edge.other_activity += (flow.seen,)
-
-
-def add_listed(graph: LineageGraph, cluster: str, node: Node, group: ListedGroup) -> None:
-    graph.listed_groups += [(group_id, node) for group_id in sorted(group.ids)]
-    for name, period in group.topics:
-        edge = graph.edge(graph.data_node(Ref("topic", cluster, name)), node)
-        if _may_be_copied(graph, edge, group):
-            edge.doubts += (Doubt(_COPIED_OFFSETS, declared=period),)
-        # Offsets outlive a change of topics, which the node's own definition knows better.
-        elif not any(definition.reads for definition in node.definitions):
-            edge.declared += (period,)
-    for advance in group.advances:
-        edge = graph.edge(_topic(graph, advance), node)
-        if _may_be_copied(graph, edge, group):
-            edge.doubts += (Doubt(_COPIED_OFFSETS, advance),)
-        else:
-            edge.other_activity += (advance,)
-
-
-def _may_be_copied(graph: LineageGraph, edge: Edge, group: ListedGroup) -> bool:
-    if group.normalised_ids or edge.traffic:
-        return False
-    topic = edge.source
-    return any(
-        origin.source.type == "topic" and origin.source.namespace != topic.namespace
-        for written in topic.inputs
-        if written.source.type == "connector"
-        for origin in written.source.inputs
-    )
-
-
-def worth_listing(name: str, audited: bool) -> bool:
-    """An audit log knows a generated group's clients by principal, and the listing would only double them."""
-    return not (audited and (group_proves_nothing(name) or "*" in name))

@@ -1,9 +1,10 @@
 """The consumer groups that the admin API lists, as applications that join those of the audit log."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kafka_lineage.facts import Action, Activity, FactSet
-from kafka_lineage.facts.client_ids import normalise_group
+from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, FactKey, FactSet, StatementKey
+from kafka_lineage.facts.client_ids import group_proves_nothing, normalise_group
 from kafka_lineage.graph.model import Declared
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.clients import ClientKind, recognise
@@ -39,23 +40,32 @@ class ListedGroup:
         )
 
 
-def listed_groups(facts: FactSet) -> dict[str, dict[str, ListedGroup]]:
-    """By cluster, and by normalised group id."""
-    found: dict[str, dict[str, ListedGroup]] = {}
+def group_of(key: FactKey) -> tuple[str, str] | None:
+    """The cluster and the normalised id of the group that a fact lists."""
+    if isinstance(key, StatementKey) and key.aspect == GROUPS.name:
+        return cluster_of(key.source), normalise_group(key.subject)
+    if isinstance(key, ActivityKey) and key.action is Action.ADVANCE and key.normalised_id != MOVED:
+        return key.cluster, normalise_group(key.group)
+    return None
 
-    def entry(cluster: str, group_id: str) -> ListedGroup:
-        group = found.setdefault(cluster, {}).setdefault(normalise_group(group_id), ListedGroup())
-        group.ids.add(group_id)
-        return group
 
-    for statement in GROUPS.all(facts):
-        group = entry(cluster_of(statement.key.source), statement.key.subject)
-        for since, until, value in statement.periods():
-            group.normalised_ids.update(value.client_ids)
-            # The newest alone: a group that appears in the middle of a poll is listed once as of no known type.
-            group.streams = value.type.lower() == "streams"
-            group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.topics]
-    for advance in facts.activities(Action.ADVANCE):
-        if advance.key.normalised_id != MOVED:
-            entry(advance.key.cluster, advance.key.group).advances.append(advance)
-    return found
+def listed_group(facts: FactSet, own: Iterable[Fact]) -> ListedGroup | None:
+    """From the facts that have one `group_of`."""
+    group = ListedGroup()
+    for fact in sorted(own, key=lambda fact: (isinstance(fact, Activity), fact.key)):
+        if isinstance(fact, Activity):
+            group.ids.add(fact.key.group)
+            group.advances.append(fact)
+        elif statement := GROUPS.get(facts, fact.key.source, fact.key.subject):
+            group.ids.add(fact.key.subject)
+            for since, until, value in statement.periods():
+                group.normalised_ids.update(value.client_ids)
+                # The newest alone: a group that appears in the middle of a poll is listed once as of no known type.
+                group.streams = value.type.lower() == "streams"
+                group.topics += [(topic, Declared(since, until, lapses=True)) for topic in value.topics]
+    return group if group.ids else None
+
+
+def worth_listing(name: str, audited: bool) -> bool:
+    """An audit log knows a generated group's clients by principal, and the listing would only double them."""
+    return not (audited and (group_proves_nothing(name) or "*" in name))

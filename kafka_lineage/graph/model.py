@@ -1,25 +1,33 @@
 """Nodes and edges hold the facts that show them. What they were at a moment is for a snapshot to say."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.definitions import Definition, Description, NodeType, Notice, Ref
-from kafka_lineage.facts import Action, Activity, FactSet, Statement
+from kafka_lineage.facts import Activity, FactSet, Statement
 from kafka_lineage.graph.clusters import Clusters
-from kafka_lineage.graph.shown import shown_facts
+from kafka_lineage.graph.shown import ShownFacts
 from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.datasets.keys import key_of
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
-from kafka_lineage.times import SECOND
 
 DATA_TYPES = ("topic", "dataset")
 
 
 def make_id(*parts: str) -> str:
     return hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=9).hexdigest()
+
+
+class Hidden(IntEnum):
+    """Whether a node is left out unless `include` names it."""
+
+    NO = 0
+    INTERNAL = 1
+    INFRASTRUCTURE = 2
 
 
 @dataclass(slots=True, eq=False)
@@ -37,22 +45,31 @@ class Node:
     targets: dict["Node", "Edge"] = field(default_factory=dict)
     """Its edges in and out, by their other end."""
     application: Application | None = None
-    definitions: list[Definition] = field(default_factory=list)
-    descriptions: list[Description] = field(default_factory=list)
-    other_activity: list[Activity] = field(default_factory=list)
+    definitions: Sequence[Definition] = ()
+    descriptions: Sequence[Description] = ()
+    other_activity: Sequence[Activity] = ()
     """Activity that belongs to no edge: run events, or a topic's growth."""
-    creations: list[Activity] = field(default_factory=list)
-    deletions: list[Activity] = field(default_factory=list)
-    leaves: list[Activity] = field(default_factory=list)
-    possible_flows: list["PossibleFlows"] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    label_statements: list[Statement] = field(default_factory=list)
+    creations: Sequence[Activity] = ()
+    deletions: Sequence[Activity] = ()
+    leaves: Sequence[Activity] = ()
+    group_ids: Sequence[str] = ()
+    """Of the groups that the admin API lists, those that it holds."""
+    possible_flows: Sequence["PossibleFlows"] = ()
+    notes: Sequence[str] = ()
+    label_statements: Sequence[Statement[Any]] = ()
+    hidden: Hidden = Hidden.NO
+    """What `internal` and `infrastructure` were before any label had its say."""
     other_names: tuple[str, ...] = ()
     """A dataset's other spellings, bare and as `name@namespace`. Labels may match any."""
 
     @property
     def holds_data(self) -> bool:
         return self.type in DATA_TYPES
+
+    @property
+    def ref(self) -> Ref:
+        """Of a topic or dataset."""
+        return Ref("topic" if self.type == "topic" else "dataset", self.namespace, self.name)
 
     @property
     def inputs(self) -> Collection["Edge"]:
@@ -65,6 +82,11 @@ class Node:
     @property
     def edges(self) -> list["Edge"]:
         return [*self.sources.values(), *self.targets.values()]
+
+    @property
+    def own_edges(self) -> list["Edge"]:
+        """As their processes made them, before any doubt was added. Building a graph reads no others."""
+        return [edge.before_additions or edge for edge in self.edges if edge.is_owned]
 
     def __repr__(self) -> str:
         return f"{self.type}:{self.name}"
@@ -107,6 +129,9 @@ class Edge:
     """Reasons to think that data may move here. They are never drawn."""
     namesakes: tuple[Ref, ...] = ()
     """The two keys by which its ends may be one dataset, if that is all it says."""
+    is_owned: bool = True
+    """Whether the process at one end made it. If not, it holds only doubts."""
+    before_additions: "Edge | None" = None
 
     @property
     def id(self) -> str:
@@ -139,83 +164,67 @@ class PossibleFlows:
     """By topic."""
 
 
+class NodesById:
+    """Also by the ids of weaker identity keys and other spellings, so that links and labels survive a join."""
+
+    def __init__(self) -> None:
+        self.own: dict[str, Node] = {}
+        self.others: dict[str, str] = {}
+        self.former: set[str] = set()
+        """Those of `others` that only keep old links alive, such as that of a principal which turned out shared."""
+
+    def get(self, node_id: str) -> Node | None:
+        return self.own.get(node_id) or self.own.get(self.others.get(node_id, ""))
+
+    def __contains__(self, node_id: str) -> bool:
+        return self.get(node_id) is not None
+
+
 class LineageGraph:
-    """Every node and edge that the facts show, over all of history."""
+    """Every node and edge that the facts show, over all of history. Only a `GraphBuilder` changes it."""
 
     def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
         self.facts = facts
         """As they are stored. What audits the log or advises on rights reads these."""
-        self.shown = shown_facts(facts)
+        self.shown = ShownFacts(facts)
         """Those that nodes and edges are made of."""
         self.config = config
         self.graph_settings = graph_settings
         self.labels = PrefixIndex((label, starts_of(label.match)) for label in config.labels)
         self.clusters = Clusters(facts, config)
-        self.nodes: list[Node] = []
-        self.by_id: dict[str, Node] = {}
-        """Also by the ids of weaker identity keys, so that links and labels survive a join."""
+        self.by_id = NodesById()
+        self.by_name: dict[str, list[Node]] = {}
         self.by_ref: dict[Ref, Node] = {}
+        """Topics by their cluster's settled name, and datasets by every spelling."""
         self.by_key: dict[Ref, list[Node]] = {}
         """Datasets, by the key of each of their names."""
         self.earlier_names: dict[Ref, list[Node]] = {}
         """Datasets, by names that an earlier version gave them."""
         self.notices: list[Notice] = []
-        self.listed_groups: list[tuple[str, Node]] = []
-        """The id of each group that the admin API lists, with the node that holds it."""
-        self.unnamed_deletions = [fact for fact in facts.activities(Action.DELETE) if not fact.key.resource]
         self.overflowing: set[str] = set()
         """The principals that have used more names than are kept."""
-        self._refused_creations = {
-            (*fact.key[:3], fact.key.resource.removeprefix("Topic:")): fact.history
-            for fact in facts.activities(Action.OTHER)
-            if not fact.key.granted and fact.key.group == "Create"
-        }
 
-    def is_refused_creation(self, fact: Activity) -> bool:
-        """CreateTopics checks DescribeConfigs on a topic even when it has refused to create it."""
-        key = fact.key
-        refused = key.action is Action.CREATE and key.group and self._refused_creations.get((*key[:3], key.resource))
-        return bool(refused and abs(refused.last - fact.history.last) <= SECOND)
+    @property
+    def nodes(self) -> Collection[Node]:
+        """In no particular order."""
+        return self.by_id.own.values()
 
-    def add(self, node: Node, *other_ids: str) -> Node:
-        self.nodes.append(node)
-        self.by_id[node.id] = node
-        for other in other_ids:
-            self.by_id.setdefault(other, node)
-        return node
+    def holds(self, node: Node) -> bool:
+        return self.by_id.own.get(node.id) is node
 
     def settle(self, ref: Ref) -> Ref:
-        return ref._replace(namespace=self.clusters.resolve(ref.namespace)) if ref.type == "topic" else ref
+        return Ref("topic", self.clusters.resolve(ref.namespace), ref.name) if ref.type == "topic" else ref
 
     def topic(self, cluster: str, name: str) -> Node | None:
         return self.find(Ref("topic", cluster, name))
 
     def find(self, ref: Ref) -> Node | None:
-        if node := self.by_ref.get(ref):
-            return node
         if ref.type == "topic":
             return self.by_ref.get(self.settle(ref))
+        if node := self.by_ref.get(ref):
+            return node
         nodes = self.by_key.get(key_of(ref), ())
         return nodes[0] if len(nodes) == 1 else None
-
-    def data_node(self, ref: Ref) -> Node:
-        """The node of a topic or dataset, made if need be."""
-        node = self.by_ref.get(ref)
-        if node is None:
-            settled = self.settle(ref)
-            node = self.by_ref.get(settled) or self.add(Node(make_id(*settled), ref.type, ref.name, settled.namespace))
-            self.by_ref[ref] = self.by_ref[settled] = node
-        return node
-
-    def edge(self, source: Node, target: Node) -> Edge:
-        """The edge between two nodes, made if need be."""
-        edge = source.targets.get(target)
-        if edge is None:
-            edge = source.targets[target] = target.sources[source] = Edge(source, target)
-        return edge
-
-    def flow(self, process: Node, data_node: Node, writes: bool) -> Edge:
-        return self.edge(process, data_node) if writes else self.edge(data_node, process)
 
     def edges(self) -> list[Edge]:
         return [edge for node in self.nodes for edge in node.outputs]
@@ -223,4 +232,4 @@ class LineageGraph:
     def dismantle(self) -> None:
         """Nodes and edges point at each other. Without this, old graphs would pile up until the collector came."""
         for node in self.nodes:
-            node.sources, node.targets, node.possible_flows = {}, {}, []
+            node.sources, node.targets, node.possible_flows = {}, {}, ()

@@ -1,19 +1,16 @@
-"""ACLs as `permitted` edges. One wildcard makes thousands, so they are added only to a graph that asks for them."""
+"""The stored ACLs, and what they allow."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from operator import attrgetter
+from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import FactSet, Statement
-from kafka_lineage.graph.model import Declared, LineageGraph, Node
+from kafka_lineage.graph.model import Declared, LineageGraph, Node, make_id
 from kafka_lineage.graph.processes import identity_id
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.principals import account_of, short_name
 from kafka_lineage.sources.admin.statements import ACLS, Acl, cluster_of
-
-_name = attrgetter("name")
 
 
 class StoredAcl(NamedTuple):
@@ -35,34 +32,74 @@ def stored_acls(facts: FactSet) -> list[StoredAcl]:
     return sorted(found, key=lambda stored: stored[:4])
 
 
-def add_permissions(graph: LineageGraph) -> None:
-    acls = [
-        # Those from files name no cluster.
-        stored if stored.cluster else stored._replace(cluster=graph.clusters.resolve(""))
-        for stored in stored_acls(graph.facts)
-        if stored.acl.resource_type == "TOPIC"
-    ]
-    denials: dict[str, list[StoredAcl]] = {}
-    for stored in acls:
-        if stored.acl.permission == "DENY" and stored.acl.host == "*":
-            denials.setdefault(stored.acl.principal, []).append(stored)
-    topics = sorted((node for node in graph.nodes if node.type == "topic"), key=_name)
-    for grant in acls:
-        acl = grant.acl
-        if acl.permission != "ALLOW" or acl.operation not in ("READ", "WRITE", "ALL"):
-            continue
-        if acl.pattern_type == "LITERAL" and acl.resource != "*":
-            covered = [graph.data_node(Ref("topic", grant.cluster, acl.resource))]
-        else:
-            prefix = acl.resource if acl.pattern_type == "PREFIXED" else ""
-            start, end = (bisect_left(topics, bound, key=_name) for bound in (prefix, f"{prefix}\U0010ffff"))
-            covered = [topic for topic in topics[start:end] if topic.namespace == grant.cluster]
-        against = [denial for who in {acl.principal, "User:*"} for denial in denials.get(who, ())]
-        holder = _holder(graph, grant.cluster, acl.principal)
-        for topic in covered:
-            for operation in ("READ", "WRITE") if acl.operation == "ALL" else (acl.operation,):
-                if periods := tuple(_undenied(grant, operation, topic.name, against)):
-                    graph.flow(holder, topic, operation == "WRITE").permitted += periods
+class Grant(NamedTuple):
+    """An ACL that allows reading or writing topics. Its nodes stand in where the graph has none with their ids."""
+
+    stored: StoredAcl
+    holder: Node
+    topic: Node | None
+    """None for a prefix or a wildcard."""
+    prefix: str
+
+
+class Grants:
+    """The ACLs on topics, by who holds them and by what they cover. It depends on no other facts."""
+
+    def __init__(self, graph: LineageGraph) -> None:
+        self.by_holder: dict[Node, list[Grant]] = {}
+        self._nodes: dict[str, Node] = {}
+        self._literal: dict[tuple[str, str], list[Grant]] = {}
+        self._prefixed: dict[tuple[str, str], list[Grant]] = {}
+        self._denials: dict[str, list[StoredAcl]] = {}
+        holder_of = cache(self._holder)
+        for stored in stored_acls(graph.facts):
+            acl = stored.acl
+            if acl.resource_type != "TOPIC":
+                continue
+            # Those from files name no cluster.
+            stored = stored if stored.cluster else stored._replace(cluster=graph.clusters.resolve(""))
+            if acl.permission == "DENY" and acl.host == "*":
+                self._denials.setdefault(acl.principal, []).append(stored)
+            if acl.permission != "ALLOW" or acl.operation not in ("READ", "WRITE", "ALL"):
+                continue
+            holder = holder_of(stored.cluster, acl.principal)
+            if acl.pattern_type == "LITERAL" and acl.resource != "*":
+                ref = graph.settle(Ref("topic", stored.cluster, acl.resource))
+                topic = Node(make_id(*ref), "topic", ref.name, ref.namespace)
+                grant = Grant(stored, holder, self._nodes.setdefault(topic.id, topic), "")
+                self._literal.setdefault((ref.namespace, ref.name), []).append(grant)
+            else:
+                grant = Grant(stored, holder, None, acl.resource if acl.pattern_type == "PREFIXED" else "")
+                self._prefixed.setdefault((stored.cluster, grant.prefix), []).append(grant)
+            self.by_holder.setdefault(holder, []).append(grant)
+        self._lengths = sorted({len(prefix) for _, prefix in self._prefixed})
+
+    @property
+    def nodes(self) -> Collection[Node]:
+        return self._nodes.values()
+
+    def on(self, topic: Node, is_known: bool) -> Iterator[Grant]:
+        """A prefix or wildcard covers only topics that more than an ACL has shown."""
+        yield from self._literal.get((topic.namespace, topic.name), ())
+        for length in self._lengths if is_known else ():
+            if length <= len(topic.name):
+                yield from self._prefixed.get((topic.namespace, topic.name[:length]), ())
+
+    def periods(self, grant: Grant, operation: str, topic: str) -> tuple[Declared, ...]:
+        """In which it allows the operation, and no DENY cancels that."""
+        acl = grant.stored.acl
+        if acl.operation not in (operation, "ALL"):
+            return ()
+        against = [denial for who in {acl.principal, "User:*"} for denial in self._denials.get(who, ())]
+        return tuple(_undenied(grant.stored, operation, topic, against))
+
+    def _holder(self, cluster: str, principal: str) -> Node:
+        identity_key = IdentityKey(EvidenceRank.PRINCIPAL, short_name(principal), account_of(principal))
+        why = f"It stands for whoever holds {principal}, and is known only from ACLs."
+        application = Application(set(), {identity_key}, why={why}, principals=frozenset({identity_key.account}))
+        name = "anyone" if identity_key.name == "*" else identity_key.name
+        node = Node(identity_id(cluster, identity_key), "application", name, cluster, application=application)
+        return self._nodes.setdefault(node.id, node)
 
 
 def _undenied(grant: StoredAcl, operation: str, topic: str, denials: list[StoredAcl]) -> Iterator[Declared]:
@@ -78,23 +115,3 @@ def _undenied(grant: StoredAcl, operation: str, topic: str, denials: list[Stored
         start = max(start, denial.until)
     if start < grant.until:
         yield Declared(start, grant.until)
-
-
-def _holder(graph: LineageGraph, cluster: str, principal: str) -> Node:
-    """The principal's one application, or else a node for the principal itself."""
-    identity_key = IdentityKey(EvidenceRank.PRINCIPAL, short_name(principal), account_of(principal))
-    node_id = identity_id(cluster, identity_key)
-    if node_id not in graph.by_id:
-        application = Application(
-            set(), {identity_key}, why={f"It stands for whoever holds {principal}, and is known only from ACLs."}
-        )
-        graph.add(
-            Node(
-                node_id,
-                "application",
-                "anyone" if identity_key.name == "*" else identity_key.name,
-                cluster,
-                application=application,
-            )
-        )
-    return graph.by_id[node_id]

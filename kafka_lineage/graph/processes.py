@@ -1,14 +1,15 @@
 """Makes the nodes that move data: each definition with the clients that it claims, and each other application."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from kafka_lineage.definitions import Definition, NodeType
-from kafka_lineage.graph.declarations import Declarations
-from kafka_lineage.graph.model import Doubt, LineageGraph, Node, make_id
-from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
+from kafka_lineage.graph.applications import claimed
+from kafka_lineage.graph.model import Doubt, make_id
+from kafka_lineage.graph.tables import Cause, DefinitionKey, IdRank, Order, Placed, Process, Tables
+from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, combined
 from kafka_lineage.identity.clients import ClientKind, ksql_query_in, without_counters
 from kafka_lineage.identity.principals import short_name
-from kafka_lineage.pacing import paced
 
 
 def identity_id(cluster: str, identity_key: IdentityKey) -> str:
@@ -18,87 +19,90 @@ def identity_id(cluster: str, identity_key: IdentityKey) -> str:
     return make_id(cluster, rank, name, identity_key.account)
 
 
-@dataclass(slots=True, eq=False)
-class _Declared:
-    definitions: list[Definition] = field(default_factory=list)
-    applications: dict[Application, str] = field(default_factory=dict)
-    """With the cluster of each."""
+def _take_ids(tables: Tables, order: Order, node_id: str, others: Iterable[str]) -> None:
+    for wanted in {node_id: None, **dict.fromkeys(others)}:
+        tables.ids.add(wanted, (order, node_id))
 
 
-def add_processes(graph: LineageGraph, applications: dict[str, list[Application]], declarations: Declarations) -> None:
-    declared: dict[tuple[NodeType, str, str], _Declared] = {}
-    for definition in declarations.all_definitions:
-        entry = declared.setdefault((definition.type, definition.system, definition.name), _Declared())
-        entry.definitions.append(definition)
-        entry.applications |= _claims(graph, definition, declarations)
-    claimants: dict[Application, list[_Declared]] = {}
-    for entry in declared.values():
-        for application in entry.applications:
-            claimants.setdefault(application, []).append(entry)
-    nodes = {
-        entry: _add_declared(graph, entry, {p: c for p, c in entry.applications.items() if len(claimants[p]) == 1})
-        for _, entry in sorted(declared.items())
-    }
-    for cluster, members in applications.items():
-        for application in paced(members):
-            rivals = claimants.get(application, [])
-            if len(rivals) != 1:
-                _contest(graph, _add_application(graph, cluster, application), [nodes[entry] for entry in rivals])
+def _is_free(tables: Tables, order: Order, wanted: str) -> bool:
+    return all(other >= order for other, _ in tables.ids.get(wanted))
 
 
-def _claims(graph: LineageGraph, definition: Definition, declarations: Declarations) -> dict[Application, str]:
-    home = graph.clusters.resolve(definition.cluster)
-    away = {graph.settle(flow.ref).namespace for flow in definition.reads if flow.ref.type == "topic"} - {home}
-    claims: dict[Application, str] = {}
+def _keep_former_ids(tables: Tables, node_id: str, process: Process) -> None:
+    for identity_key in sorted(process.application.former_keys) if process.application else ():
+        tables.ids.add(identity_id(process.namespace, identity_key), ((IdRank.FORMER, process.order), node_id))
+
+
+def define_process(tables: Tables, key: DefinitionKey) -> None:
+    """A definition takes the clients that it alone claims."""
+    rows = sorted(tables.definitions.get(key), key=itemgetter(0))
+    if not (definitions := tuple(definition for _, found in rows for definition in found)):
+        return
+    first, order = definitions[0], (IdRank.DEFINITION, key)
+    namespace = first.system if first.type == "job" else tables.resolve(first.cluster)
+    node_id = own_id = make_id(*key)
+    # A connector keeps the id that its clients gave it, whether or not its Connect cluster is polled.
+    if first.type == "connector":
+        by_clients = identity_id(namespace, IdentityKey(EvidenceRank.CONNECTOR, first.name))
+        node_id = by_clients if _is_free(tables, order, by_clients) else own_id
+    claims = {placed[:2]: placed for each in definitions if each.claims for placed in _claims(tables, each)}
+    own = []
+    for claim, placed in claims.items():
+        tables.claimants.add(claim, (key, node_id))
+        if all(rival == key for rival, _ in tables.claimants.get(claim)):
+            own.append(placed)
+    application = combined(placed.application for placed in own) if own else None
+    if application:
+        application.notes.clear()
+        application.why.add(f"Its definition in {first.system or 'a saved file'} names these clients.")
+    others = [identity_id(placed.cluster, each) for placed in own for each in sorted(placed.application.identity_keys)]
+    _take_ids(tables, order, node_id, [own_id, *others])
+    tables.processes.add(
+        node_id, process := Process(order, first.type, first.name, namespace, application, definitions)
+    )
+    _keep_former_ids(tables, node_id, process)
+
+
+def _claims(tables: Tables, definition: Definition) -> list[Placed]:
+    home = tables.resolve(definition.cluster)
+    spaces = {flow.ref.namespace for flow in definition.reads if flow.ref.type == "topic"}
+    away = set(map(tables.resolve, spaces)) - {home}
+    found: list[Placed] = []
     for claim in definition.claims:
         # MirrorMaker 2 reads on one cluster and writes on another, and its twin in the other direction has its name.
-        claims |= {
-            p: home
-            for p in declarations.claimed(home, claim)
-            if not (away and ClientKind.MIRROR in p.kinds and p.reads)
-        }
+        found += (p for p in claimed(tables, home, claim) if not (away and _is_mirror(p) and p.application.reads))
         for cluster in sorted(away):
-            claims |= {p: cluster for p in declarations.claimed(cluster, claim) if ClientKind.MIRROR in p.kinds}
-    return {
-        application: cluster
-        for application, cluster in claims.items()
-        if application.rule is None or application.rule.name == definition.name
-    }
+            found += filter(_is_mirror, claimed(tables, cluster, claim))
+    return [p for p in found if p.application.rule is None or p.application.rule.name == definition.name]
 
 
-def _add_declared(graph: LineageGraph, entry: _Declared, applications: dict[Application, str]) -> Node:
-    first = entry.definitions[0]
-    namespace = first.system if first.type == "job" else graph.clusters.resolve(first.cluster)
-    own_id = make_id(first.type, first.system, first.name)
-    # A connector keeps the id that its clients gave it, whether or not its Connect cluster is polled.
-    node_id = (
-        identity_id(namespace, IdentityKey(EvidenceRank.CONNECTOR, first.name)) if first.type == "connector" else own_id
-    )
-    node = Node(own_id if node_id in graph.by_id else node_id, first.type, first.name, namespace)
-    node.definitions = entry.definitions
-    node.internal = all(definition.internal for definition in entry.definitions)
-    node.other_activity = list({id(d.seen): d.seen for d in entry.definitions if d.seen}.values())
-    if applications:
-        node.application = Application(set(), set())
-        for application in applications:
-            node.application.absorb(application)
-        node.application.notes.clear()
-        node.application.why.add(f"Its definition in {first.system or 'a saved file'} names these clients.")
-    other_ids = [
-        identity_id(cluster, identity_key)
-        for application, cluster in applications.items()
-        for identity_key in application.identity_keys
-    ]
-    return graph.add(node, own_id, *other_ids)
+def _is_mirror(placed: Placed) -> bool:
+    return ClientKind.MIRROR in placed.application.kinds
 
 
-def _add_application(graph: LineageGraph, cluster: str, application: Application) -> Node:
-    ids = [identity_id(cluster, identity_key) for identity_key in sorted(application.identity_keys)]
-    # Rules can part clients that share an identity key, and a contested connector shares one with its definitions.
-    free = (candidate for candidate in ids if candidate not in graph.by_id)
-    node_id = next(free, None) or make_id(*ids, *sorted(application.normalised_ids))
-    node_type, name = _identify(application)
-    return graph.add(Node(node_id, node_type, name, cluster, application=application), *ids)
+def name_process(tables: Tables, key: tuple[str, Order]) -> None:
+    """An application is a node of its own, unless exactly one definition claims it."""
+    for application in tables.applications.get(key):
+        if len(rivals := tables.claimants.get(key)) == 1:
+            return
+        cluster, order = key[0], (IdRank.APPLICATION, key)
+        ids = [identity_id(cluster, identity_key) for identity_key in sorted(application.identity_keys)]
+        # Rules can part clients that share an identity key, and a contested connector shares one with its definitions.
+        free = (candidate for candidate in ids if _is_free(tables, order, candidate))
+        node_id = next(free, None) or make_id(*ids, *sorted(application.normalised_ids))
+        _take_ids(tables, order, node_id, ids)
+        process = Process(order, *_identify(application), cluster, application, is_contested=bool(rivals))
+        tables.processes.add(node_id, process)
+        _keep_former_ids(tables, node_id, process)
+        if rivals:
+            _contest(tables, node_id, rivals)
+
+
+def assign_listed_group(tables: Tables, key: tuple[str, str]) -> None:
+    cluster, name = key
+    for group in tables.listed_groups.get(key):
+        _, node_id = min(tables.ids.get(identity_id(cluster, IdentityKey(EvidenceRank.GROUP, name))))
+        tables.listings.add(node_id, (cluster, name, group))
 
 
 def _identify(application: Application) -> tuple[NodeType, str]:
@@ -122,12 +126,10 @@ def _identify(application: Application) -> tuple[NodeType, str]:
     return "flink-job" if ClientKind.FLINK in application.kinds else "application", name
 
 
-def _contest(graph: LineageGraph, node: Node, rivals: list[Node]) -> None:
-    if not rivals:
-        return
-    names = ", ".join(sorted(rival.name for rival in rivals))
+def _contest(tables: Tables, node_id: str, rivals: Sequence[tuple[DefinitionKey, str]]) -> None:
+    names = ", ".join(sorted(name for (_, _, name), _ in rivals))
     reason = f"Several definitions ({names}) claim the same clients, so their traffic cannot be told apart."
-    node.notes.append(reason)
-    for rival in rivals:
-        graph.edge(node, rival).doubts += (Doubt(reason),)
-        graph.edge(rival, node).doubts += (Doubt(reason),)
+    tables.notes.add(node_id, (Cause.CONTEST, reason))
+    for _, rival in sorted(rivals):
+        tables.doubt(node_id, rival, Cause.CONTEST, Doubt(reason))
+        tables.doubt(rival, node_id, Cause.CONTEST, Doubt(reason))

@@ -1,5 +1,6 @@
 """The graph as it stood at one moment. Worked out on demand, so that a walk pays only for what it meets."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kafka_lineage.answers import Evidence, State
@@ -280,10 +281,10 @@ class Snapshot:
         runs = [fact for edge in node.edges for fact in edge.other_activity if fact.key.action in _RUN_EVENTS]
         return None if self._revived([*traffic, *runs], ended) else ended
 
-    def _revived(self, facts: list[Activity] | tuple[Activity, ...], ended: int) -> bool:
+    def _revived(self, facts: Iterable[Activity], ended: int) -> bool:
         return any(fact.history.surely_after(ended + STRAGGLERS, self.at) for fact in facts)
 
-    def span(self, facts: list[Activity] | tuple[Activity, ...]) -> tuple[int | None, int | None]:
+    def span(self, facts: Iterable[Activity]) -> tuple[int | None, int | None]:
         """The first and last time of any of them, by then."""
         first, last, at = NEVER, 0, self.at
         for fact in facts:

@@ -33,7 +33,16 @@ class IdentityKey(NamedTuple):
     account: str = ""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
+class Fetches:
+    """Unattributed fetches that any of several groups may have sent. Compared by name, as there may be thousands."""
+
+    name: tuple[str, str, bool]
+    """The account, the normalised client id, and whether no commit at all settles their topics."""
+    activities: list[Activity] = field(compare=False)
+
+
+@dataclass(slots=True)
 class Application:
     """Kafka clients that are known to belong to one program, with their activity and the reasons for joining them."""
 
@@ -46,24 +55,33 @@ class Application:
     """Its group's commits to topics that it reads, where the fetches are unattributed."""
     may_read: list[Activity] = field(default_factory=list)
     """Unattributed fetches that may be its own."""
-    may_read_any: list[list[Activity]] = field(default_factory=list)
+    may_read_any: list[Fetches] = field(default_factory=list)
     """More of those, in lists that groups share, as there may be thousands of both."""
     former_keys: set[IdentityKey] = field(default_factory=set)
     """Those that it would have if it had not been parted from others. They join nothing, but their ids lead to it."""
     rule: ApplicationRule | None = None
     why: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
+    principals: frozenset[str] = frozenset()
+    client_ids: frozenset[str] = frozenset()
+    """These two are filled in once a principal's clients are joined."""
+
+    def __hash__(self) -> int:
+        return id(self)
 
     def topics(self, action: Action) -> frozenset[str]:
         return frozenset(f.key.resource for f in self.activities if f.key.action is action and f.key.granted)
 
     @property
     def reads(self) -> bool:
-        return bool(self.groups or self.topics(Action.READ))
+        return bool(self.groups) or self._does(Action.READ)
 
     @property
     def writes(self) -> bool:
-        return bool(self.topics(Action.WRITE))
+        return self._does(Action.WRITE)
+
+    def _does(self, action: Action) -> bool:
+        return any(fact.key.action is action and fact.key.granted for fact in self.activities)
 
     @property
     def is_unattributed(self) -> bool:
@@ -82,6 +100,18 @@ class Application:
         self.rule = self.rule or other.rule
         self.why |= other.why
         self.notes |= other.notes
+        if not other.principals <= self.principals:
+            self.principals |= other.principals
+        if other.client_ids:
+            self.client_ids |= other.client_ids
+
+
+def combined(applications: Iterable[Application]) -> Application:
+    """A new one, which leaves them as they are."""
+    whole = Application(set(), set())
+    for application in applications:
+        whole.absorb(application)
+    return whole
 
 
 def join_on(

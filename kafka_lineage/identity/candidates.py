@@ -7,7 +7,7 @@ from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
 from kafka_lineage.identity.addresses import all_addresses, are_apart, newest_addresses
-from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
+from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey
 from kafka_lineage.identity.clients import (
     Client,
     ClientKind,
@@ -64,6 +64,11 @@ def candidates_of(
             candidate.identity_keys.add(IdentityKey(EvidenceRank.QUERY, query))
         candidates.append(candidate)
     return candidates
+
+
+def rests_on_times(candidates: list[Application]) -> bool:
+    """Whether any repeat may change them, as `_assign_fetches` has read times and commit samples."""
+    return any(ClientKind.ANONYMOUS in candidate.kinds and candidate.groups for candidate in candidates)
 
 
 def _is_used_by_strangers(account: str, observed: ObservedClient, groups: set[str]) -> bool:
@@ -140,7 +145,7 @@ def _split_unattributed(
         else:
             side = writers if key.action in (Action.WRITE, Action.TRANSACT) else others
             (readers if key.action in (Action.READ, Action.LEAVE) else side).activities.append(fact)
-    readers.activities += _assign_fetches(observed, fetches, members, by_address) if members else fetches
+    readers.activities += _assign_fetches(account, observed, fetches, members, by_address) if members else fetches
     for group, member in members.items():
         member.groups.add(group)
     yield from members.values()
@@ -148,14 +153,13 @@ def _split_unattributed(
 
 
 def _assign_fetches(
-    observed: ObservedClient, fetches: list[Activity], members: dict[str, Application], by_address: bool
+    account: str, observed: ObservedClient, fetches: list[Activity], members: dict[str, Application], by_address: bool
 ) -> list[Activity]:
     """Give each group the fetches that only it explains, and return the rest."""
     pairs = pair(observed, set(members))
     hosts = {group: newest_addresses(member.activities) for group, member in members.items()} if by_address else {}
     rest = []
-    anyones: list[Activity] = []
-    others: list[Activity] = []
+    anyones, others = (Fetches((account, observed.normalised_id, unsettled), []) for unsettled in (True, False))
     for fetch in fetches:
         topic = fetch.key.resource
         owners = {fetch.key.group: []} if fetch.key.group in members else pairs.certain.get(topic, {})
@@ -167,13 +171,14 @@ def _assign_fetches(
             for group, commits in owners.items():
                 members[group].commits += commits
         if topic in pairs.unsettled:
-            anyones.append(fetch)
+            anyones.activities.append(fetch)
             continue
-        others.append(fetch)
+        others.activities.append(fetch)
         for group in pairs.possible.get(topic, ()):
             members[group].may_read.append(fetch)
     for group, member in members.items():
-        member.may_read_any += filter(None, (anyones, others if group in pairs.unpaired else []))
+        shared = (anyones, others) if group in pairs.unpaired else (anyones,)
+        member.may_read_any += (each for each in shared if each.activities)
     return rest
 
 

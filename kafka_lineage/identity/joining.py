@@ -1,11 +1,11 @@
 """Joins the clients of one cluster into applications, on evidence, strongest first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
-from kafka_lineage.config import ApplicationRule, Config, GraphSettings, matches
-from kafka_lineage.facts import Action, Activity
-from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, join_on
-from kafka_lineage.identity.candidates import candidates_of
+from kafka_lineage.config import ApplicationRule, Config, matches
+from kafka_lineage.facts import Action
+from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, combined, join_on
 from kafka_lineage.identity.clients import (
     ClientKind,
     numbered_instance,
@@ -13,11 +13,9 @@ from kafka_lineage.identity.clients import (
     without_counters,
     without_inner_counters,
 )
-from kafka_lineage.identity.non_members import set_apart, set_non_members_apart
-from kafka_lineage.identity.observed import clients_by_account
+from kafka_lineage.identity.non_members import set_apart
 from kafka_lineage.identity.principals import is_anonymous, short_name
 from kafka_lineage.identity.sharing import sole_use
-from kafka_lineage.pacing import paced
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
 
 _REMEDY = "Give each application its own principal or client.id, or name it in lineage.toml."
@@ -35,34 +33,36 @@ _WHY = {
 }
 
 
-def name_clients(
-    activities: Iterable[Activity],
-    cluster_names: tuple[str, ...],
-    config: Config,
-    graph_settings: GraphSettings,
-    known: list[Application],
+def rules_for(cluster_names: tuple[str, ...], config: Config) -> PrefixIndex[ApplicationRule]:
+    return PrefixIndex((rule, _starts(rule)) for rule in config.applications if matches(rule.cluster, *cluster_names))
+
+
+def join_in_account(
+    account: str, candidates: list[Application], rules: PrefixIndex[ApplicationRule], config: Config
 ) -> list[Application]:
-    """`known` are applications from other evidence, such as the groups that the admin API lists."""
-    rules = PrefixIndex((rule, _starts(rule)) for rule in config.applications if matches(rule.cluster, *cluster_names))
-    applications = []
-    by_account = sorted(clients_by_account(paced(activities)).items())
-    accounts = {
-        name: candidates_of(name, observed_clients, graph_settings) for name, observed_clients in paced(by_account)
-    }
-    set_non_members_apart(accounts)
-    for account, candidates in paced(accounts.items()):
-        candidates = _join_by_identity_keys(_with_rules(candidates, account, rules))
-        applications += (
-            _join_within(account, candidates, config)
-            if len(candidates) > 1 or candidates[0].is_unattributed
-            else _own(account, candidates)
-        )
-    applications = _join_by_identity_keys(applications + _with_rules(known, "", rules))
+    """The first half of the joining, which sees one principal alone."""
+    candidates = _join_by_identity_keys(with_rules(candidates, account, rules))
+    is_alone = len(candidates) == 1 and not candidates[0].is_unattributed
+    applications = _own(account, candidates) if is_alone else _join_within(account, candidates, config)
     for application in applications:
+        facts = application.activities
+        application.principals = frozenset({fact.key.principal for fact in facts})
+        application.client_ids = frozenset({client_id for fact in facts for client_id, _ in fact.instances} - {""})
+    return applications
+
+
+def join_across_accounts(parts: list[Application]) -> dict[int, Application]:
+    """The second half, for those that identity keys link. Each is new, and comes with the place of its first part."""
+    if len(parts) == 1:
+        joined = {0: replace(parts[0], why=set(parts[0].why))}
+    else:
+        copies = {combined([part]): place for place, part in enumerate(parts)}
+        joined = {copies[application]: application for application in _join_by_identity_keys(list(copies))}
+    for application in joined.values():
         application.why.add(_explain(min(application.identity_keys)))
         if ClientKind.STREAMS in application.kinds and _has_only_plain_clients(application):
-            application.kinds.discard(ClientKind.STREAMS)
-    return applications
+            application.kinds = application.kinds - {ClientKind.STREAMS}
+    return joined
 
 
 def _has_only_plain_clients(application: Application) -> bool:
@@ -85,7 +85,7 @@ def _starts(rule: ApplicationRule) -> list[str]:
     return max(conditions, key=lambda starts: min(map(len, starts)))
 
 
-def _with_rules(candidates: list[Application], account: str, rules: PrefixIndex[ApplicationRule]) -> list[Application]:
+def with_rules(candidates: list[Application], account: str, rules: PrefixIndex[ApplicationRule]) -> list[Application]:
     for candidate in candidates if rules else ():
         principals = {account, short_name(account), *(fact.key.principal for fact in candidate.activities)}
         client_ids = {

@@ -17,6 +17,14 @@ def own_positions(application: Application) -> Iterator[Activity]:
         yield from _of_client(facts, application.groups)
 
 
+def watches_others(application: Application) -> bool:
+    """Only then do commit samples have a say in `own_positions`, so that any repeat may change them."""
+    groups = application.groups
+    return bool(groups) and any(
+        fact.key.action is Action.LOOKUP and fact.key.resource not in groups for fact in application.activities
+    )
+
+
 def _of_client(facts: list[Activity], groups: set[str]) -> Iterator[Activity]:
     halves = [fact for fact in facts if fact.key.action is not Action.POSITION]
     used = {half.key.resource for half in halves if half.key.action is not Action.LOOKUP}

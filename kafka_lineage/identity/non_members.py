@@ -1,5 +1,7 @@
 """A Java consumer is named after its group even if it is refused, or only moves offsets as topic browsers do."""
 
+from collections.abc import Callable
+
 from kafka_lineage.facts import Action
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.clients import ClientKind
@@ -7,17 +9,20 @@ from kafka_lineage.identity.clients import ClientKind
 _TAKING_PART = (Action.READ, Action.MEMBER, Action.LEAVE, Action.TXN_COMMIT)
 
 
-def set_non_members_apart(accounts: dict[str, list[Application]]) -> None:
-    """Joining one to a group of another principal would bring along all else that its own principal does."""
-    members: dict[str, set[str]] = {}
-    for account, candidates in accounts.items():
-        for candidate in candidates:
-            for group in candidate.groups if _takes_part(candidate) else ():
-                members.setdefault(group, set()).add(account)
-    for account, candidates in accounts.items():
-        for candidate in candidates:
-            if any(group in members and account not in members[group] for group in candidate.groups):
-                set_apart(candidate, account)
+def set_non_members_apart(
+    account: str, candidates: list[Application], joined_by_others: Callable[[str], bool]
+) -> set[str]:
+    """Joining one to a group of another principal would bring along all else that its own principal does.
+
+    Gives the groups that this principal takes part in.
+    """
+    own = {
+        group for candidate in candidates if candidate.groups and _takes_part(candidate) for group in candidate.groups
+    }
+    for candidate in candidates:
+        if any(map(joined_by_others, candidate.groups - own)):
+            set_apart(candidate, account)
+    return own
 
 
 def set_apart(candidate: Application, account: str) -> None:

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from operator import attrgetter
 
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.identity.principals import account_of
 
 CLIENT_ACTIONS = (
     *(Action.READ, Action.WRITE, Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP),
     *(Action.POSITION, Action.TRANSACT, Action.DESCRIBE, Action.CREATE, Action.DELETE, Action.ALTER, Action.OTHER),
 )
 GROUP_ACTIONS = (Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP)
-
-_account_of = lru_cache(maxsize=32768)(account_of)
 
 
 @dataclass(slots=True)
@@ -34,12 +31,12 @@ class ObservedClient:
         return {*(fact.key.resource for fact in facts), *shared}
 
 
-def clients_by_account(activities: Iterable[Activity]) -> dict[str, dict[str, ObservedClient]]:
-    accounts: dict[str, dict[str, ObservedClient]] = {}
-    for fact in activities:
-        observed_clients = accounts.setdefault(_account_of(fact.key.principal), {})
+def observed_clients(activities: Iterable[Activity]) -> dict[str, ObservedClient]:
+    """Of one account, by normalised client id."""
+    clients: dict[str, ObservedClient] = {}
+    for fact in sorted(activities, key=attrgetter("key")):
         normalised_id = fact.key.normalised_id
-        if normalised_id not in observed_clients:
-            observed_clients[normalised_id] = ObservedClient(normalised_id)
-        observed_clients[normalised_id].activities.append(fact)
-    return accounts
+        if normalised_id not in clients:
+            clients[normalised_id] = ObservedClient(normalised_id)
+        clients[normalised_id].activities.append(fact)
+    return clients

@@ -1,6 +1,7 @@
 """What a principal is called, and what its name says."""
 
 import re
+from functools import lru_cache
 
 _ANONYMOUS = ("User:ANONYMOUS", "User:", "None:UNKNOWN_USER", "User:*", "")
 _ACCOUNT_WORDS = {"svc", "sa", "service", "srv", "user", "account"}
@@ -22,6 +23,7 @@ def short_name(principal: str) -> str:
     return name.rpartition("/")[2] if name.startswith(("arn:", "spiffe://")) else name
 
 
+@lru_cache(maxsize=2**16)
 def account_of(principal: str) -> str:
     """The same for every instance: a Kerberos principal loses its host, and an assumed role its session."""
     principal = re.sub(r"^(\w+:[^/@=]+)/[^@]+(@[A-Z0-9.-]+)$", r"\1\2", principal)

@@ -121,7 +121,7 @@ def _of_input(snapshot: Snapshot, since: int) -> Iterator[Caveat]:
             else:
                 remedy = "`kafka-lineage dead-letters` lists them"
                 yield caveat("skipped-input", f"Records of {where} were not understood, last at {when}; {remedy}.")
-    for fact in graph.unnamed_deletions:
+    for fact in (deletion for deletion in graph.facts.activities(Action.DELETE) if not deletion.key.resource):
         if (last := fact.history.last_by(snapshot.at)) and last >= since and not _is_listed(snapshot, fact.key.cluster):
             yield caveat(
                 "unnamed-deletion",

@@ -14,7 +14,7 @@ from kafka_lineage.graph.wiring import definitions_at
 from kafka_lineage.identity.principals import short_name
 from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
-from kafka_lineage.questions.node_index import NodeIndex
+from kafka_lineage.questions.node_index import NodeIndex, identity_of
 from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.sources.admin.statements import LAGS, RATES, SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
@@ -48,12 +48,15 @@ class QueryContext:
     def including(self, *names: str) -> "QueryContext":
         return self.through(self.snapshot.including(*names))
 
-    @cached_property
+    @property
     def ahead(self) -> "QueryContext":
         """For a question about the present: also what brokers whose clocks run ahead have dated later."""
+        # Caching itself would make a cycle, which keeps the question's memory until the collector comes.
+        return self if self.snapshot.horizon == self.snapshot.at else self._ahead
+
+    @cached_property
+    def _ahead(self) -> "QueryContext":
         snapshot, scope = self.snapshot, self.scope
-        if snapshot.horizon == snapshot.at:
-            return self
         later = Snapshot(self.graph, snapshot.horizon, snapshot.since, snapshot.include)
         return QueryContext(self.node_index, later, scope)
 
@@ -66,10 +69,11 @@ class QueryContext:
     def by_alias(self) -> dict[str, list[Node]]:
         """The nodes by their groups, client ids, principals, and the names that their systems give them."""
         found: dict[str, list[Node]] = {}
-        for node, identity in self.node_index.identities.items():
-            if node.application:
-                principals = (*identity.principals, *map(short_name, identity.principals))
-                for name in (*identity.groups, *identity.client_ids, *principals):
+        for node in self.graph.nodes:
+            if application := node.application:
+                principals = (*application.principals, *map(short_name, application.principals))
+                client_ids = application.client_ids or application.normalised_ids - {""}
+                for name in (*application.groups, *client_ids, *principals):
                     found.setdefault(name, []).append(node)
         for ref, node in self.graph.by_ref.items():
             found.setdefault(ref.name, []).append(node)
@@ -96,7 +100,7 @@ class QueryContext:
 
     def node(self, node: Node) -> answers.Node:
         status = self.snapshot.node(node) or _UNSEEN
-        identity, labels = self.node_index.identities[node], self.node_index.labels[node]
+        identity, labels = identity_of(node), self.node_index.labels[node]
         found: answers.Node = {
             "id": node.id,
             "type": node.type,
@@ -184,7 +188,7 @@ class QueryContext:
             # Offsets cannot tell one writer's messages from another's.
             writers = [e for e in topic.inputs if (s := self.snapshot.edge(e)) and s.state == "active" and e.seen]
             return self._rate(topic) if writers == [edge] else None, None
-        groups = self.node_index.group_ids.get(edge.target, ())
+        groups = edge.target.group_ids
         by_group = (self.gauge(topic.namespace, group, LAGS) for group in groups)
         entries = [by_topic[topic.name] for by_topic in by_group if by_topic and topic.name in by_topic]
         rates = [entry.rate for entry in entries if entry.rate is not None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kafka_lineage.answers import Details, FieldDetail, Link, Period
+from kafka_lineage.answers import Details, FieldDetail, InheritedTag, Link, Period
 from kafka_lineage.definitions import Definition, Description
 from kafka_lineage.facts import Activity
 from kafka_lineage.facts.history import Span, merged
@@ -38,10 +38,11 @@ def details(context: QueryContext, node: Node) -> Details:
     inputs, outputs = (
         {edge: status for edge in edges if (status := snapshot.drawn(edge))} for edges in (node.inputs, node.outputs)
     )
+    inherited = node_index.inherited(node)
     own_runs = runs(snapshot, activity_of(snapshot, node))
     activities = node.application.activities if node.application else []
     extra = {key: value for entry in reversed(stated) for key, value in entry.details.items()}
-    for group in node_index.group_ids.get(node, ())[:LISTED]:
+    for group in node.group_ids[:LISTED]:
         if members := context.gauge(node.namespace, group, MEMBERS):
             extra.setdefault("group_members", {})[group] = to_json(members)
     return {
@@ -49,7 +50,7 @@ def details(context: QueryContext, node: Node) -> Details:
         **context.answer(),
         "description": node_index.labels[node].description,
         "addresses": sorted({address for fact in activities for _, address in fact.instances} - {""})[:LISTED],
-        "schema": _schema(context, node),
+        "schema": _schema(context, node, inherited),
         "schema_version": next(
             (e.schema_version for e in stated if isinstance(e, Description) and e.schema_version), None
         ),
@@ -57,7 +58,7 @@ def details(context: QueryContext, node: Node) -> Details:
         "settings": {key: value for definition in reversed(definitions) for key, value in definition.settings.items()},
         "details": extra,
         "own_tags": sorted(node_index.labels[node].tags),
-        "inherited_tags": node_index.inherited.get(node, []),
+        "inherited_tags": inherited,
         "label_changes": [
             {
                 "at": format_time(v.time),
@@ -82,12 +83,12 @@ def details(context: QueryContext, node: Node) -> Details:
     }
 
 
-def _schema(context: QueryContext, node: Node) -> list[FieldDetail]:
+def _schema(context: QueryContext, node: Node, inherited_tags: list[InheritedTag]) -> list[FieldDetail]:
     tags: dict[str, set[str]] = {}
     for tag, pattern in context.node_index.labels[node].column_tags:
         for column in columns_matching(context.snapshot, node, pattern):
             tags.setdefault(column.casefold(), set()).add(tag)
-    for inherited in context.node_index.inherited.get(node, ()):
+    for inherited in inherited_tags:
         for column in inherited["columns"] if inherited["certain"] else ():
             tags.setdefault(column.casefold(), set()).add(inherited["tag"])
     fields = fields_of(context.snapshot, node)

@@ -102,7 +102,7 @@ class _Evidence:
 
     def _add_groups(self, node: Node, topic: str | None) -> None:
         source = SOURCE_PREFIX + node.namespace
-        groups = {group for group, holder in self.graph.listed_groups if holder is node}
+        groups = set(node.group_ids)
         for group in groups:
             if topic is None:
                 self.statements.add(StatementKey(source, group, GROUPS.name))
@@ -119,7 +119,10 @@ class _Evidence:
     def _add_data(self, node: Node) -> None:
         graph = self.graph
         self.data.update(ref for ref, found in graph.by_ref.items() if found is node)
+        self.data.update(description.ref for description in node.descriptions)
         for edge in node.edges:
+            flows = (flow for each in edge.other(node).definitions for flow in (*each.reads, *each.writes))
+            self.data.update(ref for ref in {flow.ref for flow in flows} if graph.find(ref) is node)
             for definition in edge.other(node).definitions if edge.declared else ():
                 self._add_system(definition)
         if node.type == "dataset":

@@ -88,7 +88,7 @@ def _moved_offsets(context: QueryContext, node: Node, by_column: bool) -> Iterat
     if node.type != "topic" or coverage is None:
         return
     witness = OffsetWitness(context.graph, coverage, (snapshot.since or 0, context.ahead.snapshot.at + 1))
-    has_node = {group for group, holder in context.graph.listed_groups if holder in node.targets}
+    has_node = {group for holder in node.targets for group in holder.group_ids}
     for moved in witness.reading(node.name):
         if moved.unexplained and moved.group not in has_node:
             yield f"The group {moved.group} read it, last at {format_time(moved.unexplained[-1][1] - 1)}."

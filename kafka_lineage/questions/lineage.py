@@ -1,19 +1,23 @@
 """Answers the questions from one graph. `requests.py` has checked their parameters."""
 
 import weakref
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from importlib import import_module
+from typing import Concatenate, ParamSpec, TypeVar
 
-from kafka_lineage import answers
+from kafka_lineage import answers, pacing
 from kafka_lineage.config import Config, GraphSettings
-from kafka_lineage.errors import BadQuestion
+from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.events import StoredEvent, numbered
-from kafka_lineage.facts import Action, FactSet, Statement
+from kafka_lineage.facts import FactSet, Statement
 from kafka_lineage.facts.withdrawals import WITHDRAWALS
 from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
 from kafka_lineage.graph import labels
-from kafka_lineage.graph.build import build_graph
+from kafka_lineage.graph.build import GraphBuilder, NeedsRebuild
+from kafka_lineage.graph.editor import Patch
+from kafka_lineage.graph.permissions import Grants
+from kafka_lineage.graph.permitted import PermittedGraph
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions import (
     details,
@@ -37,27 +41,72 @@ from kafka_lineage.questions.node_index import NodeIndex
 from kafka_lineage.questions.overdue import OverdueEvents
 from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
+from kafka_lineage.questions.shared_lock import SharedLock
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.sources.admin.statements import ACLS
 from kafka_lineage.team_answers import Labelled
 from kafka_lineage.times import ALWAYS, FUTURE_LIMIT, format_time, parse_moment
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _NO_CONFIG, _DEFAULTS, _NO_FILTER = Config(), GraphSettings(), Filter()
 _BY_PEOPLE = (labels.ASPECT, WITHDRAWALS.name)
 
 
-class Lineage:
-    """A graph of the facts as they were when it was made, whose times and counts go on following them.
+def _question(answer: Callable[Concatenate["Lineage", P], T]) -> Callable[Concatenate["Lineage", P], T]:
+    """Every question needs this, so that it sees no half-patched graph. It must not call another."""
 
-    Make a new one when `facts.shape` differs from `shape`. Questions may come from several threads.
+    @wraps(answer)
+    def locked(lineage: "Lineage", /, *arguments: P.args, **options: P.kwargs) -> T:
+        with lineage._lock.reading():
+            if lineage._is_torn:
+                raise LineageError("The graph could not be brought up to date, and is being built again.")
+            return answer(lineage, *arguments, **options)
+
+    return locked
+
+
+class Lineage:
+    """A graph of the facts as they were when it was made or last patched, whose times and counts follow them.
+
+    Questions may come from several threads, while one more patches.
     """
 
     def __init__(self, facts: FactSet, config: Config = _NO_CONFIG, graph_settings: GraphSettings = _DEFAULTS) -> None:
-        self.shape = facts.shape
         self._facts = facts
-        self._node_index = self._new_index(config, graph_settings)
+        self._builder = GraphBuilder(facts, config, graph_settings)
+        self.journal = self._builder.journal
+        """What has changed since."""
+        weakref.finalize(self, self._builder.dismantle).atexit = False
+        self._node_index = NodeIndex(self._builder.graph)
         self._index = search.SearchIndex(self._node_index)
+        self._grants: Grants | None = None
         self._newest = (-1, 0)
+        self._lock = SharedLock()
+        self._is_patchable, self._is_torn = True, False
 
+    def patch(self, repeats: bool = True) -> Patch:
+        """Takes in the journal. Raises `NeedsRebuild` if a cluster's identity changed, something was forgotten,
+        or an earlier patch failed.
+
+        Without `repeats`, those wait for a later patch. They seldom change more than times and counts.
+        """
+        if not self._is_patchable:
+            raise NeedsRebuild
+        self._is_patchable = False
+        self._builder.prepare(repeats)
+        with self._lock.writing(), pacing.unpaced():
+            self._is_torn = True
+            patch = self._builder.apply()
+            self._node_index.patch(patch)
+            self._index.update(patch.nodes)
+            if ACLS.name in patch.kinds:
+                self._grants = None
+            self._is_patchable, self._is_torn = True, False
+        return patch
+
+    @_question
     def graph(
         self,
         scope: QueryScope,
@@ -72,6 +121,7 @@ class Lineage:
         draw = owners.owner_graph if group_by else subgraph.subgraph
         return draw(context, [find_node(context, text) for text in focus], direction, depth, limit, only)
 
+    @_question
     def impact(
         self,
         scope: QueryScope,
@@ -86,27 +136,32 @@ class Lineage:
         found = find_node(context, node, or_forgotten=gate is not None)
         return impact.impact(context, found, upstream, column or None, depth, limit, gate)
 
+    @_question
     def coverage(self, scope: QueryScope) -> CoverageReport:
         return timelines.coverage_report(self._context(scope, judging=True))
 
+    @_question
     def retire(self, scope: QueryScope, topic: str, gate: GateOptions) -> Retirement:
         context = self._context(scope, judging=True)
         # An application often has its topic's name.
         named = topic if ":" in topic or topic in context.graph.by_id else f"topic:{topic}"
         return retire.retire(context, find_node(context, named, or_forgotten=True), gate)
 
+    @_question
     def diff(
         self, scope: QueryScope, start: str, end: str | None = None, focus: str | None = None, limit: int | None = None
     ) -> answers.Diff:
-        latest = self._context(scope).snapshot.at
-        then, now = (self._context(scope, parse_moment(moment, latest)) for moment in (start, end or "now"))
+        latest = self._context(scope)
+        moments = (parse_moment(moment, latest.snapshot.at) for moment in (start, end or "now"))
+        then, now = (self._context(scope, moment, node_index=latest.node_index) for moment in moments)
         if then.snapshot.at > now.snapshot.at:
             raise BadQuestion(
                 f"from ({format_time(then.snapshot.at)}) is later than to ({format_time(now.snapshot.at)})"
             )
         return diff.diff(then, now, find_node(now, focus) if focus else None, limit)
 
-    def report(self, scope: QueryScope, name: str, **options: str | None) -> answers.Report:
+    @_question
+    def report(self, /, scope: QueryScope, name: str, **options: str | None) -> answers.Report:
         context = self._context(scope, judging=REPORTS[name].advises_removal)
         table: Table = getattr(import_module(f"kafka_lineage.questions.reports.{name}"), name)(context, **options)
         return {
@@ -117,52 +172,64 @@ class Lineage:
             **context.answer(),
         }
 
+    @_question
     def search(self, scope: QueryScope, text: str, limit: int = 20) -> answers.Found:
-        return search.search(self._context(scope, permissions=False), self._index, text, limit)
+        return search.search(self._context(scope, node_index=self._node_index), self._index, text, limit)
 
+    @_question
     def details(self, scope: QueryScope, node: str) -> answers.Details:
         context = self._context(scope)
         return details.details(context, find_node(context, node))
 
+    @_question
     def overview(self, scope: QueryScope) -> answers.Overview:
         return overview.overview(self._context(scope))
 
+    @_question
     def change_events(self, scope: QueryScope, start: int, feed: Iterable[StoredEvent]) -> list[StoredEvent]:
         """Those after `start` that the feed lacks."""
         context = self._context(scope).ahead
         return not_yet_in(feed, ChangeEvents(context, start).of(context.graph.nodes), context.graph)
 
+    @_question
     def overdue_events(
         self, scope: QueryScope, start: int, feed: Iterable[StoredEvent], lag_threshold: int
     ) -> list[StoredEvent]:
         context = self._context(scope)
         return not_yet_in(feed, OverdueEvents(context, start, lag_threshold), context.graph)
 
+    @_question
     def event_history(self, scope: QueryScope, lag_threshold: int) -> list[StoredEvent]:
         """For saved files, which have no feed: the events that their facts show, numbered."""
         context = self._context(scope)
         found = [*ChangeEvents(context, ALWAYS).of(context.graph.nodes), *OverdueEvents(context, ALWAYS, lag_threshold)]
         return numbered(not_yet_in((), found, context.graph), 1)
 
+    @_question
     def flow_samples(self, scope: QueryScope, limit: int) -> tuple[dict[tuple[str, ...], FlowSample], int]:
         return flow_samples(self._context(scope), limit)
 
+    @_question
     def active_clients(self, scope: QueryScope) -> list[answers.TopicClients]:
         return overview.active_clients(self._context(scope))
 
+    @_question
     def label(self, edit: labelling.LabelEdit, now: int, by: str) -> list[Statement]:
         """The facts that make the edit."""
         return labelling.edit_one(self._context(QueryScope(now=now, live=True)), edit, by)
 
+    @_question
     def label_many(self, edits: Sequence[labelling.LabelEdit], now: int, by: str) -> tuple[list[Statement], Labelled]:
         context = self._context(QueryScope(now=now, live=True))
         return labelling.edit_many(context, edits, by)
 
+    @_question
     def forget_node(self, node: str, now: int, by: str) -> tuple[list[Statement], Forgotten]:
         """The facts that withdraw its evidence so far, and the answer to give once they are stored."""
         context = self._context(QueryScope(now=now, live=True)).ahead
         return forget.forget(context, find_node(context, node), by)
 
+    @_question
     def forget_edge(self, edge: str, now: int, by: str) -> tuple[list[Statement], Forgotten]:
         context = self._context(QueryScope(now=now, live=True, include="removed,denied")).ahead
         return forget.forget(context, forget.find_edge(context, edge), by)
@@ -173,7 +240,7 @@ class Lineage:
         at: int | None = None,
         judging: bool = False,
         also: Sequence[str] = (),
-        permissions: bool = True,
+        node_index: NodeIndex | None = None,
     ) -> QueryContext:
         """`judging` is for answers that may lead to a removal: their period has a default, and is never empty."""
         include = frozenset({*(name.strip() for name in scope.include.split(",")), *also} - {""})
@@ -187,25 +254,20 @@ class Lineage:
         since = parse_moment(scope.since, end) if scope.since else end - DEFAULT_PERIOD if judging else None
         if judging and (since or 0) >= end:
             raise BadQuestion("since leaves no time in which to look for users")
-        node_index = self._with_permissions if permissions and "permitted" in include else self._node_index
+        if node_index is None:
+            node_index = self._with_permissions() if "permitted" in include else self._node_index
         # Whatever a live source has sent has happened, whichever time it bears.
         horizon = scope.now + FUTURE_LIMIT if scope.live and at >= scope.now else at
         return QueryContext(node_index, Snapshot(node_index.graph, at, since, include, horizon), scope)
 
-    @cached_property
     def _with_permissions(self) -> NodeIndex:
-        graph = self._node_index.graph
-        return self._new_index(graph.config, graph.graph_settings, permissions=True)
-
-    def _new_index(self, config: Config, graph_settings: GraphSettings, permissions: bool = False) -> NodeIndex:
-        node_index = NodeIndex(build_graph(self._facts, config, graph_settings, permissions))
-        weakref.finalize(self, node_index.graph.dismantle).atexit = False
-        return node_index
+        graph = self._builder.graph
+        self._grants = self._grants or Grants(graph)
+        return self._node_index.through(PermittedGraph(graph, self._grants))
 
     def _newest_event(self) -> int:
         facts = self._facts
-        if self._newest[0] != facts.shape:
+        if self._newest[0] != (revision := facts.revision):
             stated = (s.versions[-1].time for s in facts.statements() if s.key.aspect not in _BY_PEOPLE)
-            self._newest = (facts.shape, max((*stated, *(fact.history.last for fact in facts.activities())), default=0))
-        # Between changes of shape, only repeats can move it, and each of those also moves a feed or a job's runs.
-        return max(self._newest[1], *(fact.history.last for fact in facts.activities(Action.FEED, Action.JOB_RUN)), 0)
+            self._newest = (revision, max((*stated, *(fact.history.last for fact in facts.activities())), default=0))
+        return self._newest[1]

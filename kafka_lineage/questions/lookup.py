@@ -65,7 +65,7 @@ def _parses(text: str) -> Iterator[tuple[str | None, str, str | None]]:
 
 def _named(context: QueryContext, node_type: str | None, name: str, cluster: str | None) -> Iterator[Node]:
     resolve = context.graph.clusters.resolve
-    for node in context.node_index.by_name.get(name, ()):
+    for node in context.graph.by_name.get(name, ()):
         if node_type in (None, node.type) and (cluster is None or node.namespace in (cluster, resolve(cluster))):
             yield node
 
@@ -92,10 +92,10 @@ def _datasets(graph: LineageGraph, name: str, namespace: str | None) -> Iterator
 def _suggestions(context: QueryContext, text: str) -> list[str]:
     kind, colon, rest = text.partition(":")
     name = (rest if colon and kind in _TYPES else text)[:_SUGGESTION_LIMIT]
-    by_name = context.node_index.by_name
-    spelled = {known.lower(): known for known in by_name}
+    by_name = context.graph.by_name
+    spelled = {known.lower(): known for known in sorted(by_name)}
     near = [known for known in spelled if abs(len(known) - len(name)) <= max(4, len(name) // 3)]
     close = [spelled[known] for known in get_close_matches(name.lower().partition("@")[0], near, n=3, cutoff=0.75)]
-    close = close or sorted((known for known in by_name if name and name.lower() in known.lower()), key=len)[:3]
+    close = close or sorted((known for known in sorted(by_name) if name and name.lower() in known.lower()), key=len)[:3]
     nodes = [node for known in close for node in sorted(by_name[known], key=order) if context.snapshot.node(node)]
     return [context.name(node) if "@" in text else f"{node.type}:{node.name}" for node in nodes[:3]]

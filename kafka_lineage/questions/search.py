@@ -1,6 +1,8 @@
 """Ranked search over names, client ids, groups, principals, fields, owners and tags, across all of history."""
 
+from array import array
 from bisect import bisect_right
+from collections.abc import Iterable
 from heapq import nsmallest
 from itertools import accumulate
 
@@ -14,52 +16,96 @@ from kafka_lineage.questions.node_index import NodeIndex
 TEXT_LIMIT = 500
 _KINDS = ("name", "group", "client id", "principal", "field", "owner", "tag", "description")
 _STATES = ("active", "idle", "removed")
+_SHELVES = 512
 _WORD_STARTS = " .-_:/@=,"
 
 
+_Terms = tuple[tuple[int, str], ...]
+_Match = tuple[int, int, str]
+"""How good it is (lower is better), of what kind, and the text."""
+
+
+class _Shelf:
+    """One string of some nodes' terms, as `str.find` scans it faster than any loop over the terms could."""
+
+    def __init__(self) -> None:
+        self.terms: dict[Node, _Terms] = {}
+        self._holders: list[tuple[int, str, Node]] = []
+        self._starts = array("L")
+        self._text = ""
+
+    def join(self) -> None:
+        self._holders = [(kind, text, node) for node, terms in self.terms.items() for kind, text in terms]
+        folded = [text.casefold().replace("\n", " ") for _, text, _ in self._holders]
+        self._starts = array("L", [0, *accumulate(len(term) + 1 for term in folded)])
+        self._text = "\n".join(folded) + "\n"
+
+    def add_matches(self, word: str, best: dict[Node, _Match]) -> None:
+        text, starts, place = self._text, self._starts, self._text.find(word)
+        while place >= 0:
+            term = bisect_right(starts, place) - 1
+            end = starts[term + 1]
+            closeness = _closeness(text, starts[term], end - 1, place, word)
+            kind, original, node = self._holders[term]
+            match = (closeness * 2 + (3 if kind else 0), kind, original)
+            if node not in best or match < best[node]:
+                best[node] = match
+            place = text.find(word, end)
+
+
+def _closeness(text: str, start: int, end: int, place: int, word: str) -> int:
+    if place == start:
+        return 0 if end - start == len(word) else 1
+    return 2 if text[place - 1] in _WORD_STARTS else 3
+
+
 class SearchIndex:
-    """One string of every term, as `str.find` scans it faster than any loop over the terms could."""
+    """Every node's terms, on shelves that are small enough to be joined again when one node changes."""
 
     def __init__(self, node_index: NodeIndex) -> None:
-        holders: dict[str, list[tuple[int, str, Node]]] = {}
-        for node in paced(node_index.graph.nodes):
-            identity, labels = node_index.identities[node], node_index.labels[node]
-            fields = {field.name for description in node.descriptions for field in description.fields}
-            client_ids = {*identity.client_ids, *(node.application.normalised_ids if node.application else ())}
-            terms = (
-                [node.name],
-                identity.groups,
-                client_ids,
-                identity.principals,
-                fields,
-                [labels.owner],
-                node_index.tags(node),
-                [labels.description],
-            )
-            for kind, texts in enumerate(terms):
-                for text in filter(None, texts):
-                    holders.setdefault(text.casefold().replace("\n", " "), []).append((kind, text, node))
-        self._holders = list(holders.values())
-        self._starts = [0, *accumulate(len(term) + 1 for term in holders)]
-        self._text = "\n".join(holders) + "\n"
+        self._node_index = node_index
+        self._shelves = [_Shelf() for _ in range(_SHELVES)]
+        self.update(node_index.graph.nodes)
 
-    def matches(self, word: str) -> dict[Node, tuple[int, int, str]]:
-        """For each node, its best match: how good (lower is better), of what kind, and the text."""
-        best: dict[Node, tuple[int, int, str]] = {}
-        text, place = self._text, self._text.find(word)
-        while place >= 0:
-            term = bisect_right(self._starts, place) - 1
-            start, end = self._starts[term], self._starts[term + 1]
-            if place == start:
-                closeness = 0 if end - 1 - start == len(word) else 1
-            else:
-                closeness = 2 if text[place - 1] in _WORD_STARTS else 3
-            for kind, original, node in self._holders[term]:
-                match = (closeness * 2 + (3 if kind else 0), kind, original)
-                if node not in best or match < best[node]:
-                    best[node] = match
-            place = text.find(word, end)
+    def update(self, nodes: Iterable[Node]) -> None:
+        changed = set()
+        for node in paced(nodes):
+            shelf = self._shelves[hash(node.id) % _SHELVES]
+            terms = self._terms(node) if self._node_index.graph.holds(node) else None
+            if terms != shelf.terms.pop(node, None):
+                changed.add(shelf)
+            if terms is not None:
+                shelf.terms[node] = terms
+        for shelf in paced(changed):
+            shelf.join()
+
+    def matches(self, word: str) -> dict[Node, _Match]:
+        """For each node, its best."""
+        best: dict[Node, _Match] = {}
+        for shelf in self._shelves:
+            shelf.add_matches(word, best)
+        # Inherited tags are not on the shelves, as one new flow can take a tag to half the graph.
+        for tag in self._node_index.flow.tags():
+            folded = tag.casefold().replace("\n", " ")
+            if (place := folded.find(word)) >= 0:
+                match = (_closeness(folded, 0, len(folded), place, word) * 2 + 3, _KINDS.index("tag"), tag)
+                for node in self._node_index.flow.carriers(tag):
+                    best[node] = min(match, best.get(node, match))
         return best
+
+    def _terms(self, node: Node) -> _Terms:
+        application, labels = node.application, self._node_index.labels[node]
+        terms = (
+            [node.name],
+            application.groups if application else (),
+            application.client_ids | application.normalised_ids if application else (),
+            application.principals if application else (),
+            {field.name for description in node.descriptions for field in description.fields},
+            [labels.owner],
+            labels.tags,
+            [labels.description],
+        )
+        return tuple(sorted((kind, text) for kind, texts in enumerate(terms) for text in texts if text))
 
 
 def search(context: QueryContext, index: SearchIndex, text: str, limit: int) -> Found:

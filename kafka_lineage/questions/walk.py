@@ -59,21 +59,23 @@ class Walk:
 
     def reach(self, starts: list[Step], doubtful: bool = True) -> Reach:
         """Twice where there is doubt, as the shortest way to a node need not be the certain one."""
-        certain = _Search(self, follow_doubts=False)
+        certain = Stepper(self)
         reach = certain.run(starts)
         if doubtful and certain.met_doubt:
-            wider = _Search(self, follow_doubts=True).run(starts)
+            wider = Stepper(self, follow_doubts=True).run(starts)
             reach.steps = wider.steps | reach.steps
             reach.columns = wider.columns | reach.columns
         return reach
 
     def subgraph(self, starts: list[Step]) -> Reach:
         """Along drawn edges alone, with each edge that was taken."""
-        return _Search(self, follow_doubts=False, drawing=True).run(starts)
+        return Stepper(self, drawing=True).run(starts)
 
 
-class _Search:
-    def __init__(self, walk: Walk, follow_doubts: bool, drawing: bool = False) -> None:
+class Stepper:
+    """Takes the steps of one walk."""
+
+    def __init__(self, walk: Walk, follow_doubts: bool = False, drawing: bool = False) -> None:
         self.walk = walk
         self.snapshot = walk.snapshot
         self.follow_doubts = follow_doubts
@@ -109,6 +111,17 @@ class _Search:
                 if self._is_new(onward):
                     queue.append(onward)
         return reach
+
+    def along_edges(self, step: Step) -> Iterator[Step]:
+        """The next steps, certain or not, for a caller that keeps track of where it has been."""
+        return self._along(step, self._ways_on(step.node, step.before))
+
+    def may_enter(self, possible: PossibleFlows, node: Node) -> bool:
+        """Whether possible flows lead to this node on their far side."""
+        snapshot = self.snapshot
+        return snapshot.admits(node) and (
+            snapshot.node(node) is not None if possible.fetches else self._is_in_use(node)
+        )
 
     def _take_plain(self, step: Step, queue: deque[Step]) -> list[Edge]:
         """A shortcut for observed traffic to a node with nothing declared, as most is. Gives the other edges."""
@@ -153,6 +166,11 @@ class _Search:
         return True
 
     def _onward(self, step: Step, edges: Collection[Edge]) -> Iterator[Step]:
+        yield from self._along(step, edges)
+        if step.node.possible_flows and not self.drawing:
+            yield from self._possibly(step)
+
+    def _along(self, step: Step, edges: Collection[Edge]) -> Iterator[Step]:
         upstream, node = self.walk.upstream, step.node
         wiring = self.snapshot.wiring(node) if node.definitions and step.before else None
         for edge in edges:
@@ -172,8 +190,6 @@ class _Search:
                 yield from self._leave(step, onward, wiring)
             elif step.column is None or other.holds_data or self._enter(step, onward):
                 yield onward
-        if node.possible_flows and not self.drawing:
-            yield from self._possibly(step)
 
     def _passage(self, edge: Edge, other: Node) -> tuple[bool, str | None]:
         snapshot = self.snapshot

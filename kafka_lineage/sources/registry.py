@@ -1,9 +1,10 @@
 """The one list of sources. Interpreters, file formats, collectors and stored types are all found through it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from kafka_lineage.definitions import Interpreter
-from kafka_lineage.facts import Json
+from kafka_lineage.definitions import Interpreter, Part
+from kafka_lineage.facts import ActivityKey, FactKey, Json
 from kafka_lineage.facts.typed import ValueType
 from kafka_lineage.sources import sql_files
 from kafka_lineage.sources.admin import interpreter as admin
@@ -16,6 +17,7 @@ from kafka_lineage.sources.flink import interpreter as flink
 from kafka_lineage.sources.flink import statements as flink_statements
 from kafka_lineage.sources.flink_sql import interpreter as flink_sql
 from kafka_lineage.sources.flink_sql import statements as flink_sql_statements
+from kafka_lineage.sources.ksqldb import clients as ksqldb_clients
 from kafka_lineage.sources.ksqldb import files as ksqldb_files
 from kafka_lineage.sources.ksqldb import interpreter as ksqldb
 from kafka_lineage.sources.ksqldb import statements as ksqldb_statements
@@ -24,6 +26,7 @@ from kafka_lineage.sources.kubernetes import interpreter as kubernetes
 from kafka_lineage.sources.kubernetes import statements as kubernetes_statements
 from kafka_lineage.sources.openlineage import files as openlineage_files
 from kafka_lineage.sources.openlineage import interpreter as openlineage
+from kafka_lineage.sources.openlineage import parts as openlineage_parts
 from kafka_lineage.sources.openlineage import statements as openlineage_statements
 from kafka_lineage.sources.recogniser import Recogniser
 from kafka_lineage.sources.schema_registry import files as schema_registry_files
@@ -41,6 +44,10 @@ class SourceType:
     interpret: Interpreter
     value_types: tuple[ValueType, ...]
     """Its statements and gauges. Every answer warns of a stored one that does not fit its type."""
+    part_of: Callable[[FactKey], Part | None] | None = None
+    """If set, the interpreter runs once for each part, and lists only that part's facts. It may get any by key."""
+    lists_client: Callable[[ActivityKey], bool] | None = None
+    """Which of the clients' activities it lists. Without this it lists all, and runs again for every one that comes."""
     json_formats: tuple[Recogniser[dict[str, Json]], ...] = ()
     """Offered each JSON object in a file. An outermost array is taken apart first."""
     text_formats: tuple[Recogniser[str], ...] = ()
@@ -52,10 +59,11 @@ class SourceType:
 
 
 SOURCES = (
-    SourceType(interpret=admin.interpret, value_types=admin_statements.VALUE_TYPES),
+    SourceType(interpret=admin.interpret, value_types=admin_statements.VALUE_TYPES, part_of=admin.part_of),
     SourceType(
         interpret=schema_registry.interpret,
         value_types=schema_registry_statements.VALUE_TYPES,
+        part_of=schema_registry.part_of,
         json_formats=(schema_registry_files.JSON,),
         setting="schema_registry",
         collector="schema_registry.collector:SchemaRegistryCollector",
@@ -72,6 +80,7 @@ SOURCES = (
     SourceType(
         interpret=ksqldb.interpret,
         value_types=ksqldb_statements.VALUE_TYPES,
+        lists_client=ksqldb_clients.names_a_query,
         json_formats=(ksqldb_files.JSON,),
         text_formats=(sql_files.SQL,),
         setting="ksqldb",
@@ -88,6 +97,7 @@ SOURCES = (
     SourceType(
         interpret=flink.interpret,
         value_types=flink_statements.VALUE_TYPES,
+        lists_client=flink.is_enumerator,
         json_formats=(flink_files.FLINK_FILES,),
         setting="flink",
         collector="flink.collector:FlinkCollector",
@@ -96,15 +106,16 @@ SOURCES = (
     SourceType(
         interpret=streams.interpret, value_types=streams_statements.VALUE_TYPES, text_formats=(streams_files.TOPOLOGY,)
     ),
+    SourceType(interpret=openlineage.describe_datasets, value_types=(), part_of=openlineage_parts.dataset_of),
     SourceType(
-        interpret=openlineage.interpret,
+        interpret=openlineage.define_jobs,
+        part_of=openlineage_parts.job_of,
         value_types=openlineage_statements.VALUE_TYPES,
         json_formats=(openlineage_files.OPENLINEAGE_EVENTS,),
     ),
 )
 """In the order that their interpreters run: each sees the topics and fields that earlier ones found."""
 
-INTERPRETERS = tuple(source.interpret for source in SOURCES)
 JSON_FORMATS = sorted((each for source in SOURCES for each in source.json_formats), key=lambda each: each.turn)
 TEXT_FORMATS = sorted((each for source in SOURCES for each in source.text_formats), key=lambda each: each.turn)
 COLLECTORS = dict(sorted((source.setting, source.collector) for source in SOURCES if source.setting))

@@ -3,9 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 
 from kafka_lineage import pacing
 from kafka_lineage.config import Config, GraphSettings
+from kafka_lineage.graph.build import NeedsRebuild
+from kafka_lineage.graph.editor import Patch
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.stores.base import Store
 from kafka_lineage.times import SECOND
@@ -15,14 +18,16 @@ CHECK_INTERVAL = 0.05
 """Between checks of the store. This and the times below are in seconds."""
 QUICK_BUILD = 0.25
 """A graph that builds within this is worth waiting for, so that an answer shows all that was sent before it."""
-LONGEST_REST = 0.5
+LONGEST_REST = 0.3
 REPEAT_SIGNAL = 2.0
-REPEAT_REBUILD = 60.0
+LONGEST_REPEAT_WAIT = 60.0
 LONGEST_QUIET = 30.0
+LARGE_NEWS = 5_000
+"""More facts than this, if they are also a tenth of all, are taken in by building a new graph."""
 
 
 class GraphCache:
-    """Holds the newest graph of the store's facts, and rebuilds it in a thread when they change."""
+    """Holds the newest graph of the store's facts, and patches it in a thread when they change."""
 
     def __init__(self, store: Store, config: Config, graph_settings: GraphSettings, live: bool) -> None:
         self._store = store
@@ -31,13 +36,20 @@ class GraphCache:
         # Time alone turns active into idle, and a silent feed into a warning.
         self._quiet = max(1.0, min(LONGEST_QUIET, graph_settings.window / SECOND / 10)) if live else float("inf")
         self._lineage: Lineage | None = None
-        self._building: asyncio.Task[None] | None = None
-        self._built_shape = self._built_revision = -1
-        self._built_at = self._signalled_at = time.monotonic()
+        self._updating: asyncio.Task[None] | None = None
+        self._revision = -1
+        """Of the facts, when the graph last took in every change."""
+        self._built_with: Config | None = None
+        self._has_failed = False
+        self._took = self._worked = 0.0
+        self._updated_at = self._signalled_at = self._repeats_due_at = time.monotonic()
         self._signalled = asyncio.Event()
         self.complete = False
         """Whether the store had caught up when the graph was begun."""
-        self.build_seconds = self._build_cpu_seconds = 0.0
+        self.build_seconds = 0.0
+        """Of the last build from nothing."""
+        self.patch_listeners: list[Callable[[Lineage, Patch | None], None]] = []
+        """Called on the event loop after each update, and before the next begins. None stands for a new graph."""
         self.version = 0
         self.listeners = 0
 
@@ -49,26 +61,25 @@ class GraphCache:
 
     async def lineage(self, fresh: bool = False) -> Lineage:
         """The newest graph. If `fresh`, one that holds every fact known now, however long that takes."""
-        wanted, ready = self._store.facts.shape, self._store.status().ready
-        wait = fresh or (ready and self.build_seconds < QUICK_BUILD)
-        while self._lineage is None or (wait and (self._built_shape < wanted or ready > self.complete)):
-            await self._rebuild()
+        wanted, ready = self._store.facts.revision, self._store.status().ready
+        wait = fresh or (ready and self.build_seconds < QUICK_BUILD and self._took < QUICK_BUILD)
+        while self._lineage is None or (wait and (self._revision < wanted or ready > self.complete)):
+            await self._update(repeats=True)
         return self._lineage
 
     async def reconfigure(self, config: Config) -> None:
         """Returns once the graph follows the new configuration. Until then the old graph answers."""
-        while self._building and not self._building.done():
-            await self._rebuild()
         self._config = config
-        await self._rebuild()
+        while self._built_with is not self._config:
+            await self._update(repeats=True)
 
     async def follow(self, caveats: Callable[[], object]) -> None:
         """Runs for ever. A change in what `caveats` gives is signalled too."""
         facts = self._store.facts
         revision, said = facts.revision, caveats()
         while True:
-            if self._rebuild_is_due():
-                await self._rebuild()
+            if self._update_is_due():
+                await self._update(self._repeats_are_due())
             quiet = time.monotonic() - self._signalled_at
             if quiet >= self._quiet or (quiet >= REPEAT_SIGNAL and (facts.revision, caveats()) != (revision, said)):
                 revision, said = facts.revision, caveats()
@@ -86,39 +97,60 @@ class GraphCache:
         finally:
             self.listeners -= 1
 
-    def _rebuild_is_due(self) -> bool:
-        facts, ready = self._store.facts, self._store.status().ready
-        age = time.monotonic() - self._built_at
-        if self._lineage is None or ready > self.complete:
+    def _update_is_due(self) -> bool:
+        ready = self._store.status().ready
+        if self._lineage is None or ready > self.complete or self._has_failed:
             return True
-        if facts.shape != self._built_shape:
-            # Building shares the interpreter with questions, intake and replay, so leave those their turn.
-            # Questions have had theirs in the time that the last build spent giving way.
-            took, worked = self.build_seconds, self._build_cpu_seconds
-            return age >= (max(worked, min(10 * took, LONGEST_REST)) if ready else 1 + 4 * took)
-        return facts.revision != self._built_revision and age >= REPEAT_REBUILD
+        journal = self._lineage.journal
+        if not (journal.news or (journal.repeats and self._repeats_are_due())):
+            return False
+        # Patching shares the interpreter with questions, intake and replay, so leave those their turn.
+        # Questions have had theirs in the time that the last update spent giving way.
+        rest = min(2 * self._worked, LONGEST_REST) if ready else 1 + 4 * self._took
+        return time.monotonic() - self._updated_at >= rest
 
-    async def _rebuild(self) -> None:
-        if self._building is None or self._building.done():
-            self._building = asyncio.create_task(self._build_and_swap())
-        # Shielded, as others may wait for the same build when this caller goes away.
-        await asyncio.shield(self._building)
+    def _repeats_are_due(self) -> bool:
+        return time.monotonic() >= self._repeats_due_at
 
-    def _build(self) -> Lineage:
+    async def _update(self, repeats: bool) -> None:
+        if self._updating is None or self._updating.done():
+            self._updating = asyncio.create_task(self._update_in_thread(repeats))
+        # Shielded, as others may wait for the same update when this caller goes away.
+        await asyncio.shield(self._updating)
+
+    async def _update_in_thread(self, repeats: bool) -> None:
+        started, revision, ready = time.monotonic(), self._store.facts.revision, self._store.status().ready
+        config = self._config
+        try:
+            self._lineage, patch = await asyncio.to_thread(self._patch_or_build, config, repeats)
+        except Exception:
+            self._has_failed = True
+            raise
+        self._updated_at, self._has_failed, self._built_with = time.monotonic(), False, config
+        self._took = self._updated_at - started
+        if patch is None:
+            self.build_seconds = self._took
+        if repeats or patch is None:
+            self._revision = revision
+            self._repeats_due_at = self._updated_at + min(max(REPEAT_SIGNAL, 10 * self._worked), LONGEST_REPEAT_WAIT)
+        for listener in self.patch_listeners:
+            listener(self._lineage, patch)
+        if patch is None or patch or ready != self.complete:
+            self._signal()
+        self.complete = ready
+
+    def _patch_or_build(self, config: Config, repeats: bool) -> tuple[Lineage, Patch | None]:
         pacing.pause.set(self.priority.give_way)  # In this thread's own copy of the context.
-        started = time.thread_time()
-        lineage = Lineage(self._store.facts, self._config, self._graph_settings)
-        self._build_cpu_seconds = time.thread_time() - started
-        return lineage
-
-    async def _build_and_swap(self) -> None:
-        facts, started = self._store.facts, time.monotonic()
-        begun = facts.shape, facts.revision, self._store.status().ready
-        self._lineage = await asyncio.to_thread(self._build)
-        self._built_shape, self._built_revision, self.complete = begun
-        self._built_at = time.monotonic()
-        self.build_seconds = self._built_at - started
-        self._signal()
+        lineage, facts, started = self._lineage, self._store.facts, time.thread_time()
+        patch = None
+        # Questions wait while a patch is applied, but go on being answered during a build.
+        if lineage and config is self._built_with and len(lineage.journal.news) <= max(LARGE_NEWS, len(facts) // 10):
+            with suppress(NeedsRebuild):
+                patch = lineage.patch(repeats)
+        if lineage is None or patch is None:
+            lineage = Lineage(facts, config, self._graph_settings)
+        self._worked = time.thread_time() - started
+        return lineage, patch
 
     def _signal(self) -> None:
         self.version += 1

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from kafka_lineage.config import Config
 from kafka_lineage.definitions import Field
 from kafka_lineage.facts import FactSet
+from kafka_lineage.graph import build, declarations, inputs, tables
 from kafka_lineage.sources.connect.files import saved
 from kafka_lineage.sources.connect.interpreter import interpret
+from kafka_lineage.sources.registry import SourceType
 
 
 @dataclass
@@ -29,6 +31,12 @@ class World:
 
     def fields(self, ref):
         return tuple(map(Field, self.columns.get(ref.name, ())))
+
+
+def interpret_only_with(monkeypatch, interpreter):
+    sources = [SourceType(interpret=interpreter, value_types=())]
+    for module in (build, declarations, inputs, tables):
+        monkeypatch.setattr(module, "SOURCES", sources)
 
 
 def connector(connector_class, settings, **world):

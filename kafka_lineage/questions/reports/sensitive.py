@@ -9,6 +9,7 @@ from kafka_lineage.questions.caveats import caveat
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import EVERY, columns_matching, described_fields
 from kafka_lineage.questions.impact import PATH_SHOWN
+from kafka_lineage.questions.node_index import identity_of
 from kafka_lineage.questions.reports.table import Row, Table, about
 from kafka_lineage.questions.tags import tagged_starts
 from kafka_lineage.questions.walk import Reach, Step, Walk
@@ -57,7 +58,7 @@ def _row(context: QueryContext, subject: str, step: Step, reach: Reach) -> Row:
         "state": status and status.state,
         "last_seen": format_known(status.last if status else None),
         "internal": step.node.internal,
-        "principals": context.node_index.identities[step.node].principals,
+        "principals": identity_of(step.node).principals,
         "path": [node.name for node in step.path(PATH_SHOWN)],
     }
 

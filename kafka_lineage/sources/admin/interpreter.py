@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
-from kafka_lineage.definitions import Description, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet
+from kafka_lineage.definitions import Description, Finding, GraphContext, Part, Ref
+from kafka_lineage.facts import FactKey, FactSet, StatementKey
 from kafka_lineage.sources.admin.statements import TOPICS, cluster_of
+
+
+def part_of(key: FactKey) -> Part | None:
+    return key if isinstance(key, StatementKey) and key.aspect == TOPICS.name else None
 
 
 def interpret(facts: FactSet, _: GraphContext) -> Iterator[Finding]:

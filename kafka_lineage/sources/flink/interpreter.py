@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from kafka_lineage.definitions import Claim, Definition, Finding, Flow, GraphContext, Ref
-from kafka_lineage.facts import FactSet
+from kafka_lineage.facts import ActivityKey, FactSet
 from kafka_lineage.sources.flink import statements
 from kafka_lineage.sources.flink.chains import metric_name
 from kafka_lineage.sources.flink.files import SavedReplies, with_saved_settings
@@ -120,6 +120,10 @@ class _Topics:
             if not any(topic.replace(".", "_") == spelling for topic in job.reads):
                 found |= dict.fromkeys(known or [spelling], len(known) == 1 or "_" not in spelling)
         return found | dict.fromkeys(job.reads, True)
+
+
+def is_enumerator(key: ActivityKey) -> bool:
+    return key.normalised_id.endswith(_ENUMERATOR)
 
 
 def _reader_prefixes(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kafka_lineage.definitions import Claim, GraphContext
-from kafka_lineage.facts import Action, FactSet
+from kafka_lineage.facts import Action, ActivityKey, FactSet
 from kafka_lineage.sources.ksqldb.queries import Query
 
 PREFIX = "_confluent-ksql-"
@@ -30,6 +30,10 @@ def find_clients(queries: Sequence[Query], facts: FactSet, graph: GraphContext) 
         ]
         query.application_ids = [application_id for application_id, _ in found]
         query.id = found[-1][1] if found else query.id
+
+
+def names_a_query(key: ActivityKey) -> bool:
+    return key.normalised_id.startswith(PREFIX) or key.resource.startswith(PREFIX)
 
 
 def _seen(facts: FactSet) -> list[tuple[str, str]]:

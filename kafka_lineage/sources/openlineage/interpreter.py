@@ -2,27 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from kafka_lineage.definitions import Alias, Description, Field, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet
 from kafka_lineage.sources.openlineage import jobs, stored
 from kafka_lineage.sources.openlineage.lifetimes import lifetimes
 from kafka_lineage.sources.openlineage.names import one_by_one, ref_of
-from kafka_lineage.sources.openlineage.routes import namer
+from kafka_lineage.sources.openlineage.routes import lacks_database, with_database
 from kafka_lineage.sources.openlineage.statements import RENAMED, DatasetFacets, Name, Pairs
 
 
-def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
-    findings: list[Finding] = []
-    renamed: dict[Name, Ref] = {}
+def define_jobs(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
     for job in stored.stored_jobs(facts):
-        findings += jobs.definitions(job, graph)
-        if (name := namer(job)) is not ref_of:
-            renamed |= {pair: name(*pair) for pair in job.reads}
+        yield from jobs.definitions(job, graph)
 
+
+def describe_datasets(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
+    @cache
     def ref(pair: Name) -> Ref:
-        return renamed.get(pair) or ref_of(*pair)
+        """A Debezium job that reads a table may know the database that its name leaves out."""
+        named = ref_of(*pair)
+        for settings in stored.debezium_readers(facts, pair) if lacks_database(named) else ():
+            named = with_database(ref_of(*pair), settings.database)
+        return named
 
+    findings: list[Finding] = []
     facets = stored.dataset_facets(facts)
     findings += _earlier_names(facts, facets)
     findings += _aliases(facets)
@@ -59,16 +64,11 @@ def _earlier_names(facts: FactSet, facets: dict[Name, DatasetFacets]) -> list[Al
 
 def _aliases(facets: Mapping[Name, DatasetFacets]) -> Iterator[Alias]:
     """A topic's symlink is a Flink SQL table, whose name means something in one session only."""
-    links = {
-        (ref_of(*pair), ref_of(namespace, name)): kind
-        for pair, kept in facets.items()
-        for namespace, name, kind in kept.links
-    }
-    for (ref, other), kind in links.items():
-        # Hive names a table and links its folder, and Spark does the reverse. The table's name is the better one.
-        outranked = (other, ref) in links and (kind == "TABLE", other) > (links[other, ref] == "TABLE", ref)
-        if ref != other and ref.type == other.type == "dataset" and not outranked:
-            yield Alias(ref, other)
+    for pair, kept in facets.items():
+        ref = ref_of(*pair)
+        for other, kind in {ref_of(namespace, name): kind for namespace, name, kind in kept.links}.items():
+            if ref != other and ref.type == other.type == "dataset":
+                yield Alias(ref, other, to_table=kind == "TABLE")
 
 
 def _described(ref: Ref, facets: DatasetFacets) -> Description:

@@ -19,13 +19,15 @@ def is_debezium(job: StoredJob) -> bool:
 def namer(job: StoredJob) -> Namer:
     """Debezium leaves the database out of a PostgreSQL table's name, and has it among its settings."""
     database = job.facets.debezium.database if job.facets.debezium else ""
+    return (lambda namespace, name: with_database(ref_of(namespace, name), database)) if database else ref_of
 
-    def qualified(namespace: str, name: str) -> Ref:
-        ref = ref_of(namespace, name)
-        is_short = ref.namespace.startswith("postgres://") and ref.name.count(".") == 1
-        return ref._replace(name=f"{database}.{ref.name}") if is_short else ref
 
-    return qualified if database else ref_of
+def lacks_database(ref: Ref) -> bool:
+    return ref.namespace.startswith("postgres://") and ref.name.count(".") == 1
+
+
+def with_database(ref: Ref, database: str) -> Ref:
+    return ref._replace(name=f"{database}.{ref.name}") if lacks_database(ref) else ref
 
 
 def column_links(job: StoredJob, name: Namer) -> tuple[ColumnLink, ...]:

@@ -20,6 +20,7 @@ from kafka_lineage.sources.openlineage.statements import (
     ColumnSources,
     Content,
     DatasetFacets,
+    DebeziumSettings,
     JobFacets,
     Name,
     RunStep,
@@ -107,6 +108,15 @@ def stored_jobs(facts: FactSet) -> list[StoredJob]:
         elif not facet.too_large and facet.name in JobFacets.__struct_fields__:
             setattr(owner.facets, facet.name, facet.value)
     return [jobs[key] for key in sorted(jobs)]
+
+
+def debezium_readers(facts: FactSet, dataset: Name) -> Iterator[DebeziumSettings]:
+    """Of the jobs that read it, the settings that name a database."""
+    for key in sorted(read.key for read in facts.activities(Action.JOB_READ)):
+        if (key.group, key.resource) == dataset:
+            gauge = JOB_FACETS.get(facts, SOURCE_PREFIX + key.cluster, f"debezium {key.normalised_id}")
+            if gauge and (settings := gauge.value.value) and settings.database:
+                yield settings
 
 
 def dataset_facets(facts: FactSet) -> dict[Name, DatasetFacets]:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Ref
-from kafka_lineage.facts import FactSet
+from kafka_lineage.definitions import Description, Field, Finding, GraphContext, Part, Ref
+from kafka_lineage.facts import FactKey, FactSet, StatementKey
 from kafka_lineage.sources.schema_registry import avro, json_schema, protobuf
 from kafka_lineage.sources.schema_registry.statements import (
     NEWEST_VERSIONS,
@@ -39,6 +39,14 @@ class _Subject(NamedTuple):
     cluster: str = ""
     since: int = ALWAYS
     until: int = NEVER
+
+
+def part_of(key: FactKey) -> Part | None:
+    """A subject. Those of values sort first."""
+    if not isinstance(key, StatementKey) or key.aspect not in (NEWEST_VERSIONS.name, TEXTS.name):
+        return None
+    name = key.subject.rpartition("/")[0] if key.aspect == TEXTS.name else key.subject
+    return "key" * name.endswith("-key"), name
 
 
 def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:

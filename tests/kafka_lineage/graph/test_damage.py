@@ -4,10 +4,10 @@ from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.facts import FactSet, Gauge, GaugeKey, Statement
 from kafka_lineage.facts.codec import encode_fact
 from kafka_lineage.facts.typed import Aspect
-from kafka_lineage.graph import declarations
 from kafka_lineage.graph.build import build_graph
 from kafka_lineage.graph.damage import VALUE_TYPES
 from kafka_lineage.questions.lineage import Lineage
+from tests.support.definitions import interpret_only_with
 
 
 @pytest.mark.parametrize("value_type", VALUE_TYPES, ids=lambda value_type: value_type.name)
@@ -31,6 +31,6 @@ def test_a_bug_of_ours_is_not_blamed_on_the_facts(monkeypatch, bug):
             raise bug("ours")
         return []
 
-    monkeypatch.setattr(declarations, "INTERPRETERS", [interpret])
+    interpret_only_with(monkeypatch, interpret)
     with pytest.raises(bug, match="ours"):
         Lineage(FactSet([Statement.of("kafka:prod", "orders", "topic", 1, {"partitions": 1})]))

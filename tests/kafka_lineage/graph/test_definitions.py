@@ -6,8 +6,8 @@ import pytest
 from kafka_lineage.config import Config
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Description, Field, Flow, Ref
 from kafka_lineage.errors import BadQuestion
-from kafka_lineage.graph import declarations
 from kafka_lineage.times import HOUR, SECOND
+from tests.support.definitions import interpret_only_with
 from tests.support.log import START, Log, scope
 
 
@@ -21,7 +21,7 @@ def log():
 @pytest.fixture
 def findings(monkeypatch):
     found = []
-    monkeypatch.setattr(declarations, "INTERPRETERS", [lambda *_: found])
+    interpret_only_with(monkeypatch, lambda *_: found)
     return found
 
 

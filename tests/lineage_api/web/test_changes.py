@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 from demo.local.process import wait_for
 from kafka_lineage.config import Config, GraphSettings
+from kafka_lineage.facts import Action, Activity, ActivityKey, History
+from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import MINUTE
 from lineage_api.web import graph_cache as graph_cache
@@ -67,23 +69,43 @@ def test_nothing_piles_up_behind_a_stalled_reader():
     assert asyncio.run(stall()) == 20
 
 
-def test_a_build_rests_for_as_long_as_it_worked_and_not_for_as_long_as_it_gave_way(monkeypatch):
+def test_news_is_patched_in_and_a_new_cluster_makes_a_new_graph():
+    async def follow():
+        store = MemoryStore(facts_of(shop()))
+        watched = graph_cache.GraphCache(store, Config(), GraphSettings(), live=False)
+        first, patches = await watched.lineage(), []
+        watched.patch_listeners.append(lambda _, patch: patches.append(patch))
+        store.facts.add_all(deltas([read("newcomer", "orders")]))
+        assert await watched.lineage(fresh=True) is first
+        store.facts.add(Activity(ActivityKey("another", "", "", Action.FEED, "confluent"), History(START, START)))
+        assert await watched.lineage(fresh=True) is not first
+        return patches
+
+    patch, rebuilt = asyncio.run(follow())
+    assert [node.name for node, was_there in patch.nodes.items() if not was_there] == ["newcomer"]
+    assert {(source.name, target.name): edge for (source, target), edge in patch.edges.items()} == {
+        ("orders", "newcomer"): None
+    }
+    assert rebuilt is None
+
+
+def test_an_update_rests_by_how_long_it_worked_and_not_by_how_long_it_gave_way(monkeypatch):
     clock = SimpleNamespace(wall=0.0, worked=0.0)
     monkeypatch.setattr(
         graph_cache, "time", SimpleNamespace(monotonic=lambda: clock.wall, thread_time=lambda: clock.worked)
     )
 
-    def build_while_giving_way(*_):
+    def build_while_giving_way(*arguments):
         clock.wall += 10
-        clock.worked += 2
-        return "a graph"
+        clock.worked += 0.1
+        return Lineage(*arguments)
 
     monkeypatch.setattr(graph_cache, "Lineage", build_while_giving_way)
     store = MemoryStore()
     watched = graph_cache.GraphCache(store, Config(), GraphSettings(), live=False)
     asyncio.run(watched.lineage())
     store.facts.add_all(deltas([read("newcomer", "orders")]))
-    clock.wall += 1.5
-    assert not watched._rebuild_is_due()
-    clock.wall += 1
-    assert watched._rebuild_is_due()
+    clock.wall += 0.15
+    assert not watched._update_is_due()
+    clock.wall += 0.1
+    assert watched._update_is_due()

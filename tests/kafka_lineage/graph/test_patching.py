@@ -1,0 +1,198 @@
+"""A patched graph gives the answers of one built from nothing. PATCH_SEEDS=2000 makes the search longer."""
+
+import os
+import random
+import threading
+from contextlib import suppress
+
+import pytest
+
+from kafka_lineage.config import Config, GraphSettings
+from kafka_lineage.errors import LineageError
+from kafka_lineage.facts import Action, Activity, FactSet, History
+from kafka_lineage.graph import placement, work
+from kafka_lineage.graph.build import NeedsRebuild
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import GateOptions, QueryScope
+from kafka_lineage.report_list import REPORTS
+from kafka_lineage.times import HOUR, format_time
+from testbed import openlineage, shapes
+from tests.support import news
+from tests.support.news import NOW, News
+
+SEEDS = range(int(os.environ.get("PATCH_SEEDS", "20")))
+PATCHES = 25
+EVERYTHING = QueryScope(now=NOW, live=True, include="internal,removed,denied,columns")
+
+
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    return news.scripts(tmp_path_factory.mktemp("scripts"))
+
+
+def outline(lineage):
+    """All that the graph holds, drawn or not."""
+    graph, index = lineage._builder.graph, lineage._node_index
+
+    def ids(nodes):
+        return [node.id for node in nodes]
+
+    def edge(each):
+        return repr((each.seen, each.refusals, each.declared, each.doubts, each.namesakes))
+
+    found = {
+        node.id: (
+            *(node.type, node.name, node.namespace, node.internal, node.infrastructure, node.application),
+            *(node.definitions, node.descriptions, node.other_activity, node.creations, node.deletions, node.leaves),
+            *(node.group_ids, node.notes, node.label_statements, node.other_names, ids(node.sources)),
+            [(target.id, edge(each)) for target, each in node.targets.items()],
+            [(each.reason, ids(each.readers), ids(each.writers)) for each in node.possible_flows],
+            *(index.labels[node], index.tags(node), index.inherited(node)),
+        )
+        for node in graph.nodes
+    }
+    lists = (graph.by_name, graph.by_key, graph.earlier_names)
+    return found | {
+        "ids": (graph.by_id.others, graph.by_id.former),
+        "refs": {ref: node.id for ref, node in graph.by_ref.items()},
+        "names": [{name: sorted(ids(nodes)) for name, nodes in each.items()} for each in lists],
+        "notices": (set(graph.notices), graph.overflowing),
+    }
+
+
+def answers(lineage):
+    scope = QueryScope(now=NOW, live=True)
+    whole = lineage.graph(EVERYTHING)
+    found = {
+        "everything": whole,
+        "graph": lineage.graph(scope),
+        "earlier": lineage.graph(QueryScope(now=NOW, at=format_time(NOW - 2 * HOUR))),
+        "permitted": lineage.graph(QueryScope(now=NOW, live=True, include="permitted")),
+        "diff": lineage.diff(scope, "3h"),
+        "overview": lineage.overview(scope),
+        "clients": lineage.active_clients(scope),
+        **{name: lineage.report(scope, name) for name in REPORTS},
+        **{f"search {text}": lineage.search(scope, text) for text in ("", "g", "pii", "3", "bo")},
+    }
+    for node in whole["nodes"]:
+        gate = GateOptions() if node["type"] == "topic" else None
+        found["details", node["id"]] = lineage.details(EVERYTHING, node["id"])
+        found["down", node["id"]] = lineage.impact(scope, node["id"], gate=gate)
+        found["up", node["id"]] = lineage.impact(scope, node["id"], upstream=True)
+    return found
+
+
+def change(facts, source, lineage):
+    chance, known = source.chance, [fact for fact in facts if Action.FEED not in fact.key]
+    activities = [fact for fact in known if isinstance(fact, Activity)]
+    node_ids = sorted(node.id for node in lineage._builder.graph.nodes)
+    draw = chance.random() if activities and node_ids else 1
+    if draw < 0.3:
+        facts.add_all(source.repeat(chance.choice(activities)))
+    elif draw < 0.42:
+        facts.discard((gone := chance.choice(known)).key)
+        facts.add_all([gone] if draw < 0.33 else [])
+    elif draw < 0.46:
+        facts.add_all(source.label(chance.choice(node_ids)))
+    elif draw < 0.465:
+        with suppress(LineageError):
+            facts.add_all(lineage.forget_node(chance.choice(node_ids), NOW - 2 * HOUR, "ann")[0])
+    else:
+        facts.add_all(source.some())
+
+
+def follow(seed, scripts):
+    chance = random.Random(seed)
+    source, facts = News(chance, scripts), FactSet(news.feeds())
+    settings = chance.choice([(news.CONFIG, news.SETTINGS), (Config(), GraphSettings())])
+    patched = Lineage(facts, *settings)
+    for turn in range(PATCHES):
+        for _ in range(chance.choice([1, 1, 2, 6])):
+            change(facts, source, patched)
+        try:
+            if chance.random() < 0.2:
+                patched.patch(repeats=False)
+            patched.patch()
+        except NeedsRebuild:
+            patched = Lineage(facts, *settings)
+        built = Lineage(facts, *settings)
+        assert outline(patched) == outline(built), f"after patch {turn}"
+        if turn == PATCHES - 1:
+            assert answers(patched) == answers(built), f"after patch {turn}"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_patched_graph_equals_one_built_from_nothing(seed, scripts):
+    follow(seed, scripts)
+
+
+def steps_run(monkeypatch, size, some_news):
+    facts = FactSet([*shapes.feeds(), *shapes.chain(size)])
+    for number in range(size):
+        facts.add_all(openlineage.facts_from([openlineage.event(inputs=[f"d.s.t{number}"], job=f"job{number}")]))
+    lineage, keys, run = Lineage(facts), [], work.Step.run
+    facts.add_all(some_news)
+    with monkeypatch.context() as counting:
+        counting.setattr(work.Step, "run", lambda step, key: (keys.append(key), run(step, key)))
+        assert lineage.patch()
+    return len(keys)
+
+
+@pytest.mark.parametrize(
+    "some_news",
+    [
+        list(shapes.application(1000, 1, 2)),
+        list(shapes.application(1, 3, None)),
+        list(openlineage.facts_from([openlineage.event(inputs=["d.s.t1"], job="job1", run=2, second=9)])),
+    ],
+    ids=["a client", "a flow", "a run"],
+)
+def test_the_work_for_news_does_not_grow_with_the_estate(monkeypatch, some_news):
+    assert steps_run(monkeypatch, 10, some_news) == steps_run(monkeypatch, 100, some_news)
+
+
+def test_a_repeat_from_another_address_changes_who_is_who():
+    def use(client, action, topic, address):
+        fact = shapes.use("team", client, action, topic)
+        return Activity(fact.key, History(shapes.NOW, shapes.NOW), {(client, address): shapes.NOW})
+
+    def applications():
+        return sum(node["type"] == "application" for node in lineage.graph(QueryScope(now=shapes.NOW))["nodes"])
+
+    facts = FactSet([use("rdkafka", Action.READ, "in", "x"), use("rdkafka", Action.WRITE, "out", "y")])
+    lineage = Lineage(facts)
+    assert applications() == 2
+    facts.add(use("rdkafka", Action.WRITE, "out", "x"))
+    lineage.patch()
+    assert applications() == 1
+
+
+def test_a_question_waits_for_a_patch_that_is_half_done(monkeypatch):
+    facts, seen, place = FactSet(shapes.feeds()), [], placement.place_process
+    asker = threading.Thread(target=lambda: seen.append(lineage.graph(QueryScope(now=shapes.NOW))))
+
+    def place_then_ask(tables, node_id):
+        place(tables, node_id)
+        if asker.ident is None:
+            asker.start()
+            asker.join(0.1)
+
+    monkeypatch.setattr(placement, "place_process", place_then_ask)
+    lineage = Lineage(facts)
+    facts.add_all(shapes.chain(3))
+    lineage.patch()
+    asker.join()
+    assert len(seen[0]["edges"]) == 6
+
+
+def test_a_patch_that_fails_halfway_leaves_no_graph_to_ask(monkeypatch):
+    monkeypatch.setattr(placement, "place_id", lambda *_: 1 / 0)
+    facts = FactSet(shapes.feeds())
+    lineage = Lineage(facts)
+    facts.add_all(shapes.chain(3))
+    with pytest.raises(ZeroDivisionError):
+        lineage.patch()
+    with pytest.raises(LineageError, match="being built again"):
+        lineage.graph(QueryScope(now=shapes.NOW))
+    with pytest.raises(NeedsRebuild):
+        lineage.patch()
