@@ -11,7 +11,7 @@ from tests.support.definitions import interpret_only_with
 
 
 @pytest.mark.parametrize("value_type", VALUE_TYPES, ids=lambda value_type: value_type.name)
-@pytest.mark.parametrize("value", [7, [[7]]])
+@pytest.mark.parametrize("value", [7.5, [[7]]])
 def test_a_damaged_fact_of_any_type_is_named_and_stays_stored(value_type, value):
     key = ("source", "subject/1", value_type.name)
     fact = Statement.of(*key, 1, value) if isinstance(value_type, Aspect) else Gauge(GaugeKey(*key), 1, value)
