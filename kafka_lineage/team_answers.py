@@ -24,3 +24,5 @@ class Labelled(TypedDict):
 
     changed: int
     unchanged: int
+    durable: bool
+    """False where the server keeps its facts in memory only."""

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from kafka_lineage.answers import Graph
-from kafka_lineage.cli.output import note, print_json, print_table, say, write
+from kafka_lineage.cli.output import note, print_json, print_table, say, warn, write
 from kafka_lineage.cli.shared_options import SourceOptions, with_shared_options
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.questions.parameters import one_of
-from kafka_lineage.questions.requests import GraphRequest
+from kafka_lineage.questions.requests import GraphRequest, ImpactRequest, SchemasRequest
 from kafka_lineage.render.text import ago, describe_coverage, display_names, plural
 
-GraphFormat = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage"]
+GraphFormat = Literal["table", "json", "csv", "mermaid", "dot", "html", "openlineage", "asyncapi", "backstage"]
 _OF_OWNERS = ("table", "json", "csv", "mermaid", "dot", "html")
 
 
@@ -27,6 +27,9 @@ def graph(
     """Print who writes and reads each topic. Edges point the way data moves."""
     if request.group_by and format not in _OF_OWNERS:
         raise BadQuestion(f"with --group-by, --format is {one_of(_OF_OWNERS)}")
+    if format == "asyncapi":
+        write(_asyncapi(request, sources))
+        return
     if format == "openlineage":
         request = replace(request, include=(*request.include, "columns"))
     answer = sources.answer(request)
@@ -41,7 +44,7 @@ def graph(
 
 
 def _render(answer: Graph, format: GraphFormat, request: GraphRequest) -> str:
-    from kafka_lineage.render import diagrams, page, sheets
+    from kafka_lineage.render import backstage, diagrams, page, sheets
     from kafka_lineage.render import openlineage as outgoing
 
     renderers = {
@@ -50,8 +53,27 @@ def _render(answer: Graph, format: GraphFormat, request: GraphRequest) -> str:
         "dot": diagrams.dot,
         "html": page.html_page,
         "openlineage": outgoing.render,
+        "backstage": backstage.backstage,
     }
     return renderers[format](answer)
+
+
+def _asyncapi(request: GraphRequest, sources: SourceOptions) -> str:
+    from kafka_lineage.render.asyncapi import asyncapi, topic_flows
+
+    if len(request.focus) != 1:
+        raise BadQuestion("an AsyncAPI document describes one application; name it with --focus")
+    client = sources.client()
+    options: dict[str, Any] = {name: getattr(request, name) for name in ("at", "since", "include", "window")}
+    application = client.answer(ImpactRequest(request.focus[0], depth=1, limit=1, **options))["node"]
+    if (kind := application["type"]) in ("topic", "dataset"):
+        raise BadQuestion(f"an AsyncAPI document describes an application, and {application['name']} is a {kind}")
+    answer = client.answer(replace(request, focus=[application["id"]], depth=1))
+    warn(answer["warnings"])
+    if answer["omitted"]:
+        note(f"{plural(answer['omitted'], 'more node')} left out by --limit")
+    topics = {topic["id"] for _, topic, _ in topic_flows(answer, application)}
+    return asyncapi(answer, application, {id: client.answer(SchemasRequest(id, **options))["schemas"] for id in topics})
 
 
 def _print_owners(answer: Graph) -> None:

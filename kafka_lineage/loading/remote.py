@@ -25,6 +25,14 @@ _TIMEOUT = httpx.Timeout(120, connect=5)
 QueryValues = Mapping[str, str | int | bool | Sequence[str] | None]
 
 
+class Refused(LineageError):
+    """A server's refusal. `problem` is its body, as in RFC 9457."""
+
+    def __init__(self, problem: Json) -> None:
+        super().__init__(str(problem["detail"]))
+        self.problem = problem
+
+
 class Server:
     """A running kafka-lineage server, reached with the token in LINEAGE_TOKEN."""
 
@@ -56,8 +64,11 @@ class Server:
     def delete(self, path: str) -> Json:
         return self._json("DELETE", path, {})
 
-    def _json(self, method: str, path: str, parameters: QueryValues) -> Json:
-        with self._request(path, parameters, method) as response:
+    def patch(self, path: str, parameters: QueryValues, body: Json) -> Json:
+        return self._json("PATCH", path, parameters, body)
+
+    def _json(self, method: str, path: str, parameters: QueryValues, body: Json = None) -> Json:
+        with self._request(path, parameters, method, body) as response:
             try:
                 return msgspec.json.decode(response.read())
             except (ValueError, RecursionError):
@@ -68,7 +79,9 @@ class Server:
             yield from response.iter_bytes()
 
     @contextmanager
-    def _request(self, path: str, parameters: QueryValues, method: str = "GET") -> Iterator[httpx.Response]:
+    def _request(
+        self, path: str, parameters: QueryValues, method: str = "GET", body: Json = None
+    ) -> Iterator[httpx.Response]:
         given = {name: value for name, value in parameters.items() if value is not None and value is not False}
         token = os.environ.get("LINEAGE_TOKEN", "").strip()
         if not (token.isascii() and token.isprintable()):
@@ -81,6 +94,7 @@ class Server:
                     self._address + path,
                     params={name: value for name, value in given.items() if value != ""},
                     headers=self._headers | ({"Authorization": f"Bearer {token}"} if token else {}),
+                    json=body,
                     timeout=_TIMEOUT,
                     # Loading the trusted certificates is slow, and only plain HTTP can do without them.
                     verify=httpx.URL(self._address).scheme != "http",
@@ -89,7 +103,7 @@ class Server:
                         yield response
                         return
                     if (pause := _pause_asked_for(response)) > patience:
-                        raise LineageError(self._problem(response))
+                        raise self._problem(response)
                 patience -= pause
                 sleep(pause)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
@@ -98,11 +112,12 @@ class Server:
             hint = "" if self._chosen else "; start `kafka-lineage serve`, set LINEAGE_URL, or name a SOURCE"
             raise LineageError(f"no answer from {self.url} ({error or type(error).__name__}){hint}") from None
 
-    def _problem(self, response: httpx.Response) -> str:
+    def _problem(self, response: httpx.Response) -> LineageError:
         try:
-            return str(msgspec.json.decode(response.read())["detail"])
+            return Refused(msgspec.json.decode(response.read()))
         except (ValueError, TypeError, KeyError):
-            return f"{self.url} answered {response.status_code} {response.reason_phrase}; is it a kafka-lineage server?"
+            status = f"{response.status_code} {response.reason_phrase}"
+            return LineageError(f"{self.url} answered {status}; is it a kafka-lineage server?")
 
 
 def _pause_asked_for(response: httpx.Response) -> float:

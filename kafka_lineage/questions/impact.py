@@ -1,11 +1,13 @@
 """What breaks if this changes, and what it depends on."""
 
+from collections.abc import Sequence
+
 from kafka_lineage.answers import Caveat, Hit, Impact
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.graph.model import Node
 from kafka_lineage.questions.caveats import caveat
 from kafka_lineage.questions.context import QueryContext, order
-from kafka_lineage.questions.fields import columns_matching, described_fields, places_for
+from kafka_lineage.questions.fields import EVERY, columns_matching, described_fields, places_for
 from kafka_lineage.questions.gate import judge
 from kafka_lineage.questions.scope import GateOptions
 from kafka_lineage.questions.walk import Reach, Step, Walk
@@ -23,12 +25,13 @@ def impact(
     depth: int | None,
     limit: int | None,
     gate: GateOptions | None,
+    starts: list[Step] | None = None,
 ) -> Impact:
     if node.internal:
         context = context.including("internal")
     if context.snapshot.removed_at(node):
         context = context.including("removed")
-    starts, unsure = _starts(context, node, column)
+    starts, unsure = (starts, []) if starts else _starts(context, node, column)
     reach = Walk(snapshot=context.ahead.snapshot, upstream=upstream, depth=depth).reach(starts)
     internal = "internal" in context.snapshot.include
     steps = [step for other, step in reach.steps.items() if other is not node and (internal or not other.internal)]
@@ -48,6 +51,12 @@ def impact(
         by_column = Walk(snapshot=context.ahead.snapshot).reach(starts) if column else None
         answer["gate"] = judge(context, node, by_column, gate, answer["warnings"])
     return answer
+
+
+def field_impact(context: QueryContext, node: Node, fields: Sequence[str]) -> Impact:
+    """Of exactly these columns together, or with none, of the whole node."""
+    starts = [Step(node, column=name) for name in fields] or [Step(node)]
+    return impact(context, node, False, EVERY, None, None, None, starts)
 
 
 def _starts(context: QueryContext, node: Node, column: str | None) -> tuple[list[Step], list[Caveat]]:

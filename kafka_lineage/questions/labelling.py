@@ -11,7 +11,7 @@ from kafka_lineage.graph.labels import ASPECT, FIELDS, SOURCE, etag_of, label_ve
 from kafka_lineage.graph.model import Node
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.lookup import find_node
-from kafka_lineage.team_answers import EditError, Labelled, SetLabels
+from kafka_lineage.team_answers import EditError, SetLabels
 from kafka_lineage.times import format_time
 
 SUGGESTED = 10
@@ -53,8 +53,11 @@ def edit_one(context: QueryContext, edit: LabelEdit, by: str) -> list[Statement]
     return [_statement(node, _tidy(edit.values), context.scope.now, by)] if edit.values else []
 
 
-def edit_many(context: QueryContext, edits: Sequence[LabelEdit], by: str) -> tuple[list[Statement], Labelled]:
-    """All or nothing. Values that a node has already are not stored again, so a nightly import adds no history."""
+def edit_many(context: QueryContext, edits: Sequence[LabelEdit], by: str) -> tuple[list[Statement], int]:
+    """All or nothing: a statement for each node that changes, and how many do not.
+
+    Values that a node has already are not stored again, so a nightly import adds no history.
+    """
     wanted: dict[Node, dict[str, Json]] = {}
     errors: list[EditError] = []
     for index, edit in enumerate(edits):
@@ -77,7 +80,7 @@ def edit_many(context: QueryContext, edits: Sequence[LabelEdit], by: str) -> tup
         stored = to_json(stored_labels(node))
         if changed := {name: value for name, value in values.items() if stored[name] != value}:
             statements.append(_statement(node, changed, context.scope.now, by))
-    return statements, {"changed": len(statements), "unchanged": len(wanted) - len(statements)}
+    return statements, len(wanted) - len(statements)
 
 
 def _tidy(values: Mapping[str, Json]) -> dict[str, Json]:

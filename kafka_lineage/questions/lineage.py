@@ -16,6 +16,7 @@ from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
 from kafka_lineage.graph import labels
 from kafka_lineage.graph.build import GraphBuilder, NeedsRebuild
 from kafka_lineage.graph.editor import Patch
+from kafka_lineage.graph.model import Node
 from kafka_lineage.graph.permissions import Grants
 from kafka_lineage.graph.permitted import PermittedGraph
 from kafka_lineage.graph.snapshot import Snapshot
@@ -28,6 +29,7 @@ from kafka_lineage.questions import (
     overview,
     owners,
     retire,
+    schemas,
     search,
     subgraph,
     timelines,
@@ -43,8 +45,8 @@ from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.questions.shared_lock import SharedLock
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.schema_answers import TopicSchemas
 from kafka_lineage.sources.admin.statements import ACLS
-from kafka_lineage.team_answers import Labelled
 from kafka_lineage.times import ALWAYS, FUTURE_LIMIT, format_time, parse_moment
 
 P = ParamSpec("P")
@@ -65,6 +67,11 @@ def _question(answer: Callable[Concatenate["Lineage", P], T]) -> Callable[Concat
             return answer(lineage, *arguments, **options)
 
     return locked
+
+
+def _find_topic(context: QueryContext, topic: str, or_forgotten: bool = False) -> Node:
+    """An application often has its topic's name."""
+    return find_node(context, topic if ":" in topic or topic in context.graph.by_id else f"topic:{topic}", or_forgotten)
 
 
 class Lineage:
@@ -143,9 +150,17 @@ class Lineage:
     @_question
     def retire(self, scope: QueryScope, topic: str, gate: GateOptions) -> Retirement:
         context = self._context(scope, judging=True)
-        # An application often has its topic's name.
-        named = topic if ":" in topic or topic in context.graph.by_id else f"topic:{topic}"
-        return retire.retire(context, find_node(context, named, or_forgotten=True), gate)
+        return retire.retire(context, _find_topic(context, topic, or_forgotten=True), gate)
+
+    @_question
+    def schemas(self, scope: QueryScope, topic: str) -> TopicSchemas:
+        context = self._context(scope)
+        return schemas.topic_schemas(context, _find_topic(context, topic))
+
+    @_question
+    def field_impact(self, scope: QueryScope, topic: str, fields: Sequence[str]) -> answers.Impact:
+        context = self._context(scope)
+        return impact.field_impact(context, _find_topic(context, topic), fields)
 
     @_question
     def diff(
@@ -219,7 +234,7 @@ class Lineage:
         return labelling.edit_one(self._context(QueryScope(now=now, live=True)), edit, by)
 
     @_question
-    def label_many(self, edits: Sequence[labelling.LabelEdit], now: int, by: str) -> tuple[list[Statement], Labelled]:
+    def label_many(self, edits: Sequence[labelling.LabelEdit], now: int, by: str) -> tuple[list[Statement], int]:
         context = self._context(QueryScope(now=now, live=True))
         return labelling.edit_many(context, edits, by)
 

@@ -11,6 +11,7 @@ from kafka_lineage.gate_answers import CoverageReport, Retirement
 from kafka_lineage.questions.parameters import Spec, one_of, parameters_of
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.schema_answers import TopicSchemas
 
 if TYPE_CHECKING:
     from kafka_lineage.questions.lineage import Lineage
@@ -26,6 +27,7 @@ Depth = Annotated[
     int | None, Spec("How many edges to follow.", "N", "How many edges to follow. By default, all.", minimum=0)
 ]
 Limit = Annotated[int | None, Spec("The most to list.", "N", "The most to list; `omitted` counts the rest.", minimum=1)]
+Topic = Annotated[str, Spec("A topic's name, name@cluster, or id.", "TOPIC", longest=NAME_LIMIT)]
 Ignore = Annotated[Texts, Spec("Users that do not fail the gate.", "PATTERN", longest=PATTERN_LIMIT)]
 IgnoreOwner = Annotated[Texts, Spec("An owner whose users do not fail the gate.", "NAME", longest=PATTERN_LIMIT)]
 Accept = Annotated[Texts, Spec("A warning that does not stop the gate.", "CODE", longest=PATTERN_LIMIT)]
@@ -175,7 +177,7 @@ class RetireRequest(Request[Retirement]):
 
     route = "/api/v1/retire"
 
-    topic: Annotated[str, Spec("A topic's name, name@cluster, or id.", "TOPIC", longest=NAME_LIMIT)]
+    topic: Topic
     _: KW_ONLY
     ignore: Ignore = ()
     ignore_owner: IgnoreOwner = ()
@@ -184,6 +186,32 @@ class RetireRequest(Request[Retirement]):
     def answer(self, lineage: "Lineage", scope: QueryScope) -> Retirement:
         gate = GateOptions(ignore=tuple(self.ignore), ignore_owners=tuple(self.ignore_owner), accept=tuple(self.accept))
         return lineage.retire(scope, self.topic, gate)
+
+
+@dataclass(frozen=True)
+class SchemasRequest(Request[TopicSchemas]):
+    """The schemas that are registered for a topic."""
+
+    route = "/api/v1/schemas"
+
+    topic: Topic
+
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> TopicSchemas:
+        return lineage.schemas(scope, self.topic)
+
+
+@dataclass(frozen=True)
+class FieldImpactRequest(Request[Impact]):
+    """What depends on some fields of a topic, or with none given, on all of it."""
+
+    route = "/api/v1/schemas/impact"
+
+    topic: Topic
+    _: KW_ONLY
+    field: Annotated[Texts, Spec("A field's exact name, with dots.", "NAME", longest=PATTERN_LIMIT)] = ()
+
+    def answer(self, lineage: "Lineage", scope: QueryScope) -> Impact:
+        return lineage.field_impact(scope, self.topic, self.field)
 
 
 @dataclass(frozen=True)

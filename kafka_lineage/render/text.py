@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from kafka_lineage.answers import Change, Coverage, Gate, GateCheck, Impact, Node, Period
+from kafka_lineage.answers import Change, Coverage, Edge, Gate, GateCheck, Impact, Node, Period
 from kafka_lineage.gate_answers import Retirement
 from kafka_lineage.times import SECOND, describe_duration, to_millis
 
@@ -27,6 +27,11 @@ def ago(time: str | None, at: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_flow(edge: Edge) -> bool:
+    """Whether data moves along it, or is meant to: it is not removed, and not merely permitted or refused."""
+    return edge["state"] != "removed" and not {"seen", "declared"}.isdisjoint(edge["evidence"])
 
 
 def display_names(nodes: Iterable[Node]) -> dict[str, str]:

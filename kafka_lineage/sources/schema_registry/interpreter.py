@@ -22,6 +22,9 @@ from kafka_lineage.times import ALWAYS, NEVER
 KEY_SUFFIX = " (key)"
 """Ends the type of a field of the record's key."""
 
+ROLE_SUFFIX = " schema"
+"""Ends the key of a detail that names one of a topic's subjects."""
+
 _LANGUAGES = {"AVRO": avro.outline, "JSON": json_schema.outline, "PROTOBUF": protobuf.outline}
 
 
@@ -57,6 +60,16 @@ def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
             read = _read(subject.name, stored.type, stored.text, references)
             if placed := _topic_of(subject.name, read.record, graph.topics(subject.cluster)):
                 yield _describe(subject, stored.type, read, *placed)
+
+
+def stored_versions(
+    facts: FactSet, name: str, version: int, at: int
+) -> Iterator[tuple[str, SchemaText, dict[str, str]]]:
+    """From each registry whose newest it is at that time: the cluster, the schema, and those that it refers to."""
+    for subject in _subjects(facts):
+        is_meant = (subject.name, subject.version) == (name, version) and subject.since <= at < subject.until
+        if is_meant and (stored := _text(facts, subject, name, version)):
+            yield subject.cluster, stored, dict(_references(facts, subject, stored))
 
 
 def _subjects(facts: FactSet) -> Iterator[_Subject]:
@@ -133,6 +146,6 @@ def _describe(subject: _Subject, language: str, read: _Read, topic: str, role: s
         until=subject.until,
         fields=tuple(replace(f, type=f.type + KEY_SUFFIX) for f in read.fields) if role == "key" else read.fields,
         schema_version=versions.get(role, f"{subject.version} of {role}"),
-        details={f"{role} schema": {"subject": subject.name, "version": subject.version, "type": language}},
+        details={role + ROLE_SUFFIX: {"subject": subject.name, "version": subject.version, "type": language}},
         notes=read.notes,
     )

@@ -13,12 +13,14 @@ _PARTS = ("allOf", "anyOf", "oneOf", "items", "prefixItems", "additionalProperti
 
 def outline(text: str, references: Mapping[str, str]) -> Outline:
     schema = msgspec.json.decode(text)
-    documents = _Documents({name: msgspec.json.decode(other) for name, other in references.items()})
+    documents = Documents({name: msgspec.json.decode(other) for name, other in references.items()})
     title = schema.get("title", "") if isinstance(schema, dict) else ""
     return Outline({str(title): documents.records(schema, schema)}, documents.missing)
 
 
-class _Documents:
+class Documents:
+    """A schema's references, through which its `$ref`s are followed."""
+
     def __init__(self, references: dict[str, Json]) -> None:
         self._references = references
         self.missing: set[str] = set()
@@ -46,11 +48,11 @@ class _Documents:
                 seen.add(id(part))
                 yield part, document
                 if isinstance(part.get("$ref"), str):
-                    yield from self._parts(*self._follow(part["$ref"], document), seen, keys)
+                    yield from self._parts(*self.follow(part["$ref"], document), seen, keys)
                 for key in keys:
                     yield from self._parts(part.get(key), document, seen, keys)
 
-    def _follow(self, reference: str, document: Json) -> tuple[Json, Json]:
+    def follow(self, reference: str, document: Json) -> tuple[Json, Json]:
         address, _, pointer = reference.partition("#")
         if address:
             file = address.rpartition("/")[2]

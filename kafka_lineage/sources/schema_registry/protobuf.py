@@ -1,7 +1,7 @@
 """Protobuf schemas, as `.proto` text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,14 +9,16 @@ from kafka_lineage.sources.schema_registry.tree import Outline, RecordField, Rec
 
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w.]+|\S""", re.S)
 _SCALAR = re.compile(r"double|float|bool|string|bytes|[us]?int(32|64)|s?fixed(32|64)|\.?(google|confluent)\..*")
-_LABELS = ("optional", "required", "repeated")
+LABELS = ("optional", "required", "repeated")
 
 
 @dataclass(slots=True)
-class _Statement:
+class ProtoStatement:
+    """One statement of a `.proto` file, such as a field or a message."""
+
     words: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
-    body: list["_Statement"] = field(default_factory=list)
+    body: list["ProtoStatement"] = field(default_factory=list)
 
 
 def outline(text: str, references: Mapping[str, str]) -> Outline:
@@ -26,10 +28,10 @@ def outline(text: str, references: Mapping[str, str]) -> Outline:
     return Outline({name: types.records(name) for name in types.learn_file(text)}, types.missing)
 
 
-def _parse(text: str) -> list[_Statement]:
+def parse_statements(text: str) -> list[ProtoStatement]:
     """Every statement is words, then options in brackets, then a semicolon or a body in braces."""
-    bodies: list[list[_Statement]] = [[]]
-    current, brackets = _Statement(), 0
+    bodies: list[list[ProtoStatement]] = [[]]
+    current, brackets = ProtoStatement(), 0
     for token in _TOKEN.findall(text):
         if token.startswith(("//", "/*")):
             continue
@@ -43,7 +45,7 @@ def _parse(text: str) -> list[_Statement]:
                 bodies.append(current.body)
             elif token == "}" and len(bodies) > 1:
                 bodies.pop()
-            current = _Statement()
+            current = ProtoStatement()
         else:
             current.words.append(token)
     if len(bodies) > 1 or brackets or current.words:
@@ -53,16 +55,16 @@ def _parse(text: str) -> list[_Statement]:
 
 class _Types:
     def __init__(self) -> None:
-        self._bodies: dict[str, list[_Statement]] = {}
+        self._bodies: dict[str, list[ProtoStatement]] = {}
         self.missing: set[str] = set()
 
     def learn_file(self, text: str) -> list[str]:
         """Gives the full names of its messages."""
-        statements = _parse(text)
+        statements = parse_statements(text)
         package = next((each.words[-1] for each in statements if each.words[0] == "package"), "")
         return list(self._learn(statements, package))
 
-    def _learn(self, statements: list[_Statement], scope: str) -> Iterator[str]:
+    def _learn(self, statements: list[ProtoStatement], scope: str) -> Iterator[str]:
         for statement in statements:
             if len(statement.words) == 2 and statement.words[0] in ("message", "enum"):
                 name = f"{scope}.{statement.words[1]}".lstrip(".")
@@ -74,7 +76,7 @@ class _Types:
     def records(self, name: str) -> tuple[RecordType, ...]:
         return (RecordType(name, lambda: self._members(self._bodies[name], name)),)
 
-    def _members(self, body: list[_Statement], scope: str) -> Iterator[RecordField]:
+    def _members(self, body: list[ProtoStatement], scope: str) -> Iterator[RecordField]:
         for statement in body:
             words = statement.words
             if words[0] == "oneof" and len(words) == 2:
@@ -85,22 +87,26 @@ class _Types:
                     group = RecordType(id(statement), partial(self._members, statement.body, scope))
                     yield RecordField(name.lower(), name, (), (group,))
                     continue
-                text = "".join(word for word in kind if word not in _LABELS)
+                text = "".join(word for word in kind if word not in LABELS)
                 held = self._resolve(kind[-2] if kind[-1] == ">" else kind[-1], scope)
                 yield RecordField(name, f"repeated {text}" if kind[0] == "repeated" else text, _tags(statement), held)
 
     def _resolve(self, name: str, scope: str) -> tuple[RecordType, ...]:
-        """From the innermost scope outwards."""
         if _SCALAR.fullmatch(name):
             return ()
-        parts = [] if name.startswith(".") else scope.split(".")
-        for length in range(len(parts), -1, -1):
-            if (full := ".".join([*parts[:length], name]).lstrip(".")) in self._bodies:
-                return self.records(full)
+        if full := in_scope(name, scope, self._bodies):
+            return self.records(full)
         self.missing.add(name)
         return ()
 
 
-def _tags(statement: _Statement) -> tuple[str, ...]:
+def in_scope(name: str, scope: str, defined: Container[str]) -> str | None:
+    """The full name of a type, sought from the innermost scope outwards."""
+    parts = [] if name.startswith(".") else scope.split(".")
+    tried = (".".join([*parts[:length], name]).lstrip(".") for length in range(len(parts), -1, -1))
+    return next((full for full in tried if full in defined), None)
+
+
+def _tags(statement: ProtoStatement) -> tuple[str, ...]:
     lists = re.findall(r'\btags[:=](\[[^\]]*\]|"[^"]*")', "".join(statement.options))
     return tuple(re.findall(r'"([^"]*)"', "".join(lists)))

@@ -84,11 +84,12 @@ async def change_many_labels(
     async with service.labelling:
         lineage = await service.lineage(fresh=True)
         by = request.state.caller.name
-        statements, answer = await to_thread.run_sync(lineage.label_many, edits, service.clock(), by)
+        statements, unchanged = await to_thread.run_sync(lineage.label_many, edits, service.clock(), by)
         if not dry_run:
             await service.store.publish(statements)
     await service.lineage(fresh=True)
-    return json_response(answer)
+    durable = service.store.kind != "memory"
+    return json_response(Labelled(changed=len(statements), unchanged=unchanged, durable=durable))
 
 
 async def _edit(query: HttpQuery, edit: LabelEdit, by: str) -> Response:

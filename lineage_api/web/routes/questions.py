@@ -15,12 +15,15 @@ from kafka_lineage.gate_answers import CoverageReport, Retirement
 from kafka_lineage.questions.requests import (
     CoverageRequest,
     DiffRequest,
+    FieldImpactRequest,
     GraphRequest,
     ImpactRequest,
     ReportRequest,
     RetireRequest,
+    SchemasRequest,
 )
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.schema_answers import TopicSchemas
 from lineage_api.web.problems import Problem
 from lineage_api.web.routes.query import (
     HttpQuery,
@@ -55,6 +58,18 @@ async def coverage(http: Request, request: Annotated[CoverageRequest, from_url(C
 async def retire(http: Request, request: Annotated[RetireRequest, from_url(RetireRequest)]) -> Response:
     """What is known of a topic's use, and the commands that retire it reversibly. It runs none of them."""
     return await HttpQuery(http, request).answer(request.answer, fresh=True, local=True)
+
+
+@router.get("/schemas", response_model=TopicSchemas)
+async def schemas(http: Request, request: Annotated[SchemasRequest, from_url(SchemasRequest)]) -> Response:
+    """The newest version of each of a topic's subjects, with the schemas that it refers to."""
+    return await HttpQuery(http, request).answer(request.answer, fresh=True, local=True)
+
+
+@router.get("/schemas/impact", response_model=Impact)
+async def field_impact(http: Request, request: Annotated[FieldImpactRequest, from_url(FieldImpactRequest)]) -> Response:
+    """What depends on some fields of a topic. `field` may be repeated; with none, the whole topic is meant."""
+    return await HttpQuery(http, request).answer(request.answer, local=True)
 
 
 @router.get("/diff", response_model=Diff)

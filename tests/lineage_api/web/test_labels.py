@@ -96,10 +96,14 @@ def test_many_nodes_are_set_at_once_and_a_repeat_stores_nothing(api):
     client = api()
     client.patch(LABELS, json={"tags": ["pii"]})
     body = {"nodes": [{"node": "orders", "owner": "shop"}, {"node": "topic:invoices", "owner": "finance"}]}
-    assert client.patch(MANY, json=body, params={"dry_run": True}).json() == {"changed": 2, "unchanged": 0}
+    assert client.patch(MANY, json=body, params={"dry_run": True}).json() == {
+        "changed": 2,
+        "unchanged": 0,
+        "durable": False,
+    }
     assert labels(client)[0] is None
-    assert client.patch(MANY, json=body).json() == {"changed": 2, "unchanged": 0}
-    assert client.patch(MANY, json=body).json() == {"changed": 0, "unchanged": 2}
+    assert client.patch(MANY, json=body).json() == {"changed": 2, "unchanged": 0, "durable": False}
+    assert client.patch(MANY, json=body).json() == {"changed": 0, "unchanged": 2, "durable": False}
     assert labels(client) == ("shop", ["pii"], None)
     assert len(client.get(ORDERS).json()["label_changes"]) == 2
 
@@ -122,7 +126,7 @@ def test_one_bad_edit_stops_them_all_and_each_is_named(api):
 
 def test_many_edits_may_be_larger_than_one_and_need_the_right_to_write(api):
     body = {"nodes": [{"node": "orders", "owner": "shop"}] * 5000}
-    assert api().patch(MANY, json=body).json() == {"changed": 1, "unchanged": 0}
+    assert api().patch(MANY, json=body).json() == {"changed": 1, "unchanged": 0, "durable": False}
     assert api(write_token="w").patch(MANY, json=body).status_code == 401
 
 

@@ -321,6 +321,7 @@ export interface components {
         Labelled: {
             changed: number;
             unchanged: number;
+            durable: boolean;
         };
         Labels: {
             owner?: string | null;
@@ -448,6 +449,16 @@ export interface components {
             node: components["schemas"]["Node"];
             last_seen: string;
         };
+        RegisteredSchema: {
+            subject: string;
+            version: number;
+            role: string;
+            type: string;
+            text: string | null;
+            references: {
+                [key: string]: string;
+            };
+        };
         Report: {
             at: string;
             coverage: components["schemas"]["Coverage"][];
@@ -549,6 +560,13 @@ export interface components {
             topic: string;
             consumers: string[];
             producers: string[];
+        };
+        TopicSchemas: {
+            at: string;
+            coverage: components["schemas"]["Coverage"][];
+            warnings: components["schemas"]["Caveat"][];
+            node: components["schemas"]["Node"];
+            schemas: components["schemas"]["RegisteredSchema"][];
         };
         TraceEvent: {
             id: string;
