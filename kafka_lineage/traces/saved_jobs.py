@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,14 +33,18 @@ def saved_jobs(paths: Iterable[Path], skip: Callable[[str], None]) -> list[State
 
 
 def _descriptions(path: Path, skip: Callable[[str], None]) -> Iterator[Line]:
+    problems: list[Exception] = []
     try:
         for data in _lines_that_may_describe(path):
-            # A line that a killed writer cut off is repeated by the others.
-            with suppress(BadInput):
+            try:
                 if isinstance(line := parse_line(data), JobLine | OperatorLine):
                     yield line
+            except BadInput as error:
+                problems = problems or [error]
     except (LineageError, OSError) as error:
-        skip(f"cannot read {path}: {error}")
+        problems = [error]
+    for problem in problems:
+        skip(f"{path}: {problem}")
 
 
 def _lines_that_may_describe(path: Path) -> Iterator[bytes]:
@@ -50,4 +54,4 @@ def _lines_that_may_describe(path: Path) -> Iterator[bytes]:
             whole, _, rest = (rest[-LINE_LIMIT:] + block).rpartition(b"\n")
             if _DESCRIBES.search(whole):
                 yield from filter(_DESCRIBES.search, whole.split(b"\n"))
-    yield rest
+    yield from filter(_DESCRIBES.search, [rest])

@@ -82,7 +82,8 @@ def test_a_message_is_found_by_its_offset(run, kafka_trace, job):
     assert re.search("source +bad +topic orders partition 2 offset 0", found)
 
 
-def test_a_trace_of_a_later_release_is_a_warning_on_the_graph(run, kafka_trace):
-    kafka_trace.write_text(kafka_trace.read_text().replace('"v": 1', '"v": 2'))
+@pytest.mark.parametrize(("version", "cause"), [("2", "upgrade"), ('"1"', "not a trace line")])
+def test_a_trace_that_cannot_be_read_is_a_warning_on_the_graph(run, kafka_trace, version, cause):
+    kafka_trace.write_text(kafka_trace.read_text().replace('"v": 1', f'"v": {version}'))
     [warning] = json.loads(run(f"graph {kafka_trace} --format json"))["warnings"]
-    assert "upgrade" in warning["message"]
+    assert cause in warning["message"]
