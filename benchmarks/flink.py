@@ -22,12 +22,14 @@ from demo.local.process import ROOT, LaunchError, last_lines
 JOBS = Path(__file__).with_name("flink_jobs")
 MODES = ["untraced", "sampled", "full"]
 PYFLINK_RECORDS = {"stateless": 60_000, "stateful": 10_000}
-JAVA_RECORDS = {"arithmetic": 1_500_000, "json": 800_000}
+JAVA_RECORDS = {"arithmetic": 1_500_000, "json": 800_000, "tumble": 600_000, "top-n": 300_000}
 LABELS = {
     "stateless": "PyFlink: map, filter, map",
     "stateful": "PyFlink: keyed state, window",
     "arithmetic": "Java: filter, map, window, on numbers",
     "json": "Java: the same, after parsing JSON",
+    "tumble": "SQL: filter, TUMBLE",
+    "top-n": "SQL: Top-N that every row enters",
 }
 
 

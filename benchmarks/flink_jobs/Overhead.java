@@ -11,11 +11,18 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** {@code Overhead FOLDER JOB,MODE,RECORDS...} runs each, and adds a line to FOLDER/results.jsonl. */
 public class Overhead {
     static final int KEYS = 1000;
     static final ObjectMapper JSON = new ObjectMapper();
+    static final Map<String, String> QUERIES = Map.of(
+            "tumble", "SELECT MAX(id), SUM(amount) FROM TABLE(TUMBLE(TABLE payments, DESCRIPTOR(rowtime),"
+                    + " INTERVAL '100' SECOND(3))) WHERE amount > 9 GROUP BY card, window_start, window_end",
+            "top-n", "SELECT id, amount FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY card ORDER BY id DESC) AS place"
+                    + " FROM payments) WHERE place <= 3");
     static volatile long[] first;
     static volatile long[] last;
 
@@ -56,19 +63,27 @@ public class Overhead {
             var source = new DataGeneratorSource<>(Overhead::payment, records, Types.POJO(Payment.class));
             payments = env.fromSource(source, inOrder(), "payments");
         }
-        payments.filter(payment -> payment.amount > 9)
+        DataStream<Long> ids = QUERIES.containsKey(job) ? query(env, payments, QUERIES.get(job)) : payments
+                .filter(payment -> payment.amount > 9)
                 .map(payment -> sum(payment, payment))
                 .keyBy(payment -> payment.card)
                 .window(TumblingEventTimeWindows.of(Duration.ofSeconds(100)))
                 .reduce(Overhead::sum)
-                .filter(total -> {
-                    if (total.id >= records - 10) {
-                        last = clocks();
-                    }
-                    return true;
-                })
-                .sinkTo(new DiscardingSink<>());
+                .map(total -> total.id);
+        ids.filter(id -> {
+            if (id >= records - 10) {
+                last = clocks();
+            }
+            return true;
+        }).sinkTo(new DiscardingSink<>());
         env.execute(job);
+    }
+
+    static DataStream<Long> query(StreamExecutionEnvironment env, DataStream<Payment> payments, String query) {
+        var tables = StreamTableEnvironment.create(env);
+        tables.createTemporaryView("payments", payments, Schema.newBuilder()
+                .columnByMetadata("rowtime", "TIMESTAMP_LTZ(3)").watermark("rowtime", "SOURCE_WATERMARK()").build());
+        return tables.toChangelogStream(tables.sqlQuery(query)).map(row -> row.<Long>getFieldAs(0), Types.LONG);
     }
 
     static WatermarkStrategy<Payment> inOrder() {

@@ -8,10 +8,50 @@ from collections import defaultdict
 
 import pytest
 
+from demo.flink.install import NEWEST, VERSIONS, flink_libraries
+from demo.local import java
 from demo.local.process import ROOT, last_lines
 
+JAVA_JOBS = ROOT / "tests" / "jvm" / "flink_agent" / "jobs"
 
-def run_to_end(command, variables=None, timeout=560):
+
+def pytest_addoption(parser):
+    parser.addoption("--flink", choices=VERSIONS, default=NEWEST, help="the Flink that the tracers' tests run on")
+    parser.addoption("--flink-extras", action="store_true", help="also run Flink's own examples and other long tests")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("flink_extra") and not item.config.getoption("--flink-extras"):
+        pytest.skip("needs --flink-extras")
+
+
+@pytest.fixture(scope="session")
+def flink_series(request):
+    return request.config.getoption("--flink")
+
+
+@pytest.fixture(scope="session")
+def java_jobs(flink_series, tmp_path_factory):
+    return JavaJobs(flink_libraries(flink_series), tmp_path_factory.mktemp("classes"))
+
+
+class JavaJobs:
+    """The agent's test jobs, compiled for one Flink."""
+
+    def __init__(self, libraries, classes):
+        self.libraries, self.classes = libraries, classes
+        javac = ["javac", *(f"-J{option}" for option in java.QUICK_START), "-proc:none", "-nowarn"]
+        run_to_end([*javac, "-cp", f"{libraries}/*", "-d", classes, *JAVA_JOBS.glob("*.java")])
+
+    def run(self, main, *arguments, agent="", classpath=(), **options):
+        """`agent` is the agent's argument, or None to run without it."""
+        flags = [*java.QUICK_START, "-Xmx1g", f"-Dlog4j2.configurationFile={java.LOG_CONFIG}"]
+        flags += [] if agent is None else [f"-javaagent:{java.jar('flink-agent')}={agent}".removesuffix("=")]
+        entries = os.pathsep.join(map(str, [self.libraries / "*", self.classes, *classpath]))
+        return run_to_end(["java", *flags, "-cp", entries, main, *arguments], **options)
+
+
+def run_to_end(command, variables=None, timeout=560, status=0):
     """Runs a command in a process group of its own, so that a timeout also ends the JVM and workers that it started."""
     child = subprocess.Popen(
         list(map(str, command)),
@@ -27,7 +67,7 @@ def run_to_end(command, variables=None, timeout=560):
     except BaseException:
         os.killpg(child.pid, signal.SIGKILL)
         raise
-    if child.returncode:
+    if child.returncode != status:
         without_frames = "\n".join(line for line in output.splitlines() if not line.startswith("\tat "))
         pytest.fail(f"Flink's run failed:\n{last_lines(without_frames, 60)}")
     return output
@@ -54,6 +94,9 @@ class Trace:
     def find(self, kind, operator=None):
         found = [event for event in self.events.values() if event["kind"] == kind]
         return [event for event in found if operator is None or operator in self.name(event)]
+
+    def warnings(self):
+        return {(line["name"], line["warning"]) for line in self.lines if "warning" in line}
 
     def edges(self):
         named = [(self.names[line["run"], line["source"]], line) for line in self.lines if line["kind"] == "edge"]

@@ -2,19 +2,18 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
-from demo.flink.install import flink_libraries
-from demo.local import java
 from demo.local.process import wait_for
-from tests.support.flink import Trace, outputs, read_lines, run_to_end, walks
+from kafka_lineage.traces import questions
+from kafka_lineage.traces import walks as stored_walks
+from tests.support.flink import Trace, outputs, read_lines, walks
+from tests.support.traces import stored
 
 pytestmark = pytest.mark.flink
 
-JOBS = Path(__file__).with_name("jobs")
 EXACT = [
     "filter",
     "flat_map",
@@ -34,32 +33,22 @@ EXACT = [
     "session reduce",
     "count window",
     "window_all",
+    "evicting window",
+    "regrouped timer",
+    "ordered async",
+    "unordered async",
 ]
-WITH_EXTRA_ANCESTORS = ["join", "window join", "interval join", "evicting window"]
-
-
-def run_scenarios(folder, *scenarios, agent=True, variables=None):
-    options = [*java.QUICK_START, "-Xmx1g", f"-Dlog4j2.configurationFile={java.LOG_CONFIG}"]
-    options += [f"-javaagent:{java.jar('flink-agent')}"] if agent else []
-    classpath = f"{flink_libraries()}/*:{folder / 'classes'}"
-    return run_to_end(["java", *options, "-cp", classpath, "Run", folder, *scenarios], variables)
+WITH_EXTRA_ANCESTORS = ["join", "window join", "interval join"]
 
 
 @pytest.fixture(scope="module")
-def compiled(tmp_path_factory):
+def work(java_jobs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("agent")
-    javac = ["javac", *(f"-J{option}" for option in java.QUICK_START), "-proc:none", "-cp", f"{flink_libraries()}/*"]
-    run_to_end([*javac, "-d", folder / "classes", *JOBS.glob("*.java")])
-    return folder
-
-
-@pytest.fixture(scope="module")
-def work(compiled):
-    folder = compiled
-    run_scenarios(folder, "traced", "sampled", "sql-traced", "turn-0", "turn-1")
-    run_scenarios(folder, "untraced", "sql-untraced", "turn-2", agent=False)
-    log = run_scenarios(folder, "turn-3", "rocksdb", "unwritable", "unaligned", "mistyped", "failover")
-    (folder / "log").write_text(log)
+    java_jobs.run("Run", folder, "traced", "sampled", "sql-traced", "turn-0", "turn-1")
+    java_jobs.run("Run", folder, "untraced", "sql-untraced", "turn-2", agent=None)
+    refused = ("unwritable", "unaligned", "mistyped")
+    troubled = ("failover", "checkpoints", "strange", "strange-sampled", "misnamed")
+    (folder / "log").write_text(java_jobs.run("Run", folder, "turn-3", "rocksdb", *refused, *troubled))
     return folder
 
 
@@ -136,7 +125,7 @@ def test_sampled_keys_are_whole_the_others_absent_and_masked_fields_nowhere(work
 
 def test_sql_results_equal_the_untraced_runs(work):
     assert after_retractions(work / "sql-traced.jsonl") == after_retractions(work / "sql-untraced.jsonl")
-    assert len({row[0] for row in after_retractions(work / "sql-traced.jsonl")}) == 6
+    assert len({row[0] for row in after_retractions(work / "sql-traced.jsonl")}) == 8
 
 
 @pytest.mark.parametrize(
@@ -155,16 +144,16 @@ def test_no_source_of_an_sql_row_is_missed(sql, pattern):
 
 
 def test_an_operator_that_is_not_covered_shows_a_gap_and_invents_nothing(sql):
-    for _, _, found, gaps in walks(sql, "top n"):
+    for _, _, found, gaps in walks(sql, "semi join"):
         assert (found, gaps) == (set(), {"unsupported"})
 
 
 def test_sql_rows_and_keys_are_decoded(sql):
     results = [event["value"] for event in sql.find("record", "GroupAggregate") if event["key"] == "k1"]
     assert results[:3] == [
-        {"change": "+I", "columns": ["k1", "1"]},
-        {"change": "-U", "columns": ["k1", "1"]},
-        {"change": "+U", "columns": ["k1", "1,6"]},
+        {"change": "+I", "columns": ["k1", "1"], "names": ["k", "EXPR$0"]},
+        {"change": "-U", "columns": ["k1", "1"], "names": ["k", "EXPR$0"]},
+        {"change": "+U", "columns": ["k1", "1,6"], "names": ["k", "EXPR$0"]},
     ]
 
 
@@ -173,7 +162,7 @@ def test_savepoints_pass_between_traced_and_untraced_runs(work):
     patterns = {pattern for pattern, _ in restored}
     unbroken = sorted(outputs(work / "untraced.jsonl") + outputs(work / "sql-untraced.jsonl"))
     assert restored == [output for output in unbroken if output[0] in patterns]
-    assert len(patterns) == 9
+    assert len(patterns) == 13
 
 
 def test_lineage_crosses_a_savepoint_and_an_untraced_run_leaves_a_gap(work):
@@ -195,6 +184,84 @@ def test_a_failover_shows_the_input_at_fault_and_marks_the_replay(work):
     assert sorted(e.get("attempt", 0) for e in trace.find("source") if e["value"] == source["value"]) == [0, 1]
 
 
+def test_exactly_the_work_that_failovers_rolled_back_is_superseded(work, tmp_path):
+    """Each record gets a random number, so no replay looks like the first try. The job's state has their sum."""
+    with stored(tmp_path, read_lines(work / "checkpoints-trace")) as database:
+
+        def events(operator):
+            asked = questions.Search(job="checkpoints", operator=operator, limit=10_000)
+            return [event for event in questions.search(database, asked)["events"] if event["kind"] != "drop"]
+
+        tags = events("tag")
+        assert {event["attempt"] for event in tags if event["superseded"]} == {0, 1}
+        assert {event["attempt"] for event in tags if not event["superseded"]} == {0, 1, 2}
+        kept = sum(event["value"] for event in tags if not event["superseded"])
+        assert kept == int((work / "checkpoints.txt").read_text())
+        for operator in ("Source: numbers", "tag", "sum", "no state"):
+            assert sum(not event["superseded"] for event in events(operator)) == 600, operator
+
+
+@pytest.mark.parametrize("operator", ["threes", "last four"])
+def test_a_count_window_lists_its_contents(traced, tmp_path, operator):
+    results = traced.find("record", operator)
+    assert len(results) >= 20
+    with stored(tmp_path, traced.lines) as database:
+        for result in results:
+            answer = stored_walks.window_contents(database, result["id"], 100)
+            assert sorted(event["value"]["from"][0] for event in answer["events"]) == result["value"]["from"]
+            assert answer["complete"]
+
+
+def test_an_async_input_with_no_answer_is_a_drop(traced):
+    assert sorted(drop["value"]["from"][0] for drop in traced.find("drop", "lookup")) == list(range(0, 60, 3))
+
+
+def test_an_operator_named_like_one_of_flinks_is_a_gap_with_a_warning(work):
+    trace = Trace(read_lines(work / "strange-trace"))
+    assert [(found, gaps) for _, _, found, gaps in walks(trace, "own operator")] == [(set(), {"unsupported"})] * 60
+    assert "the agent does not know StreamMap" in dict(trace.warnings())["at the end"]
+
+
+def test_what_an_untraced_operator_gives_out_later_is_sampled_by_its_key(work):
+    found = walks(Trace(read_lines(work / "strange-sampled-trace")), "own operator")
+    assert sorted(min(true) for _, true, *_ in found) == list(range(1, 60, 5))
+
+
+def test_an_error_in_the_agent_ends_the_tracing_of_one_operator_and_nothing_else(work):
+    totals = [sources for pattern, sources in outputs(work / "untraced.jsonl") if pattern == "value state"]
+    assert [sources for pattern, sources in outputs(work / "strange.jsonl") if pattern == "agent fails"] == totals
+    trace = Trace(read_lines(work / "strange-trace"))
+    assert len(walks(trace, "agent fails")) == 60
+    for _, true, found, gaps in walks(trace, "agent fails"):
+        assert (found, gaps) == ((true, set()) if max(true) < 31 else (set(), {"unsupported"}))
+    assert all(found == true for _, true, found, _ in walks(trace, "reduce"))
+    assert "the agent failed with java.lang.ArrayIndexOutOfBounds" in dict(trace.warnings())["spoils"]
+
+
+def test_a_sample_by_that_finds_nothing_is_reported(work):
+    [(operator, warning)] = Trace(read_lines(work / "misnamed-trace")).warnings()
+    assert (operator.startswith("Source"), 'sample-by finds no "card"' in warning) == (True, True)
+
+
+@pytest.mark.flink_extra
+def test_a_sources_columns_have_names_though_the_client_had_no_agent(java_jobs, tmp_path):
+    java_jobs.run("Run", tmp_path, "build", agent=None)
+    java_jobs.run("Run", tmp_path, "submit")
+    sources = Trace(read_lines(tmp_path / "built-trace")).find("source")
+    assert [source["value"] for source in sources] == [
+        {"change": "+I", "columns": [n, "k1"], "names": ["n", "k"]} for n in range(1, 60, 5)
+    ]
+
+
+def test_the_check_names_what_would_not_be_traced_and_runs_nothing(java_jobs, tmp_path):
+    said = java_jobs.run("Run", tmp_path, "strange", agent="check", status=1).splitlines()
+    assert [line for line in said if line.startswith("not")] == [
+        "not traced  at the end: the agent does not know StreamMap"
+    ]
+    assert "traced      spoils" in said
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("run", "logged"),
     [
@@ -210,11 +277,12 @@ def test_a_job_that_cannot_be_traced_runs_and_says_so(work, run, logged):
 
 
 @pytest.mark.broker
-def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(compiled, start_broker):
+def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(java_jobs, tmp_path, start_broker):
     broker = start_broker(users={"flink": "secret"})
     broker.create_topics("traces")
     jaas = broker.java_config("flink")["sasl.jaas.config"]
-    run_scenarios(compiled, "kafka", variables={"TRACE_TO": f"kafka://{broker.bootstrap}/traces", "TRACE_JAAS": jaas})
+    variables = {"TRACE_TO": f"kafka://{broker.bootstrap}/traces", "TRACE_JAAS": jaas}
+    java_jobs.run("Run", tmp_path, "kafka", variables=variables)
     consumer = Consumer({**broker.client_config("flink"), "group.id": "agent-test"})
     consumer.assign([TopicPartition("traces", 0, OFFSET_BEGINNING)])
     lines = []

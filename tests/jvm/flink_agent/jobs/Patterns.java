@@ -1,5 +1,6 @@
 import java.time.Duration;
 import java.util.*;
+import java.util.concurrent.*;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.*;
@@ -8,6 +9,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.flink.streaming.api.datastream.*;
 import org.apache.flink.streaming.api.functions.*;
+import org.apache.flink.streaming.api.functions.async.*;
 import org.apache.flink.streaming.api.functions.co.*;
 import org.apache.flink.streaming.api.functions.windowing.ProcessWindowFunction;
 import org.apache.flink.streaming.api.windowing.assigners.*;
@@ -84,14 +86,18 @@ public class Patterns {
         streams.put("union", split.union(large));
         streams.put("previous input", keyed.process(new Previous()));
         streams.put("timers alone", keyed.process(new Reminder()));
+        streams.put("regrouped timer", items.keyBy(item -> "all").process(new Everything()));
+        streams.put("ordered async", AsyncDataStream.orderedWait(items, new Lookup(), 1, TimeUnit.MINUTES, 3));
+        streams.put("unordered async",
+                AsyncDataStream.unorderedWait(items, new Lookup(), 1, TimeUnit.MINUTES, 3).name("lookup"));
         streams.put("join", split.connect(large).keyBy(item -> item.key, item -> item.key).process(new Join()));
         streams.put("tumbling reduce",
                 keyed.window(tumbling).reduce(Patterns::merge).name("tumbling").setParallelism(2));
         streams.put("sliding aggregate", keyed.window(sliding).aggregate(new Gather()));
         streams.put("session process", keyed.window(sessions).process(new Contents<>()));
         streams.put("session reduce", keyed.window(sessions).reduce(Patterns::merge));
-        streams.put("count window", keyed.countWindow(3).reduce(Patterns::merge));
-        streams.put("evicting window", keyed.countWindow(4, 2).process(new Contents<>()));
+        streams.put("count window", keyed.countWindow(3).reduce(Patterns::merge).name("threes"));
+        streams.put("evicting window", keyed.countWindow(4, 2).process(new Contents<>()).name("last four"));
         streams.put("window_all", items.windowAll(tumbling).reduce(Patterns::merge));
         streams.put("window join", split.join(large).where(item -> item.key).equalTo(item -> item.key).window(tumbling)
                 .apply((JoinFunction<Item, Item, Item>) Patterns::merge, Types.POJO(Item.class)));
@@ -199,6 +205,34 @@ public class Patterns {
             Item item = new Item();
             item.from = new int[] {(int) time - 100_000};
             out.collect(item);
+        }
+    }
+
+    /** Only the first input sets the timer. */
+    static class Everything extends KeyedProcessFunction<String, Item, Item> {
+        private transient ValueState<Item> all;
+
+        public void open(OpenContext context) {
+            all = getRuntimeContext().getState(new ValueStateDescriptor<>("all", Item.class));
+        }
+
+        public void processElement(Item item, Context context, Collector<Item> out) throws Exception {
+            if (all.value() == null) {
+                context.timerService().registerEventTimeTimer(100_000);
+            }
+            all.update(merge(all.value(), item));
+        }
+
+        public void onTimer(long time, OnTimerContext context, Collector<Item> out) throws Exception {
+            out.collect(all.value());
+        }
+    }
+
+    /** Answers out of turn, with no, one or two records. */
+    static class Lookup implements AsyncFunction<Item, Item> {
+        public void asyncInvoke(Item item, ResultFuture<Item> answer) {
+            CompletableFuture.delayedExecutor(item.from[0] % 4 * 3, TimeUnit.MILLISECONDS)
+                    .execute(() -> answer.complete(Collections.nCopies(item.from[0] % 3, merge(null, item))));
         }
     }
 

@@ -5,16 +5,20 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.state.*;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
 import org.apache.flink.core.execution.*;
+import org.apache.flink.runtime.minicluster.*;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.InstantiationUtil;
 
 /** Runs scenarios in one JVM: {@code Run FOLDER SCENARIO...}. The tests judge the files that it leaves. */
 public class Run {
@@ -27,17 +31,19 @@ public class Run {
                     + " JOIN (SELECT k, CAST(n AS STRING) n FROM items WHERE MOD(n, 4) = 0) b ON a.k = b.k",
             "left join", "SELECT CONCAT_WS(',', CAST(a.n AS STRING), CAST(b.n AS STRING)) FROM items a"
                     + " LEFT JOIN (SELECT * FROM items WHERE n > 57) b ON a.k = b.k",
-            "top n", "SELECT CAST(n AS STRING) FROM (SELECT n, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC) place"
-                    + " FROM items) WHERE place <= 2"));
+            "top 1", ranked(1),
+            "top 2", ranked(2),
+            "semi join", "SELECT CAST(n AS STRING) FROM items WHERE k IN (SELECT k FROM items WHERE n > 57)"));
 
     static Path work;
 
+    static String ranked(int top) {
+        return "SELECT CAST(n AS STRING) FROM (SELECT n, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC) place"
+                + " FROM items) WHERE place <= " + top;
+    }
+
     public static void main(String[] arguments) throws Exception {
-        // Flink's threads would keep the JVM alive.
-        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
-            failure.printStackTrace();
-            System.exit(1);
-        });
+        exitOnFailure();
         work = Path.of(arguments[0]);
         for (String name : Arrays.copyOfRange(arguments, 1, arguments.length)) {
             long started = System.currentTimeMillis();
@@ -49,6 +55,15 @@ public class Run {
                 case "sql-untraced", "sql-traced" -> sql(name);
                 case "failover" -> small(name, "restart-strategy.type", "fixed-delay",
                         "restart-strategy.fixed-delay.delay", "100 ms");
+                case "checkpoints" -> Failovers.run(environment(name, "restart-strategy.type", "fixed-delay",
+                        "restart-strategy.fixed-delay.attempts", "2", "restart-strategy.fixed-delay.delay", "50 ms",
+                        "execution.checkpointing.interval", "200 ms"), work.resolve("checkpoints.txt"));
+                case "strange" -> strange(name);
+                case "strange-sampled" -> strange(name, "flink-trace.sample", "0", "flink-trace.sample-by", "key",
+                        "flink-trace.always", "k1");
+                case "misnamed" -> small(name, "flink-trace.sample", "0.01", "flink-trace.sample-by", "card");
+                case "build" -> build();
+                case "submit" -> submit();
                 case "unwritable" -> small(name, "flink-trace.to", Files.createFile(work.resolve("a file")).toString());
                 case "unaligned" -> small(name, "execution.checkpointing.unaligned.enabled", "true");
                 case "mistyped" -> small(name, "flink-trace.masks", "pin");
@@ -64,7 +79,15 @@ public class Run {
         System.exit(0);
     }
 
-    static StreamExecutionEnvironment environment(String name, String... pairs) {
+    /** Flink's threads would keep the JVM alive. */
+    static void exitOnFailure() {
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            System.exit(1);
+        });
+    }
+
+    static Configuration local() {
         Configuration config = new Configuration();
         for (String host : List.of("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
             config.setString(host, "127.0.0.1");
@@ -72,6 +95,11 @@ public class Run {
         config.setString("parallelism.default", "1");
         config.setString("taskmanager.memory.network.min", "128m");
         config.setString("taskmanager.memory.network.max", "128m");
+        return config;
+    }
+
+    static StreamExecutionEnvironment environment(String name, String... pairs) {
+        Configuration config = local();
         config.setString("flink-trace.to", work.resolve(name + "-trace").toString());
         for (int i = 0; i < pairs.length; i += 2) {
             config.setString(pairs[i], pairs[i + 1]);
@@ -87,13 +115,34 @@ public class Run {
 
     static void sql(String name) throws Exception {
         var env = environment(name);
+        var tables = items(env);
+        note(name, QUERIES.keySet().stream().map(pattern -> query(tables, pattern)).toList());
+        env.execute(name);
+    }
+
+    static StreamTableEnvironment items(StreamExecutionEnvironment env) throws Exception {
         var tables = StreamTableEnvironment.create(env);
         Path file = Files.write(work.resolve("items.csv"),
                 IntStream.range(0, 60).mapToObj(n -> n + ",k" + n % 5).toList());
         tables.executeSql("CREATE TABLE items (n INT, k STRING)"
                 + " WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '" + file + "')");
-        note(name, QUERIES.keySet().stream().map(pattern -> query(tables, pattern)).toList());
-        env.execute(name);
+        return tables;
+    }
+
+    /** As a client does, which may lack the agent. */
+    static void build() throws Exception {
+        var env = environment("built", "flink-trace.sample", "0", "flink-trace.sample-by", "k",
+                "flink-trace.always", "k1");
+        note("built", List.of(query(items(env), "group by")));
+        Files.write(work.resolve("job"), InstantiationUtil.serializeObject(env.getStreamGraph().getJobGraph()));
+    }
+
+    static void submit() throws Exception {
+        var cluster = new MiniCluster(
+                new MiniClusterConfiguration.Builder().setConfiguration(local()).withRandomPorts().build());
+        cluster.start();
+        byte[] job = Files.readAllBytes(work.resolve("job"));
+        cluster.executeJobBlocking(InstantiationUtil.deserializeObject(job, Run.class.getClassLoader()));
     }
 
     /** Takes a quarter of the inputs, with the state that the turn before saved. No operator has a uid. */
@@ -112,7 +161,7 @@ public class Run {
         tables.createTemporaryView("items",
                 tables.sqlQuery("SELECT `from`[1] n, `key` k FROM " + tables.fromDataStream(items)));
         List<DataStream<String>> streams = new ArrayList<>(labelled(Patterns.stateful(items)));
-        streams.addAll(List.of(query(tables, "group by"), query(tables, "sql join")));
+        List.of("group by", "sql join", "top 1", "top 2").forEach(pattern -> streams.add(query(tables, pattern)));
         note("restored", streams);
 
         JobClient job = env.executeAsync("turn " + turn);
@@ -148,6 +197,29 @@ public class Run {
                 .name("fails");
         note(name, labelled(Map.of("reduce", items.keyBy(item -> item.key).reduce(Patterns::merge))));
         env.execute(name);
+    }
+
+    /** What the agent does not know, and what makes it fail. */
+    static void strange(String name, String... options) throws Exception {
+        var env = environment(name, options);
+        var items = Patterns.timed(env.fromData(Patterns.inputs()));
+        note(name, labelled(Map.of(
+                "own operator", items.transform("at the end", items.getType(), new StreamMap()),
+                "agent fails", items.keyBy(item -> item.key).process(new SpoilsItsSidecar()).name("spoils"),
+                "reduce", items.keyBy(item -> item.key).reduce(Patterns::merge))));
+        env.execute(name);
+    }
+
+    /** Puts rubbish where the agent keeps its marks, halfway through the inputs. */
+    static class SpoilsItsSidecar extends Patterns.Total {
+        public void processElement(Patterns.Item item, Context context, Collector<Patterns.Item> out) throws Exception {
+            if (item.from[0] == 31) {
+                ValueState<long[]> marks = getRuntimeContext()
+                        .getState(new ValueStateDescriptor<>("flink-trace.1.state.total", long[].class));
+                marks.update(new long[0]);
+            }
+            super.processElement(item, context, out);
+        }
     }
 
     static class FailOnce extends RichMapFunction<Patterns.Item, Patterns.Item> {

@@ -1,41 +1,33 @@
 package io.kafkalineage.flink;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
-import java.util.Properties;
+import java.lang.reflect.InvocationTargetException;
 
-/** Installs the hooks. They do nothing to a job whose configuration lacks {@code flink-trace.to}. */
+/** The entry point. It alone is built for Java 8, as an agent that fails to load stops the JVM. */
 public final class Agent {
-    private static final String FLINK_SERIES = "2.3.";
-
     private Agent() {}
 
-    public static void premain(String arguments, Instrumentation instrumentation) throws IOException {
-        if ("python-on-loopback".equals(arguments)) {
-            instrumentation.addTransformer(new PythonOnLoopback());
-            return;
-        }
-        if (arguments != null && !arguments.isEmpty()) {
-            throw new IllegalArgumentException("The agent's settings go in Flink's configuration, as flink-trace.to");
-        }
-        String version = flinkVersion();
-        if (version.startsWith(FLINK_SERIES)) {
-            instrumentation.addTransformer(new Rewriter());
-        } else {
-            // Flink's logging is not set up yet.
-            System.err.printf("flink-trace: nothing is traced: the agent needs Flink %sx, and found %s%n",
-                    FLINK_SERIES, version);
+    public static void premain(String arguments, Instrumentation instrumentation) {
+        try {
+            Class.forName("io.kafkalineage.flink.Installer")
+                    .getMethod("install", String.class, Instrumentation.class)
+                    .invoke(null, arguments == null ? "" : arguments, instrumentation);
+        } catch (UnsupportedClassVersionError tooOld) {
+            complain(arguments, "the agent needs Java 17 or later, and this is " + System.getProperty("java.version"));
+        } catch (InvocationTargetException failure) {
+            Throwable cause = failure.getCause();
+            complain(arguments, cause instanceof IllegalArgumentException ? cause.getMessage() : cause.toString());
+        } catch (ReflectiveOperationException | LinkageError failure) {
+            complain(arguments, failure.toString());
         }
     }
 
-    private static String flinkVersion() throws IOException {
-        Properties properties = new Properties();
-        try (InputStream file = ClassLoader.getSystemResourceAsStream(".flink-runtime.version.properties")) {
-            if (file != null) {
-                properties.load(file);
-            }
+    /** Flink's logging is not set up yet. */
+    private static void complain(String arguments, String reason) {
+        System.err.println("flink-trace: nothing is traced: " + reason);
+        // Whoever asks for a check does not want the job submitted.
+        if ("check".equals(arguments)) {
+            System.exit(2);
         }
-        return properties.getProperty("project.version", "none on the class path");
     }
 }

@@ -35,6 +35,18 @@ record Fields(Field[] fields, String[] names, byte[][] jsonNames) {
         return OF_CLASS.get(value.getClass());
     }
 
+    /** Follows a path of fields, and gives null where one is missing. */
+    static Object read(Object owner, String... path) {
+        for (String name : path) {
+            int index = owner == null ? -1 : of(owner).indexOf(name);
+            if (index < 0) {
+                return null;
+            }
+            owner = of(owner).get(owner, index);
+        }
+        return owner;
+    }
+
     /** Classes whose text says more than their fields. */
     private static boolean isOpaque(Class<?> type) {
         String name = type.getName();
@@ -44,6 +56,14 @@ record Fields(Field[] fields, String[] names, byte[][] jsonNames) {
     Object get(Object owner, int index) {
         try {
             return fields[index].get(owner);
+        } catch (IllegalAccessException madeAccessibleAbove) {
+            throw new IllegalStateException(madeAccessibleAbove);
+        }
+    }
+
+    void set(Object owner, int index, Object value) {
+        try {
+            fields[index].set(owner, value);
         } catch (IllegalAccessException madeAccessibleAbove) {
             throw new IllegalStateException(madeAccessibleAbove);
         }

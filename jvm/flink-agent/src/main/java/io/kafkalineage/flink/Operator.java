@@ -1,70 +1,51 @@
 package io.kafkalineage.flink;
 
+import io.kafkalineage.flink.Coverage.Method;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.streaming.api.graph.StreamConfig;
+import org.apache.flink.streaming.api.graph.StreamConfig.NetworkInputConfig;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
 import org.apache.flink.util.OutputTag;
 
-/** One of Flink's operators: what sort it is, and whether all that it remembers is in keyed state that we can see. */
+/** One of Flink's operators: what sort it is, its types, and the lines that describe it in the trace. */
 final class Operator {
-    private static final String SQL = "org.apache.flink.table.";
-    private static final String SQL_JOIN = "StreamingJoinOperator";
-    private static final Map<String, String> COVERED = Map.of(
-            "source", "SourceOperator StreamSource",
-            "sink", "SinkWriterOperator StreamSink SinkOperator CollectSinkOperator",
-            "map", "StreamMap StreamProject TimestampsAndWatermarksOperator WatermarkAssignerOperator SourceConversion"
-                    + " StreamRecordTimestampInserter InputConversionOperator OutputConversionOperator RowKindSetter",
-            "flat_map", "StreamFlatMap StreamExecCorrelate StreamExecExpand",
-            "filter", "StreamFilter StreamExecCalc ConstraintEnforcer",
-            "reduce", "StreamGroupedReduceOperator",
-            "process", "ProcessOperator KeyedProcessOperator LegacyKeyedProcessOperator",
-            "co_process", "CoStreamMap CoStreamFlatMap CoProcessOperator KeyedCoProcessOperator"
-                    + " LegacyKeyedCoProcessOperator IntervalJoinOperator " + SQL_JOIN,
-            "window", "WindowOperator EvictingWindowOperator");
-    /** SQL's other keyed functions, such as Top-N, keep records in caches of their own. */
-    private static final Set<String> COVERED_SQL_FUNCTIONS = Set.of("GroupAggFunction");
-
     final String type;
+    final Method method;
     final boolean isSource;
     final boolean isSink;
     final boolean isWindow;
-    final boolean isSqlJoin;
-    /** The steps that Flink adds after a sink, to commit what it wrote, carry none of the user's records. */
-    final boolean isHidden;
+    final boolean isSqlWindow;
+    final String className;
+    final KafkaTopics topics;
 
+    private final Task task;
     private final Object flinkOperator;
     private final StreamConfig config;
     private final ClassLoader loader;
-    private final boolean covered;
-    private final boolean keyed;
+    private final Coverage coverage;
+    private boolean keyed;
+    private List<NetworkInputConfig> inputs = List.of();
 
-    Operator(Object flinkOperator, StreamConfig config, ClassLoader loader) {
+    Operator(Task task, Object flinkOperator, StreamConfig config) {
+        this.task = task;
         this.flinkOperator = flinkOperator;
         this.config = config;
-        this.loader = loader;
-        keyed = config.getStateKeySerializer(loader) != null;
-        String known = coveredType();
-        covered = known != null;
-        type = covered ? known : "process";
+        loader = task.environment.getUserCodeClassLoader().asClassLoader();
+        className = flinkOperator.getClass().getName();
+        topics = new KafkaTopics(this, task.writer);
+        coverage = examine();
+        type = coverage.type();
+        method = coverage.method();
         isSource = type.equals("source");
         isSink = type.equals("sink");
         isWindow = type.equals("window");
-        isSqlJoin = className().equals(SQL_JOIN);
-        String name = flinkOperator.getClass().getName();
-        isHidden = !covered && (name.contains("Committer") || name.contains(".sink.compactor."));
-    }
-
-    boolean covered() {
-        return covered;
+        isSqlWindow = isWindow && className.startsWith("org.apache.flink.table.");
     }
 
     int id() {
@@ -72,13 +53,12 @@ final class Operator {
     }
 
     /** Null if the operator is not keyed, or not yet initialised. */
-    @SuppressWarnings("unchecked")
     KeyedStateBackend<Object> backend() {
         if (!keyed || !(flinkOperator instanceof AbstractStreamOperator<?> operator)
                 || operator.getKeyedStateStore() == null) {
             return null;
         }
-        return (KeyedStateBackend<Object>) operator.getKeyedStateBackend();
+        return operator.getKeyedStateBackend();
     }
 
     boolean isKeyed() {
@@ -89,26 +69,35 @@ final class Operator {
         return config.getStateKeySerializer(loader);
     }
 
+    Object keySelector(int input) {
+        return config.getStatePartitioner(input, loader);
+    }
+
     TypeSerializer<?> outputType() {
         return config.getTypeSerializerOut(loader);
     }
 
-    TypeSerializer<?> inputType(int index) {
-        return inputs().skip(index).findFirst().map(StreamConfig.NetworkInputConfig::getTypeSerializer).orElse(null);
+    int inputCount() {
+        return inputs.size();
     }
 
-    void describe(Task task) {
-        if (isHidden) {
+    TypeSerializer<?> inputType(int index) {
+        return index < inputs.size() ? inputs.get(index).getTypeSerializer() : null;
+    }
+
+    /** Flink gives several inserts into one table one sink, whose input has the column names of only one of them. */
+    boolean isSharedSink() {
+        return isSink && config.isChainStart() && config.getInPhysicalEdges(loader).size() > 1;
+    }
+
+    void describe() {
+        if (method == Method.HIDDEN) {
             return;
         }
-        if (!covered) {
-            Task.LOG.warn("Operator {} ({}) is not covered: what it gives out will show a gap in place of parents",
-                    config.getOperatorName(), flinkOperator.getClass().getName());
+        describeStart();
+        if (coverage.refusal() != null) {
+            warnUntraced(coverage.refusal(), null);
         }
-        task.writer.describe("operator " + id(), task.line("operator")
-                .field("op").string(Integer.toString(id()))
-                .field("name").string(config.getOperatorName())
-                .field("type").string(type));
         List<StreamEdge> edges = new ArrayList<>(config.getInPhysicalEdges(loader));
         if (!isSink) {
             edges.addAll(config.getChainedOutputs(loader));
@@ -121,37 +110,53 @@ final class Operator {
             if (tag != null) {
                 line.field("side_output").string(tag.getId());
             }
-            task.writer.describe(line.toString(), line);
+            task.writer.describe(line);
         }
     }
 
-    private Stream<StreamConfig.NetworkInputConfig> inputs() {
-        return Arrays.stream(config.getInputs(loader))
-                .filter(StreamConfig.NetworkInputConfig.class::isInstance)
-                .map(StreamConfig.NetworkInputConfig.class::cast);
+    void warnUntraced(String reason, Throwable cause) {
+        warn("It is not traced, so what it gives out has a gap in place of parents: " + reason + ".", cause);
     }
 
-    /** Generated classes have no package, and a number after their name. */
-    private String className() {
-        String name = flinkOperator.getClass().getName();
-        boolean flinks = name.startsWith("org.apache.flink.") || !name.contains(".");
-        return flinks ? name.replaceAll("^.*\\.|\\$\\d+$", "") : name;
+    /** Goes to the TaskManager's log, and into the trace, where more people look. */
+    void warn(String text, Throwable cause) {
+        Task.LOG.warn("Operator " + config.getOperatorName() + ": " + text, cause);
+        task.writer.describe(line().field("warning").string(text));
     }
 
-    private String coveredType() {
-        if (inputs().anyMatch(input -> input.getInputRequirement() == StreamConfig.InputRequirement.SORTED)) {
-            return null;
+    /** The start of a line about this operator. */
+    Json line() {
+        return task.line("operator")
+                .field("op").string(Integer.toString(id()))
+                .field("name").string(String.valueOf(config.getOperatorName()))
+                .field("type").string(type);
+    }
+
+    /** Flink tells a task that has no state nothing of a restore. A source always has some, so its silence means 0. */
+    private void describeStart() {
+        var info = task.environment.getTaskInfo();
+        Json line = line()
+                .field("subtask").number(info.getIndexOfThisSubtask())
+                .field("attempt").number(info.getAttemptNumber())
+                .field("time").number(task.started);
+        if (task.restored > 0 || isSource) {
+            line.field("restored").number(task.restored);
         }
-        if (keyed && flinkOperator instanceof AbstractUdfStreamOperator<?, ?> operator) {
-            Class<?> function = operator.getUserFunction().getClass();
-            if (function.getName().startsWith(SQL) && !COVERED_SQL_FUNCTIONS.contains(function.getSimpleName())) {
-                return null;
-            }
+        task.writer.describe(line);
+    }
+
+    private Coverage examine() {
+        try {
+            keyed = keyType() != null;
+            inputs = Arrays.stream(config.getInputs(loader))
+                    .filter(NetworkInputConfig.class::isInstance)
+                    .map(NetworkInputConfig.class::cast)
+                    .toList();
+            boolean sorts = inputs.stream()
+                    .anyMatch(input -> input.getInputRequirement() == StreamConfig.InputRequirement.SORTED);
+            return Coverage.of(flinkOperator.getClass(), flinkOperator, keyed, sorts);
+        } catch (IOException | RuntimeException | LinkageError failure) {
+            return Coverage.none("the agent failed with " + failure.getClass().getName());
         }
-        return COVERED.keySet().stream()
-                .filter(sort -> List.of(COVERED.get(sort).split(" ")).contains(className()))
-                .filter(sort -> !sort.equals("window") || !flinkOperator.getClass().getName().startsWith(SQL))
-                .findFirst()
-                .orElse(null);
     }
 }

@@ -12,6 +12,8 @@ final class Reads {
 
     /** The element that a loop over state has reached. */
     long loopElement;
+    /** A parent that caused an event but is no part of it, as a row that pushes another down a ranking. */
+    long bystander;
 
     private final int limit;
     private final String usualGap;
@@ -31,6 +33,7 @@ final class Reads {
         count = 0;
         later = null;
         loopElement = Carrier.NO_ID;
+        bystander = Carrier.NO_ID;
         gaps.clear();
         if (cause != Carrier.NO_ID) {
             ids[count++] = cause;
@@ -55,6 +58,17 @@ final class Reads {
             ids = count < ids.length ? ids : Arrays.copyOf(ids, count * 2);
         }
         ids[count++] = id;
+    }
+
+    void remove(long id) {
+        long[] others = Arrays.stream(ids, 0, count).filter(other -> other != id).toArray();
+        count = 0;
+        later = null;
+        Arrays.stream(others).forEach(this::add);
+    }
+
+    boolean isEmpty() {
+        return count == 0;
     }
 
     void gap() {
@@ -83,6 +97,14 @@ final class Reads {
         }
         if (loopElement != Carrier.NO_ID && count > 2 && count < limit) {
             writeIds(event.field("likely"), cause, loopElement);
+        } else if (bystander != Carrier.NO_ID) {
+            int start = event.field("likely").raw('[').length();
+            for (int i = 0; i < count; i++) {
+                if (ids[i] != bystander) {
+                    (event.length() == start ? event : event.raw(',')).id(ids[i]);
+                }
+            }
+            event.raw(']');
         }
         writeGaps(event);
     }

@@ -1,21 +1,26 @@
 package io.kafkalineage.flink;
 
+import io.kafkalineage.flink.Coverage.Method;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.util.function.ThrowingRunnable;
 
-/** Follows one instance of one operator: what the current call has read, and the events that it causes. */
+/**
+ * Follows one instance of one operator: what the current call has read, and the events that it causes.
+ *
+ * <p>All of the agent's work on a job's threads runs inside {@link #guard}, and none of Flink's or the user's does.
+ */
 final class Recorder {
     static final long NO_TIME = Long.MIN_VALUE;
 
     private static final byte[] ID = Json.name("id");
     private static final byte[] TIME = Json.name("time");
+    private static final byte[] CHECKPOINT = Json.name("checkpoint");
     private static final byte[] EVENT_TIME = Json.name("event_time");
     private static final byte[] KEY = Json.name("key");
-    private static final byte[] WINDOW_START = Json.ascii(",\"window\":{\"start\":");
-    private static final byte[] WINDOW_END = Json.name("end");
     private static final byte[] NANOS = Json.name("nanos");
     private static final byte[] VALUE = Json.name("value");
     private static final byte[] BEFORE = Json.name("before");
@@ -24,9 +29,13 @@ final class Recorder {
     final Operator operator;
     final Reads reads;
     final boolean tracesEverything;
-    /** List elements that this call was handed, with their marks. */
+    /** The list elements, or a join's rows, that this call was handed, with their marks. */
     final Map<Object, long[]> elements = new IdentityHashMap<>();
 
+    /** False for an operator that the agent does not know, and from the agent's first error in it. */
+    boolean traced;
+    /** Null unless the operator gives out rows that it holds. */
+    HeldRows rows;
     /** Whether the current call's events are written. */
     boolean recording;
     boolean inCall;
@@ -34,19 +43,22 @@ final class Recorder {
     /** Counts recorded calls, so that a state can tell whether its snapshot is this call's. */
     long call;
     long cause;
-    TimeWindow window;
+    long eventTime;
+    /** The state's namespace, if the call is about one window. */
+    Object window;
     /** Set when an exception came from a later operator or the network, and so is not this operator's fault. */
     boolean failedDownstream;
     int inputsBound;
+    /** Set if the held event waits for Kafka to say where its record went. */
+    Delivery delivery;
 
-    private final Values keys;
     private final Json time = new Json();
     private final Json keyText = new Json();
     /** The newest event is held until its call ends, to be given the call's duration. */
     private final Json held = new Json();
+    private Values keys;
     private KeyedStateBackend<Object> backend;
     private long nextId = ThreadLocalRandom.current().nextLong(1, 1L << 62);
-    private long eventTime;
     private long now;
     private long started;
     private long nanos;
@@ -60,7 +72,50 @@ final class Recorder {
         this.operator = operator;
         tracesEverything = task.settings.sample == 1;
         reads = new Reads(task.settings.maxParents, tracesEverything);
-        keys = operator.isKeyed() && operator.covered() ? new Values(task.settings, operator.keyType()) : null;
+        traced = operator.method != Method.NONE && operator.method != Method.HIDDEN;
+        guard(() -> {
+            keys = operator.isKeyed() ? Values.ofKeys(task.settings, operator) : null;
+            boolean holdsRows = operator.method == Method.HELD_ROWS || operator.method == Method.CACHED_ROWS;
+            rows = holdsRows ? new HeldRows(this) : null;
+        });
+    }
+
+    /** Does a part of the tracing, unless that has ended. An error in it ends the tracing of this operator. */
+    void guard(ThrowingRunnable<Exception> work) {
+        if (traced) {
+            try {
+                work.run();
+            } catch (Exception | LinkageError | StackOverflowError | AssertionError failure) {
+                giveUp(failure);
+            }
+        }
+    }
+
+    <T> T guard(T untraced, Callable<T> work) {
+        if (traced) {
+            try {
+                return work.call();
+            } catch (Exception | LinkageError | StackOverflowError | AssertionError failure) {
+                giveUp(failure);
+            }
+        }
+        return untraced;
+    }
+
+    /** The error's message stays out of the trace, as it may quote a masked value. */
+    void giveUp(Throwable failure) {
+        if (failure instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        held.clear();
+        delivery = null;
+        recording = false;
+        keys = null;
+        rows = null;
+        if (traced) {
+            traced = false;
+            operator.warnUntraced("the agent failed with " + failure.getClass().getName(), failure);
+        }
     }
 
     /** The start of every event of one kind, which callers make once and keep. */
@@ -124,6 +179,9 @@ final class Recorder {
         long id = nextId++;
         cut = false;
         held.append(prefix).raw(ID).id(id).append(time);
+        if (task.checkpoint > 0) {
+            held.raw(CHECKPOINT).number(task.checkpoint);
+        }
         if (eventTime != NO_TIME && Json.isSafe(eventTime)) {
             held.raw(EVENT_TIME).number(eventTime);
         }
@@ -134,8 +192,8 @@ final class Recorder {
             }
             held.raw(KEY).append(keyText);
         }
-        if (window != null && Json.isSafe(window.getStart()) && Json.isSafe(window.getEnd())) {
-            held.raw(WINDOW_START).number(window.getStart()).raw(WINDOW_END).number(window.getEnd()).raw('}');
+        if (window != null) {
+            Windows.write(window, held);
         }
         return id;
     }
@@ -144,12 +202,8 @@ final class Recorder {
         return held;
     }
 
-    void eventTime(long time) {
-        eventTime = time;
-    }
-
     void value(Values type, Object value) {
-        if (value != null) {
+        if (value != null && type != null) {
             noteCut(type.write(value, held.raw(VALUE)));
         }
     }
@@ -180,6 +234,9 @@ final class Recorder {
         release();
         recording = false;
         input = null;
+        if (rows != null) {
+            rows.forget();
+        }
     }
 
     private void noteCut(boolean wasCut) {
@@ -190,9 +247,12 @@ final class Recorder {
     }
 
     private void release() {
-        if (hasEvent()) {
+        if (delivery != null) {
+            delivery.describe(held);
+            delivery = null;
+        } else if (hasEvent()) {
             task.lines.add(held.raw('}').raw('\n'));
-            held.clear();
         }
+        held.clear();
     }
 }

@@ -8,7 +8,6 @@ import org.apache.flink.runtime.state.internal.InternalKvState;
 import org.apache.flink.runtime.state.internal.InternalMergingState;
 import org.apache.flink.runtime.state.internal.InternalReducingState;
 import org.apache.flink.runtime.state.internal.InternalValueState;
-import org.apache.flink.util.FlinkRuntimeException;
 
 /** State that holds one value for a key and window. */
 abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
@@ -22,26 +21,44 @@ abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
 
     @Override
     public void clear() {
-        if (recorder.recording) {
-            try {
-                Object before = current();
-                if (before != null) {
-                    takeSnapshot(before);
-                    store(clear, null);
-                }
-            } catch (Exception failure) {
-                throw new FlinkRuntimeException("The state backend failed", failure);
+        recorder.guard(this::noteClear);
+        state.clear();
+    }
+
+    protected void noteClear() throws Exception {
+        if (followsRows()) {
+            // The row may yet be given out.
+            rows.learn(sidecar.value());
+        } else if (recorder.recording) {
+            Object before = current();
+            if (before != null) {
+                takeSnapshot(before);
+                store(clear, null);
             }
         }
-        state.clear();
         sidecar.clear();
+    }
+
+    protected static long[] joined(long[] first, long[] second) {
+        if (first == null || second == null) {
+            return first == null ? second : first;
+        }
+        long[] both = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return both;
     }
 
     static final class Value extends SingleState<InternalValueState<Object, Object, Object>>
             implements InternalValueState<Object, Object, Object> {
 
+        /** SQL merges sessions by clearing some and then updating one. These are the marks of the cleared ones. */
+        private long[] merging;
+
         Value(Parts parts) {
             super(parts);
+            if (rows != null) {
+                rows.states.add(() -> rows.learn(sidecar.value()));
+            }
         }
 
         @Override
@@ -52,11 +69,13 @@ abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
         @Override
         public Object value() throws IOException {
             Object value = state.value();
-            if (recorder.recording) {
-                takeSnapshot(value);
-                if (value != null) {
-                    read(sidecar.value(), value);
-                }
+            if (followsReads()) {
+                recorder.guard(() -> {
+                    if (value != null) {
+                        read(sidecar.value(), value);
+                    }
+                    takeSnapshot(value);
+                });
             }
             return value;
         }
@@ -67,13 +86,39 @@ abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
                 clear();
                 return;
             }
-            if (recorder.recording) {
+            if (recorder.recording || merging != null || followsRows()) {
+                recorder.guard(() -> noteUpdate(value));
+            }
+            state.update(value);
+        }
+
+        @Override
+        protected void noteClear() throws Exception {
+            boolean untracedInput = recorder.inCall && !recorder.inTimer && !recorder.recording;
+            if (untracedInput && rows == null && recorder.operator.isSqlWindow) {
+                merging = joined(merging, sidecar.value());
+            }
+            super.noteClear();
+        }
+
+        private void noteUpdate(Object value) throws IOException {
+            if (rows != null) {
+                long[] old = sidecar.value();
+                long[] marks = marksOfRows(value, old, set);
+                if (marks != null || old != null) {
+                    sidecar.update(marks);
+                }
+            } else if (recorder.recording) {
                 if (!hasSnapshot()) {
                     takeSnapshot(current());
                 }
                 sidecar.update(store(set, value));
+            } else {
+                long[] marks = joined(sidecar.value(), merging).clone();
+                marks[marks.length - 1] = NOT_WHOLE;
+                sidecar.update(marks);
             }
-            state.update(value);
+            merging = null;
         }
     }
 
@@ -93,60 +138,60 @@ abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
 
         @Override
         public Object get() throws Exception {
-            if (mayStartRecording() && sidecar.value() != null) {
-                startRecording();
-            }
-            if (recorder.recording) {
-                readCurrent();
-            }
+            noteRead();
             return state.get();
         }
 
         @Override
         public void add(Object value) throws Exception {
-            if (!recorder.recording) {
-                state.add(value);
-                return;
+            if (recorder.recording) {
+                recorder.guard(() -> takeSnapshot(readCurrent()));
             }
-            takeSnapshot(readCurrent());
             state.add(value);
-            sidecar.update(openVersion(add, current()));
-            recorder.parents();
+            if (recorder.recording) {
+                recorder.guard(() -> {
+                    sidecar.update(openVersion(add, current()));
+                    recorder.parents();
+                });
+            }
         }
 
         @Override
         public void mergeNamespaces(Object target, Collection<Object> sources) throws Exception {
-            long[] merged = {};
-            boolean whole = true;
-            for (Object namespace : with(sources, target)) {
-                state.setCurrentNamespace(namespace);
-                sidecar.setCurrentNamespace(namespace);
-                long[] marks = sidecar.value();
-                Object value = current();
-                whole &= marks == null ? value == null : marks[marks.length - 1] == checksum.of(value);
-                if (marks != null) {
-                    merged = Arrays.copyOf(merged, merged.length + marks.length);
-                    System.arraycopy(marks, 0, merged, merged.length - marks.length, marks.length);
-                    sidecar.clear();
-                }
-            }
+            long[] marks = recorder.guard(null, () -> takeMarks(target, sources));
             state.mergeNamespaces(target, sources);
-            state.setCurrentNamespace(target);
-            if (merged.length > 0) {
-                // No checksum is negative but -1, so this one shows the gap to whoever reads the result.
-                merged[merged.length - 1] = whole ? checksum.of(current()) : -2;
-                sidecar.update(merged);
+            if (marks != null) {
+                recorder.guard(() -> {
+                    state.setCurrentNamespace(target);
+                    if (marks[marks.length - 1] != NOT_WHOLE) {
+                        marks[marks.length - 1] = checksum.of(current());
+                    }
+                    sidecar.update(marks);
+                });
             }
         }
 
         @Override
         public Object getInternal() throws Exception {
-            return recorder.recording ? readCurrent() : current();
+            noteRead();
+            return current();
         }
 
         @Override
         public void updateInternal(Object value) throws Exception {
             state.updateInternal(value);
+        }
+
+        private void noteRead() {
+            if (followsReads()) {
+                recorder.guard(() -> {
+                    if (recorder.recording || sidecar.value() != null) {
+                        readCurrent();
+                    } else if (recorder.inTimer && !recorder.operator.isWindow && current() != null) {
+                        recorder.reads.gap();
+                    }
+                });
+            }
         }
 
         private Object readCurrent() throws Exception {
@@ -157,10 +202,25 @@ abstract class SingleState<S extends InternalKvState<Object, Object, Object>>
             return value;
         }
 
-        private static Object[] with(Collection<Object> sources, Object last) {
-            Object[] all = Arrays.copyOf(sources.toArray(), sources.size() + 1);
-            all[sources.size()] = last;
-            return all;
+        /** Removes the marks of all these windows, and leaves the target as the current one. */
+        private long[] takeMarks(Object target, Collection<Object> sources) throws Exception {
+            Object[] namespaces = Arrays.copyOf(sources.toArray(), sources.size() + 1);
+            namespaces[sources.size()] = target;
+            long[] merged = null;
+            boolean whole = true;
+            for (Object namespace : namespaces) {
+                state.setCurrentNamespace(namespace);
+                sidecar.setCurrentNamespace(namespace);
+                long[] marks = sidecar.value();
+                Object value = current();
+                whole &= marks == null ? value == null : marks[marks.length - 1] == checksum.of(value);
+                merged = joined(merged, marks == null ? null : marks.clone());
+                sidecar.clear();
+            }
+            if (merged != null && !whole) {
+                merged[merged.length - 1] = NOT_WHOLE;
+            }
+            return merged;
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.kafkalineage.flink;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -13,43 +13,88 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Decodes SQL's binary rows. A TaskManager is told their columns' types, but not their names. */
+/** Decodes SQL's binary rows. */
 final class SqlRows {
-    private final LogicalType[] types;
+    /** Names that the planner makes up, such as {@code EXPR$0}. Such a column may be made of a masked one. */
+    private static final Pattern MADE_UP = Pattern.compile("f\\d+|(?!\\$(?:slice|window)_end$).*\\$.*");
+    private static final Pattern COLUMN_IN_CODE = Pattern.compile("\\bin1\\.\\w+\\((\\d+)");
 
-    SqlRows(TypeSerializer<?> serializer) {
-        Fields fields = Fields.of(serializer);
-        types = (LogicalType[]) fields.get(serializer, fields.indexOf("types"));
+    /** Null if the job was built without the agent, and for rows that Flink does not name, such as accumulators. */
+    final List<String> names;
+
+    private final LogicalType[] types;
+    private final RowData.FieldGetter[] getters;
+    private final boolean[] masked;
+
+    SqlRows(TypeSerializer<?> serializer, Mask mask) {
+        types = (LogicalType[]) Fields.read(serializer, "types");
+        String[] given = ColumnNames.of(serializer);
+        names = given != null && given.length == types.length ? List.of(given) : null;
+        getters = new RowData.FieldGetter[types.length];
+        masked = new boolean[types.length];
+        for (int i = 0; i < types.length; i++) {
+            getters[i] = RowData.createFieldGetter(types[i], i);
+            masked[i] = !mask.isEmpty() && (names == null || MADE_UP.matcher(names.get(i)).matches()
+                    || mask.hides(names.get(i)) || isRenamed(names.get(i), mask));
+        }
+    }
+
+    /** Where both sides of a join have a column {@code pin}, the planner calls the second {@code pin0}. */
+    private static boolean isRenamed(String name, Mask mask) {
+        return mask.hides(name.replaceAll("_?\\d+$", ""));
+    }
+
+    int arity() {
+        return types.length;
     }
 
     boolean isRow(Object value) {
         return value instanceof RowData;
     }
 
-    Object asValue(Object value, boolean hidden) {
-        RowData row = (RowData) value;
+    Object asValue(Object value) {
+        List<Object> columns = new ArrayList<>(types.length);
+        for (int i = 0; i < types.length; i++) {
+            columns.add(masked[i] ? Mask.HIDDEN : column(value, i));
+        }
         Map<String, Object> shown = new LinkedHashMap<>();
-        shown.put("change", row.getRowKind().shortString());
-        shown.put("columns", hidden ? Collections.nCopies(types.length, Mask.HIDDEN) : columns(row, List.of(types)));
+        shown.put("change", ((RowData) value).getRowKind().shortString());
+        shown.put("columns", columns);
+        if (names != null) {
+            shown.put("names", names);
+        }
         return shown;
     }
 
     Object asKey(Object value) {
-        return types.length == 1 ? column(value, 0) : columns((RowData) value, List.of(types));
-    }
-
-    Object column(Object row, int index) {
-        return plain(RowData.createFieldGetter(types[index], index).getFieldOrNull((RowData) row), types[index]);
-    }
-
-    private static List<Object> columns(RowData row, List<LogicalType> types) {
-        List<Object> columns = new ArrayList<>();
-        for (int i = 0; i < types.size(); i++) {
-            Object field = row.isNullAt(i) ? null : RowData.createFieldGetter(types.get(i), i).getFieldOrNull(row);
-            columns.add(plain(field, types.get(i)));
+        List<Object> columns = new ArrayList<>(types.length);
+        for (int i = 0; i < types.length; i++) {
+            columns.add(column(value, i));
         }
-        return columns;
+        return types.length == 1 ? columns.get(0) : columns;
+    }
+
+    Object column(Object value, int index) {
+        RowData row = (RowData) value;
+        return row.isNullAt(index) ? null : plain(getters[index].getFieldOrNull(row), types[index]);
+    }
+
+    /** Only the generated code of a key selector says which columns it takes. In doubt, the answer is yes. */
+    boolean masksPartOfKey(Object selector) {
+        if (selector != null && selector.getClass().getSimpleName().equals("EmptyRowDataKeySelector")) {
+            return false;
+        }
+        String code = String.valueOf(Fields.read(selector, "generatedProjection", "code"));
+        int[] used = COLUMN_IN_CODE.matcher(code).results()
+                .mapToInt(found -> Integer.parseInt(found.group(1))).toArray();
+        for (int index : used) {
+            if (index >= masked.length || masked[index]) {
+                return true;
+            }
+        }
+        return used.length == 0;
     }
 
     private static List<Object> items(ArrayData array, LogicalType type) {
@@ -67,7 +112,14 @@ final class SqlRows {
         }
         List<LogicalType> children = type.getChildren();
         if (value instanceof RowData row) {
-            return columns(row, children);
+            List<String> names = LogicalTypeChecks.getFieldNames(type);
+            Map<String, Object> fields = new LinkedHashMap<>();
+            for (int i = 0; i < children.size(); i++) {
+                LogicalType child = children.get(i);
+                Object field = row.isNullAt(i) ? null : RowData.createFieldGetter(child, i).getFieldOrNull(row);
+                fields.put(names.get(i), plain(field, child));
+            }
+            return fields;
         }
         if (value instanceof ArrayData array) {
             return items(array, children.get(0));

@@ -1,7 +1,9 @@
 package io.kafkalineage.flink;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.jobgraph.JobType;
@@ -21,8 +23,15 @@ final class Task {
     final Environment environment;
     final Settings settings;
     final long run;
+    final long started = System.currentTimeMillis();
+    /** The checkpoint that the task's state came from, or 0. */
+    final long restored;
     final TraceWriter writer;
     final TraceWriter.Lines lines;
+    final List<TracedOutput> sources = new ArrayList<>();
+
+    /** The last checkpoint whose barrier the task has passed. */
+    long checkpoint;
 
     private final Map<Object, Recorder> recorders = new IdentityHashMap<>();
 
@@ -30,12 +39,14 @@ final class Task {
         this.environment = environment;
         this.settings = settings;
         run = environment.getJobID().getLowerPart() ^ environment.getJobID().getUpperPart();
+        restored = environment.getTaskStateManager().getRestoreCheckpointId().orElse(0L);
+        checkpoint = restored;
         lines = TraceWriter.join(run, settings);
         writer = lines.writer();
         writer.describe("job", line("job")
                 .field("name").string(environment.getJobInfo().getJobName())
                 .field("runtime").string("jvm")
-                .field("time").number(System.currentTimeMillis())
+                .field("time").number(started)
                 .field("sample").raw(Double.toString(settings.sample))
                 .field("flink_job_id").string(environment.getJobID().toHexString()));
     }
@@ -50,13 +61,17 @@ final class Task {
             configuration.putAll(environment.getJobConfiguration().toMap());
             try {
                 if (Settings.wantsTracing(configuration)) {
-                    refuseUnsupported(environment, configuration);
+                    refuseUnsupported(environment.getJobType(), configuration);
                     OF_THREAD.set(new Task(environment, new Settings(configuration)));
                 }
             } catch (IllegalArgumentException refusal) {
                 LOG.error("Job {} runs untraced: {}", environment.getJobInfo().getJobName(), refusal.getMessage());
             }
         }
+        return OF_THREAD.get();
+    }
+
+    static Task ofThread() {
         return OF_THREAD.get();
     }
 
@@ -68,17 +83,21 @@ final class Task {
     static Recorder recorderUsing(KeyedStateBackend<?> backend) {
         Task task = OF_THREAD.get();
         return task == null ? null : task.recorders.values().stream()
-                .filter(recorder -> recorder.operator.covered() && recorder.operator.backend() == backend)
+                .filter(recorder -> recorder.guard(false, () -> recorder.operator.backend() == backend))
                 .findFirst()
                 .orElse(null);
     }
 
     Recorder add(Object flinkOperator, StreamConfig config) {
-        Operator operator = new Operator(flinkOperator, config, environment.getUserCodeClassLoader().asClassLoader());
-        operator.describe(this);
-        Recorder recorder = new Recorder(this, operator);
+        Recorder recorder = new Recorder(this, new Operator(this, flinkOperator, config));
         recorders.put(flinkOperator, recorder);
+        recorder.operator.describe();
         return recorder;
+    }
+
+    /** Null where several sources are chained to one operator, as it is then unknown whose reader is being made. */
+    TracedOutput onlySource() {
+        return sources.size() == 1 ? sources.get(0) : null;
     }
 
     /** The start of a line of the trace. */
@@ -86,8 +105,9 @@ final class Task {
         return new Json().raw("{\"v\":1").field("kind").string(kind).field("run").id(run);
     }
 
-    private static void refuseUnsupported(Environment environment, Map<String, String> configuration) {
-        if (environment.getJobType() == JobType.BATCH) {
+    /** @throws IllegalArgumentException if no part of such a job can be traced */
+    static void refuseUnsupported(JobType type, Map<String, String> configuration) {
+        if (type == JobType.BATCH) {
             throw new IllegalArgumentException("batch execution sorts records away from their ids");
         }
         if (isOn(configuration, "execution.checkpointing.unaligned", "execution.checkpointing.unaligned.enabled")) {

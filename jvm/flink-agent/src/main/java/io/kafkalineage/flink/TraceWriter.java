@@ -76,6 +76,10 @@ final class TraceWriter {
         }
     }
 
+    void describe(Json line) {
+        describe(line.toString(), line);
+    }
+
     private void work() {
         boolean last = false;
         long gatherDue = System.nanoTime();
@@ -95,6 +99,9 @@ final class TraceWriter {
                 spare.offer(batch.lines());
             }
             if (gather) {
+                if (headerChanged) {
+                    write(new Json(), 0);
+                }
                 reportLoss(overflowed, "overflow");
                 reportLoss(failed, "error");
             }
@@ -139,15 +146,27 @@ final class TraceWriter {
                                 Path.of(settings.to, HexFormat.of().toHexDigits(run)), settings.maxFolderBytes);
             }
             if (destination.needsHeader() || headerChanged) {
-                headerChanged = false;
-                Json all = new Json();
-                header.values().forEach(all::append);
-                destination.write(all, 0);
+                writeHeader();
             }
-            destination.write(lines, events);
+            if (!lines.isEmpty()) {
+                destination.write(lines, events);
+            }
         } catch (IOException | RuntimeException | LinkageError failure) {
             lose(failure, events);
         }
+    }
+
+    private void writeHeader() throws IOException {
+        headerChanged = false;
+        Json part = new Json();
+        for (Json line : header.values()) {
+            if (part.length() >= BATCH_BYTES) {
+                destination.write(part, 0);
+                part.clear();
+            }
+            part.append(line);
+        }
+        destination.write(part, 0);
     }
 
     private void lose(Throwable cause, int events) {

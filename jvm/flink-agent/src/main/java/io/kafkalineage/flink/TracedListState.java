@@ -10,42 +10,35 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.runtime.state.internal.InternalListState;
-import org.apache.flink.util.FlinkRuntimeException;
 
 /** Has a mark for each traced element. They pair up by position only if every element has one. */
 final class TracedListState extends TracedState<InternalListState<Object, Object, Object>,
         InternalListState<Object, Object, long[]>, List<Object>> implements InternalListState<Object, Object, Object> {
+
+    /** The list that a window with an evictor was last handed. It then stores what is left of it. */
+    private Elements evicting;
 
     TracedListState(Parts parts) {
         super(parts);
     }
 
     @Override
+    public void setCurrentNamespace(Object namespace) {
+        super.setCurrentNamespace(namespace);
+        evicting = null;
+    }
+
+    @Override
     public Iterable<Object> get() throws Exception {
-        if (mayStartRecording() && !listOf(sidecar.get()).isEmpty()) {
-            startRecording();
-        }
         Iterable<Object> elements = state.get();
-        if (!recorder.recording || elements == null) {
-            return elements;
-        }
-        List<long[]> marks = listOf(sidecar.get());
-        int size = listOf(elements).size();
-        if (size != marks.size()) {
-            if (size > 0) {
-                recorder.reads.gap();
-                marks.forEach(this::readUnchecked);
-            }
-            return elements;
-        }
-        return new Elements(elements, marks);
+        return elements == null || !followsReads() ? elements : recorder.guard(elements, () -> followed(elements));
     }
 
     @Override
     public void add(Object value) throws Exception {
         state.add(value);
         if (recorder.recording) {
-            sidecar.add(store(add, value));
+            recorder.guard(() -> noteAdded(value));
         }
     }
 
@@ -53,52 +46,85 @@ final class TracedListState extends TracedState<InternalListState<Object, Object
     public void addAll(List<Object> values) throws Exception {
         state.addAll(values);
         if (recorder.recording) {
-            for (Object value : values) {
-                sidecar.add(store(add, value));
-            }
+            values.forEach(value -> recorder.guard(() -> noteAdded(value)));
         }
     }
 
     @Override
     public void update(List<Object> values) throws Exception {
-        List<long[]> marks = recorder.recording ? marksAfterRewrite(values) : List.of();
+        recorder.guard(() -> sidecar.update(recorder.recording ? marksAfterRewrite(values) : List.of()));
         state.update(values);
-        sidecar.update(marks);
     }
 
     @Override
     public void clear() {
-        try {
-            if (recorder.recording && !listOf(state.get()).isEmpty()) {
+        recorder.guard(() -> {
+            if (recorder.recording && rows == null && !listOf(state.get()).isEmpty()) {
                 store(clear, null);
             }
-        } catch (Exception failure) {
-            throw new FlinkRuntimeException("The state backend failed", failure);
-        }
+            sidecar.clear();
+        });
         state.clear();
-        sidecar.clear();
     }
 
     @Override
     public void mergeNamespaces(Object target, Collection<Object> sources) throws Exception {
         state.mergeNamespaces(target, sources);
-        sidecar.mergeNamespaces(target, sources);
+        recorder.guard(() -> sidecar.mergeNamespaces(target, sources));
     }
 
     @Override
     public List<Object> getInternal() throws Exception {
-        Iterable<Object> elements = get();
-        return elements == null ? null : listOf(elements);
+        List<Object> elements = state.getInternal();
+        if (elements != null && followsReads()) {
+            recorder.guard(() -> followed(elements).forEach(element -> {}));
+        }
+        return elements;
     }
 
     @Override
     public void updateInternal(List<Object> values) throws Exception {
         state.updateInternal(values);
-        sidecar.clear();
+        recorder.guard(sidecar::clear);
+    }
+
+    private Iterable<Object> followed(Iterable<Object> elements) throws Exception {
+        List<long[]> marks = listOf(sidecar.get());
+        if (rows != null) {
+            marks.forEach(rows::learn);
+            return elements;
+        }
+        if (marks.isEmpty()) {
+            if (elements.iterator().hasNext()) {
+                recorder.reads.gap();
+            }
+            return elements;
+        }
+        if (!recorder.recording) {
+            startRecording();
+        }
+        if (listOf(elements).size() != marks.size()) {
+            recorder.reads.gap();
+            marks.forEach(this::readUnchecked);
+            return elements;
+        }
+        Elements handed = new Elements(elements, marks);
+        evicting = recorder.operator.className.endsWith(".EvictingWindowOperator") && isWindowContents ? handed : null;
+        return handed;
+    }
+
+    private void noteAdded(Object value) throws Exception {
+        long[] mark = rows != null ? marksOfRows(value, null, add) : store(add, value);
+        if (mark != null) {
+            sidecar.add(mark);
+        }
     }
 
     /** An element that is written back unchanged keeps its mark. */
     private List<long[]> marksAfterRewrite(List<Object> values) throws Exception {
+        if (evicting != null && evicting.marks.size() == values.size()) {
+            return evicting.marks;
+        }
         List<long[]> marks = new ArrayList<>();
         Set<Long> kept = new HashSet<>();
         for (Object value : values) {
@@ -139,18 +165,22 @@ final class TracedListState extends TracedState<InternalListState<Object, Object
         public Object get(int index) {
             Object element = elements.get(index);
             if (recorder.recording) {
-                long[] mark = index < marks.size() ? marks.get(index) : null;
-                recorder.reads.loopElement = read(mark, element);
-                if (mark != null && !recorder.operator.isWindow && Recorder.hasIdentity(element)) {
-                    recorder.elements.put(element, mark);
-                }
+                recorder.guard(() -> {
+                    long[] mark = index < marks.size() ? marks.get(index) : null;
+                    recorder.reads.loopElement = read(mark, element);
+                    if (mark != null && !recorder.operator.isWindow && Recorder.hasIdentity(element)) {
+                        recorder.elements.put(element, mark);
+                    }
+                });
             }
             return element;
         }
 
         @Override
         public int size() {
-            marks.stream().filter(Objects::nonNull).forEach(TracedListState.this::readUnchecked);
+            if (recorder.recording) {
+                marks.stream().filter(Objects::nonNull).forEach(TracedListState.this::readUnchecked);
+            }
             return elements.size();
         }
 
@@ -167,8 +197,9 @@ final class TracedListState extends TracedState<InternalListState<Object, Object
 
         @Override
         public Object remove(int index) {
-            if (index < marks.size()) {
-                marks.remove(index);
+            long[] mark = index < marks.size() ? marks.remove(index) : null;
+            if (mark != null && evicting == this) {
+                recorder.reads.remove(mark[0]);
             }
             return elements.remove(index);
         }

@@ -1,15 +1,17 @@
 package io.kafkalineage.flink;
 
+import io.kafkalineage.flink.Coverage.Method;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.tuple.Tuple;
 import org.apache.flink.runtime.state.internal.InternalMapState;
 import org.apache.flink.util.FlinkRuntimeException;
-import org.apache.flink.util.function.SupplierWithException;
 
 /** Has a mark for each entry. */
 final class TracedMapState extends TracedState<InternalMapState<Object, Object, Object, Object>,
@@ -21,16 +23,17 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
 
     TracedMapState(Parts parts, TypeSerializer<?> keyType) {
         super(parts);
-        keys = new Values(recorder.task.settings, keyType);
+        keys = Values.ofEntries(recorder.task.settings, recorder.operator, keyType);
+        if (rows != null) {
+            rows.states.add(this::readAll);
+        }
     }
 
     @Override
     public Object get(Object key) throws Exception {
         Object value = state.get(key);
-        if (recorder.recording && (value != null || state.contains(key))) {
-            read(sidecar.get(key), value);
-            takeSnapshot(value);
-            snapshotKey = key;
+        if (followsReads()) {
+            recorder.guard(() -> noteRead(key, value));
         }
         return value;
     }
@@ -38,8 +41,8 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
     @Override
     public boolean contains(Object key) throws Exception {
         boolean found = state.contains(key);
-        if (found && recorder.recording) {
-            get(key);
+        if (found && followsReads()) {
+            recorder.guard(() -> noteRead(key, state.get(key)));
         }
         return found;
     }
@@ -52,41 +55,42 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
 
     @Override
     public void putAll(Map<Object, Object> entries) throws Exception {
-        if (recorder.recording && entries != null) {
-            for (Map.Entry<Object, Object> entry : entries.entrySet()) {
-                notePut(entry.getKey(), entry.getValue());
-            }
+        if (entries != null) {
+            entries.forEach(this::notePut);
         }
         state.putAll(entries);
     }
 
     @Override
     public void remove(Object key) throws Exception {
-        noteRemoval(key);
+        recorder.guard(() -> noteRemoval(key));
         state.remove(key);
     }
 
     @Override
     public boolean isEmpty() throws Exception {
         boolean empty = state.isEmpty();
-        if (!empty && recorder.recording) {
-            if (sidecar.isEmpty()) {
-                recorder.reads.gap();
-            } else {
-                sidecar.values().forEach(this::readUnchecked);
-            }
+        if (!empty && rows == null && followsReads()) {
+            recorder.guard(() -> {
+                if (sidecar.isEmpty()) {
+                    recorder.reads.gap();
+                }
+                readAll();
+            });
         }
         return empty;
     }
 
     @Override
     public void clear() {
-        if (recorder.recording && !unchecked(state::isEmpty)) {
-            dropSnapshot();
-            store(clear, null);
-        }
+        recorder.guard(() -> {
+            if (recorder.recording && rows == null && !state.isEmpty()) {
+                dropSnapshot();
+                store(clear, null);
+            }
+            sidecar.clear();
+        });
         state.clear();
-        sidecar.clear();
     }
 
     @Override
@@ -109,13 +113,50 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
         return loop(entry -> entry);
     }
 
-    private void notePut(Object key, Object value) throws Exception {
-        if (!recorder.recording) {
-            return;
+    private void readAll() throws Exception {
+        Objects.requireNonNullElse(sidecar.values(), List.<long[]>of()).forEach(this::readUnchecked);
+    }
+
+    private void noteRead(Object key, Object value) throws Exception {
+        if (value != null || state.contains(key)) {
+            read(sidecar.get(key), value);
+            takeSnapshot(value);
+            snapshotKey = key;
         }
+    }
+
+    private void noteReached(Map.Entry<Object, Object> entry) throws Exception {
+        long[] mark = sidecar.get(entry.getKey());
+        recorder.reads.loopElement = read(mark, entry.getValue());
+        if (mark != null && recorder.operator.method == Method.SQL_JOIN) {
+            // The row is the entry's key, its value, or the first field of its value.
+            recorder.elements.put(entry.getKey(), mark);
+            recorder.elements.put(entry.getValue() instanceof Tuple tuple ? tuple.getField(0) : entry.getValue(), mark);
+        }
+    }
+
+    private void notePut(Object key, Object value) {
+        if (followsRows()) {
+            recorder.guard(() -> notePutOfRows(key, value));
+        } else if (recorder.recording) {
+            recorder.guard(() -> notePutOfValue(key, value));
+        }
+    }
+
+    private void notePutOfRows(Object key, Object value) throws Exception {
+        long[] old = sidecar.get(key);
+        long[] marks = marksOfRows(value, old, add);
+        if (marks != null) {
+            sidecar.put(key, marks);
+        } else if (old != null) {
+            sidecar.remove(key);
+        }
+    }
+
+    private void notePutOfValue(Object key, Object value) throws Exception {
         snapshotEntry(key);
         long[] mark;
-        if (recorder.operator.isSqlJoin) {
+        if (recorder.operator.method == Method.SQL_JOIN) {
             // A join's entry is a row and a count. It owes nothing to the rows that the input was compared with.
             long[] earlier = sidecar.get(key);
             boolean unrecorded = earlier == null && state.contains(key);
@@ -133,7 +174,9 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
     }
 
     private void noteRemoval(Object key) throws Exception {
-        if (recorder.recording && state.contains(key)) {
+        if (followsRows()) {
+            rows.learn(sidecar.get(key));
+        } else if (recorder.recording && state.contains(key)) {
             snapshotEntry(key);
             store(remove, null);
             keys.writeKey(key, recorder.event().field("entry"));
@@ -148,8 +191,11 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
     }
 
     private <T> Iterator<T> loop(Function<Map.Entry<Object, Object>, T> pick) {
-        Iterator<Map.Entry<Object, Object>> entries =
-                Objects.requireNonNullElse(unchecked(state::iterator), Collections.emptyIterator());
+        Iterator<Map.Entry<Object, Object>> entries = Objects.requireNonNullElse(flinks(), Collections.emptyIterator());
+        if (followsRows()) {
+            // At once, as merging sessions changes the namespace in the middle of the loop.
+            recorder.guard(this::readAll);
+        }
         return new Iterator<>() {
             private Object key;
 
@@ -166,27 +212,24 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
             public T next() {
                 Map.Entry<Object, Object> entry = entries.next();
                 key = entry.getKey();
-                if (!recorder.recording) {
+                if (rows != null || !followsReads()) {
                     return pick.apply(entry);
                 }
-                recorder.reads.loopElement = read(unchecked(() -> sidecar.get(key)), entry.getValue());
-                return pick.apply(new Entry(entry));
+                recorder.guard(() -> noteReached(entry));
+                return pick.apply(recorder.recording ? new Entry(entry) : entry);
             }
 
             @Override
             public void remove() {
-                unchecked(() -> {
-                    noteRemoval(key);
-                    return null;
-                });
+                recorder.guard(() -> noteRemoval(key));
                 entries.remove();
             }
         };
     }
 
-    private static <T> T unchecked(SupplierWithException<T, Exception> access) {
+    private Iterator<Map.Entry<Object, Object>> flinks() {
         try {
-            return access.get();
+            return state.iterator();
         } catch (Exception failure) {
             throw new FlinkRuntimeException("The state backend failed", failure);
         }
@@ -203,10 +246,7 @@ final class TracedMapState extends TracedState<InternalMapState<Object, Object, 
 
         @Override
         public Object setValue(Object value) {
-            unchecked(() -> {
-                notePut(getKey(), value);
-                return null;
-            });
+            notePut(getKey(), value);
             super.setValue(value);
             return original.setValue(value);
         }

@@ -9,8 +9,6 @@ import org.apache.flink.runtime.state.internal.InternalMapState;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Triggerable;
-import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
-import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.function.BiConsumerWithException;
 import org.apache.flink.util.function.ThrowingRunnable;
 
@@ -33,9 +31,9 @@ final class TracedTimers implements Triggerable<Object, Object>, InternalTimerSe
         this.recorder = recorder;
         timerEvent = recorder.prefix("timer");
         dropEvent = recorder.prefix("drop").field("reason").string("no_output");
-        if (serviceName.equals("user-timers")) {
+        if (serviceName.equals("user-timers") && recorder.rows == null) {
             var sidecar = new MapStateDescriptor<>(
-                    TracedState.SIDECAR_PREFIX + "timers", StringSerializer.INSTANCE, LongSerializer.INSTANCE);
+                    Sidecars.NAME_START + "timers", StringSerializer.INSTANCE, LongSerializer.INSTANCE);
             setters = (InternalMapState<Object, VoidNamespace, String, Long>)
                     recorder.operator.backend().getOrCreateKeyedState(VoidNamespaceSerializer.INSTANCE, sidecar);
             setters.setCurrentNamespace(VoidNamespace.INSTANCE);
@@ -61,59 +59,69 @@ final class TracedTimers implements Triggerable<Object, Object>, InternalTimerSe
 
     private void fire(String domain, InternalTimer<Object, Object> timer, ThrowingRunnable<Exception> code)
             throws Exception {
-        long cause = take(domain, timer.getTimestamp());
-        recorder.begin(cause, timer.getTimestamp());
-        recorder.window = timer.getNamespace() instanceof TimeWindow window ? window : null;
-        recorder.recording = cause != Carrier.NO_ID || recorder.tracesEverything;
-        if (setters != null && cause == Carrier.NO_ID) {
-            recorder.reads.gap();
+        if (!recorder.traced) {
+            code.run();
+            return;
         }
         recorder.inCall = true;
         recorder.inTimer = true;
         try {
-            recorder.startClock();
+            recorder.guard(() -> begin(domain, timer));
             code.run();
-            recorder.stopClock();
-            if (cause != Carrier.NO_ID && !recorder.hasEvent()) {
-                recorder.open(dropEvent);
-                recorder.parents();
-            }
-            recorder.end();
+            recorder.guard(this::end);
         } finally {
-            recorder.abandon();
+            recorder.guard(recorder::abandon);
             recorder.inCall = false;
             recorder.inTimer = false;
         }
     }
 
-    private void noteSet(String domain, long time) {
-        if (setters == null || !recorder.recording) {
-            return;
+    private void begin(String domain, InternalTimer<Object, Object> timer) throws Exception {
+        long cause = take(domain, timer.getTimestamp());
+        recorder.begin(cause, timer.getTimestamp());
+        recorder.window = timer.getNamespace() instanceof VoidNamespace || !recorder.operator.isWindow
+                ? null : timer.getNamespace();
+        recorder.recording = cause != Carrier.NO_ID || recorder.tracesEverything;
+        if (setters != null && cause == Carrier.NO_ID) {
+            recorder.reads.gap();
         }
-        // Flink keeps one timer for a key and a time, so the earlier requests for it are causes too.
-        long earlier = take(domain, time);
-        long id = recorder.open(timerEvent);
-        recorder.event().field("fires").number(Json.nearestSafe(time)).field("domain").string(domain);
-        recorder.reads.writeWith(recorder.event(), earlier);
-        try {
-            setters.put(domain + time, id);
-        } catch (Exception failure) {
-            throw new FlinkRuntimeException("The state backend failed", failure);
+        recorder.startClock();
+    }
+
+    private void end() {
+        recorder.stopClock();
+        if (recorder.cause != Carrier.NO_ID && !recorder.hasEvent()) {
+            recorder.open(dropEvent);
+            recorder.parents();
+        }
+        recorder.end();
+    }
+
+    private void noteSet(String domain, long time) {
+        if (setters != null && recorder.recording) {
+            recorder.guard(() -> {
+                // Flink keeps one timer for a key and a time, so the earlier requests for it are causes too.
+                long earlier = take(domain, time);
+                long id = recorder.open(timerEvent);
+                recorder.event().field("fires").number(Json.nearestSafe(time)).field("domain").string(domain);
+                recorder.reads.writeWith(recorder.event(), earlier);
+                setters.put(domain + time, id);
+            });
         }
     }
 
+    private void noteDeleted(String domain, long time) {
+        recorder.guard(Carrier.NO_ID, () -> take(domain, time));
+    }
+
     /** Forgets a timer, and returns the id of the event that set it, if that was recorded. */
-    private long take(String domain, long time) {
-        try {
-            Long id = setters == null ? null : setters.get(domain + time);
-            if (id == null) {
-                return Carrier.NO_ID;
-            }
-            setters.remove(domain + time);
-            return id;
-        } catch (Exception failure) {
-            throw new FlinkRuntimeException("The state backend failed", failure);
+    private long take(String domain, long time) throws Exception {
+        Long id = setters == null ? null : setters.get(domain + time);
+        if (id == null) {
+            return Carrier.NO_ID;
         }
+        setters.remove(domain + time);
+        return id;
     }
 
     @Override
@@ -131,13 +139,13 @@ final class TracedTimers implements Triggerable<Object, Object>, InternalTimerSe
     @Override
     public void deleteEventTimeTimer(Object namespace, long time) {
         service.deleteEventTimeTimer(namespace, time);
-        take(EVENT, time);
+        noteDeleted(EVENT, time);
     }
 
     @Override
     public void deleteProcessingTimeTimer(Object namespace, long time) {
         service.deleteProcessingTimeTimer(namespace, time);
-        take(PROCESSING, time);
+        noteDeleted(PROCESSING, time);
     }
 
     @Override

@@ -19,6 +19,7 @@ import org.apache.flink.types.Row;
 
 /** Users' values of one type as JSON: never throwing, never changing the value, masked and cut to size. */
 final class Values {
+    private static final String ROW_SERIALIZER = "org.apache.flink.table.runtime.typeutils.RowDataSerializer";
     private static final int MAX_DEPTH = 16;
     private static final int MAX_KEY_BYTES = 256;
     /** Without a secret, a hidden key as short as a card number could be found by trying them all. */
@@ -38,11 +39,39 @@ final class Values {
     private int end;
 
     Values(Settings settings, TypeSerializer<?> type) {
-        rows = type != null && type.getClass().getSimpleName().equals("RowDataSerializer") ? new SqlRows(type) : null;
+        this(settings, type, settings.hideKeys);
+    }
+
+    private Values(Settings settings, TypeSerializer<?> type, boolean hideKeys) {
         mask = new Mask(settings.mask);
+        rows = areRows(type) ? new SqlRows(type, mask) : null;
         limit = settings.maxValueBytes;
-        // SQL's columns have no names here, so a key could be the masked one.
-        hideKeys = settings.hideKeys || rows != null && !mask.isEmpty();
+        this.hideKeys = hideKeys;
+    }
+
+    static boolean areRows(TypeSerializer<?> type) {
+        return type != null && type.getClass().getName().equals(ROW_SERIALIZER);
+    }
+
+    /** For an operator's keys. SQL's have no names, so they are hidden if they may be made of a masked column. */
+    static Values ofKeys(Settings settings, Operator operator) {
+        TypeSerializer<?> type = operator.keyType();
+        boolean hidden = settings.hideKeys;
+        for (int i = 0; areRows(type) && !settings.mask.isEmpty() && i < operator.inputCount(); i++) {
+            SqlRows input = new Values(settings, operator.inputType(i)).rows;
+            hidden |= input == null || input.masksPartOfKey(operator.keySelector(i));
+        }
+        return new Values(settings, type, hidden);
+    }
+
+    /** For the keys of a map state. SQL's can be any column, as for {@code COUNT(DISTINCT pin)}. */
+    static Values ofEntries(Settings settings, Operator operator, TypeSerializer<?> type) {
+        return new Values(settings, type, settings.hideKeys || masksUnnamedSql(settings, operator, null));
+    }
+
+    /** Whether this is a value of SQL's own with no name, such as an aggregate keeps, while a mask is set. */
+    static boolean masksUnnamedSql(Settings settings, Operator operator, TypeSerializer<?> type) {
+        return !settings.mask.isEmpty() && !areRows(type) && areRows(operator.keyType());
     }
 
     /** Returns whether the value had to be cut. */
@@ -81,7 +110,7 @@ final class Values {
         end = start + room;
         try {
             boolean isRow = rows != null && rows.isRow(value);
-            any(!isRow ? value : asKey ? rows.asKey(value) : rows.asValue(value, !mask.isEmpty()), target, 0);
+            any(!isRow ? value : asKey ? rows.asKey(value) : rows.asValue(value), target, 0);
         } catch (RuntimeException | LinkageError | StackOverflowError unreadable) {
             target.truncate(start);
             target.string("<" + value.getClass().getSimpleName() + ">");

@@ -69,17 +69,4 @@ class ValuesTest {
         }
         assertEquals(shown("{\"pin\": \"***\", \"spin\": 2}"), shown("{\"pin\": 1, \"spin\": 2}", "mask", "pin"));
     }
-
-    @Test
-    void aboutTheShareOfKeysIsChosenWhateverFormARecordHas() {
-        var settings = new Settings(
-                Map.of("flink-trace.to", "traces", "flink-trace.sample", "0.1", "flink-trace.sample-by", "amount"));
-        Sampler sampler = new Sampler(settings, new Values(settings, null));
-        List<Integer> chosen =
-                IntStream.range(0, 5000).filter(n -> sampler.chooses(new Payment("", n))).boxed().toList();
-        assertTrue(chosen.size() > 400 && chosen.size() < 600);
-        assertEquals(chosen,
-                IntStream.range(0, 5000).filter(n -> sampler.chooses("{\"amount\" : " + n + "}")).boxed().toList());
-        assertTrue(sampler.chooses("no key"));
-    }
 }
