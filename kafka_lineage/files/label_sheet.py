@@ -84,6 +84,8 @@ def _add_row(sheet: LabelSheet, number: int, headings: list[str], cells: list[st
     if len(sheet.edits) + len(sheet.errors) >= EDITS_LIMIT:
         raise BadInput(f"it has more than {EDITS_LIMIT:,} rows; split it")
     values = {name: cell for name, cell in zip(headings, cells, strict=False) if cell and name in _KNOWN}
+    # A space that only looks like one would make two teams of one.
+    values |= {name: re.sub(r"[^\S\r\n]+", " ", values[name]) for name in ("owner", "tags") if name in values}
     edit: dict[str, Json] = {name: values[name] for name in _LABELS if name in values}
     if "tags" in edit:
         edit["tags"] = [tag.strip() for tag in re.split(r"[,;\r\n]", edit["tags"]) if tag.strip()]
@@ -112,8 +114,8 @@ def _fault(values: dict[str, str], tags: list[str]) -> str | None:
         return f"its {failed} is {values[failed]}, which a spreadsheet writes for a formula that failed"
     if not _node(values):
         return "it names no node"
-    if len(values.get("owner", "").splitlines()) > 1:
-        return "its owner has a line break in it"
+    if re.search(r"[\x00-\x1f\x7f\u200b\ufeff]", "".join([values.get("owner", ""), *tags])):
+        return "its owner or a tag holds a line break or an invisible character"
     limits = (
         ("name", len(_node(values)), NAME_LIMIT),
         ("owner", len(values.get("owner", "")), WORD_LIMIT),

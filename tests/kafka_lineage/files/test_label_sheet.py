@@ -21,6 +21,11 @@ def test_the_ways_that_spreadsheets_save(text):
     assert (list(sheet.edits.values()), sheet.errors) == ([ORDERS], {})
 
 
+def test_owners_that_look_alike_are_one_or_are_refused():
+    sheet = read_label_sheet("node,owner\na,Data\xa0Platform\nb,Data  Platform\nc,Data Platform\x00\n")
+    assert ({edit["owner"] for edit in sheet.edits.values()}, list(sheet.errors)) == ({"Data Platform"}, [4])
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     sheet = read_label_sheet(
         'node,owner,description\na,x,"two\nlines"\n\n,x,\nb,#NAME?,\nc,x,one, two\nd,,\ne,' + "x" * 201 + ",\n"
