@@ -17,6 +17,7 @@ SUBJECTS = (
     "flink",
     "traces",
     "naming",
+    "churn",
     "gate",
     "scaling",
     "growth",

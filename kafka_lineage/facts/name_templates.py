@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 GAP = "\0"
 """Stands in a template for a part that may vary."""
+SERIES_MARK = "…"
+"""Stands for it in the name of a series. A `*` would make a dataset's name a pattern."""
 
 _WORD = re.compile(r"[^\W_]+")
 _DIGIT = re.compile(r"\d")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:[-_][0-9a-fA-F]{4}){3}[-_][0-9a-fA-F]{12}")
 _TIME = re.compile(
     r"(?<!\d)(?:1[5-9]\d{8}(?:\d{3})?|(?:(?:19|20)\d\d[-_/.]?[01]\d[-_/.]?[0-3]\d|\d\d[-_/.]\d\d[-_/.]20\d\d)"
-    r"(?:[-_/.:Tt ]?\d\d){0,3}(?:[._]\d{3,6})?(?:Z|\+\d\d:?\d\d)?)(?![^\W_])"
+    r"(?:[-_Tt ]?\d{4}(?:\d\d)?|[-_/.Tt ]?\d\d(?:[-_/.:]\d\d){0,2})?(?:[.]\d{3,6})?(?:Z|\+\d\d:?\d\d)?)(?![^\W_])"
 )
 _NUMBERED = re.compile(r"[A-Za-z]{2,}\d{1,3}|\d{1,5}|.{1,3}")
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")

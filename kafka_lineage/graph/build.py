@@ -52,9 +52,8 @@ class GraphBuilder:
             raise NeedsRebuild
         if any(isinstance(key, StatementKey) and key.aspect == WITHDRAWALS.name for key in news):
             raise NeedsRebuild
-        activities = {
-            k: others for k, others in repeated.items() if isinstance(k, ActivityKey) and not shown.is_rewritten(k)
-        }
+        news, repeated = shown.update(news, repeated)
+        activities = {key: others for key, others in repeated.items() if isinstance(key, ActivityKey)}
         found = {key: shown.get(key) for key in (*news, *(key for key in repeated if key not in activities))}
         self._work.trusts_equality = not any(went and found[key] for key, went in news.items())
         tables.editor.patch = Patch(repeats=activities, kinds=tables.inputs.file(found.items()))

@@ -38,6 +38,7 @@ class OwnEdges:
         self._tables = tables
         self._node = node
         self._clusters: dict[str, str] = {}
+        self._added: set[tuple[int, Ref, bool]] = set()
         self._ends: dict[Ref, Node] = {}
 
     def add_observed(self, application: Application) -> None:
@@ -79,15 +80,25 @@ class OwnEdges:
         for source, target in (definition.routes or ()) if matched else ():
             feeders.setdefault(target, []).append(source)
         always = Declared(definition.since, definition.until)
+        runs: dict[Edge, list[Activity]] = {}
         for flows, writes in ((definition.reads, False), (definition.writes, True)):
             for flow in flows:
+                # Each period repeats these, and a series of datasets has thousands on one edge.
+                if flow.seen and (id(flow.seen), flow.ref, writes) in self._added:
+                    continue
                 end = self._end(flow.ref)
                 if flow.internal:
                     self.internal[end] = None
+                if flow.seen and flow.certain:
+                    self._added.add((id(flow.seen), flow.ref, writes))
+                    runs.setdefault(self._edge(end, writes), []).append(flow.seen)
+                    continue
                 sources = feeders.get(flow.ref, []) if writes else []
                 given = [flow.ref] if flow.by_pattern else sources if matched.issuperset(sources) else []
                 period = Declared(*always[:2], tuple(map(self._end, given))) if given else always
                 _declare(self._edge(end, writes), flow, period)
+        for edge, seen in runs.items():
+            edge.other_activity = tuple({id(fact): fact for fact in (*edge.other_activity, *seen)}.values())
 
     def add_listed(self, cluster: str, group: ListedGroup) -> None:
         for name, period in group.topics:
@@ -138,7 +149,5 @@ class OwnEdges:
 def _declare(edge: Edge, flow: Flow, period: Declared) -> None:
     if not flow.certain:
         edge.doubts += (Doubt(_UNSURE, flow.seen, None if flow.seen else period),)
-    elif flow.seen is None:
+    else:
         edge.declared += (period,)
-    elif all(flow.seen is not known for known in edge.other_activity):
-        edge.other_activity += (flow.seen,)

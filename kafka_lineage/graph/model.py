@@ -1,6 +1,5 @@
 """Nodes and edges hold the facts that show them. What they were at a moment is for a snapshot to say."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -10,16 +9,13 @@ from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.definitions import Definition, Description, NodeType, Notice, Ref
 from kafka_lineage.facts import Activity, FactSet, Statement
 from kafka_lineage.graph.clusters import Clusters
+from kafka_lineage.graph.ids import make_id as make_id
 from kafka_lineage.graph.shown import ShownFacts
 from kafka_lineage.identity.application import Application
 from kafka_lineage.identity.datasets.keys import key_of
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
 
 DATA_TYPES = ("topic", "dataset")
-
-
-def make_id(*parts: str) -> str:
-    return hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=9).hexdigest()
 
 
 class Hidden(IntEnum):
@@ -186,12 +182,12 @@ class LineageGraph:
     def __init__(self, facts: FactSet, config: Config, graph_settings: GraphSettings) -> None:
         self.facts = facts
         """As they are stored. What audits the log or advises on rights reads these."""
-        self.shown = ShownFacts(facts)
-        """Those that nodes and edges are made of."""
         self.config = config
         self.graph_settings = graph_settings
         self.labels = PrefixIndex((label, starts_of(label.match)) for label in config.labels)
         self.clusters = Clusters(facts, config)
+        self.shown = ShownFacts(facts, config.applications, self.clusters.of_audit)
+        """The facts that nodes and edges are made of."""
         self.by_id = NodesById()
         self.by_name: dict[str, list[Node]] = {}
         self.by_ref: dict[Ref, Node] = {}

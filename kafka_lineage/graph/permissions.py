@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import FactSet, Statement
+from kafka_lineage.graph.ids import identity_id
 from kafka_lineage.graph.model import Declared, LineageGraph, Node, make_id
-from kafka_lineage.graph.processes import identity_id
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey
 from kafka_lineage.identity.principals import account_of, short_name
 from kafka_lineage.sources.admin.statements import ACLS, Acl, cluster_of

@@ -157,7 +157,7 @@ def place_id(tables: Tables, wanted: str) -> None:
 
 def find_labelled(tables: Tables, subject: str) -> None:
     """Labels are stored under the id that a node had when they were set."""
-    statement = STORED_LABELS.get(tables.graph.facts, SOURCE, subject)
+    statement = STORED_LABELS.get(tables.graph.shown, SOURCE, subject)
     if statement:
         tables.ids.watch(subject)
         tables.editor.id_changed.watch(subject)

@@ -5,18 +5,12 @@ from operator import itemgetter
 
 from kafka_lineage.definitions import Definition, NodeType
 from kafka_lineage.graph.applications import claimed
+from kafka_lineage.graph.ids import identity_id
 from kafka_lineage.graph.model import Doubt, make_id
 from kafka_lineage.graph.tables import Cause, DefinitionKey, IdRank, Order, Placed, Process, Tables
 from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, combined
 from kafka_lineage.identity.clients import ClientKind, ksql_query_in, without_counters
 from kafka_lineage.identity.principals import short_name
-
-
-def identity_id(cluster: str, identity_key: IdentityKey) -> str:
-    name = "" if identity_key.rank is EvidenceRank.PRINCIPAL else identity_key.name
-    # Ids are released, so this rank keeps the word that they were first made with.
-    rank = "CROWD" if identity_key.rank is EvidenceRank.UNATTRIBUTED else identity_key.rank.name
-    return make_id(cluster, rank, name, identity_key.account)
 
 
 def _take_ids(tables: Tables, order: Order, node_id: str, others: Iterable[str]) -> None:

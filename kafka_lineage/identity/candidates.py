@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
+from kafka_lineage.facts.name_templates import SERIES_MARK
 from kafka_lineage.identity.addresses import all_addresses, are_apart, newest_addresses
 from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey
 from kafka_lineage.identity.clients import (
@@ -24,7 +25,7 @@ from kafka_lineage.setting_patterns import setting_pattern
 from kafka_lineage.times import MINUTE
 
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
-_SPARK_ROLE = re.compile(r"(.+\*--?\d+)-(?:executor|driver-#)$")
+_SPARK_ROLE = re.compile(rf"(.+\*-(?:-?\d+|{SERIES_MARK}(?:\(\d+\))?))-(?:executor|driver-#)$")
 _RANKS = {ClientKind.CONNECTOR: EvidenceRank.CONNECTOR, ClientKind.MIRROR: EvidenceRank.MIRROR}
 
 
@@ -93,7 +94,7 @@ def group_identity(group: str, account: str) -> IdentityKey:
     """A generated group name is shared by strangers, and one with a random part may be."""
     if group_proves_nothing(group):
         return IdentityKey(EvidenceRank.UNATTRIBUTED, group, account)
-    if "*" in group:
+    if "*" in group or SERIES_MARK in group:
         return IdentityKey(EvidenceRank.CLIENT, _SPARK_ROLE.sub(r"\1", group), account)
     return IdentityKey(EvidenceRank.GROUP, group)
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from kafka_lineage.facts.name_templates import SERIES_MARK
+
 _ANONYMOUS = ("User:ANONYMOUS", "User:", "None:UNKNOWN_USER", "User:*", "")
 _ACCOUNT_WORDS = {"svc", "sa", "service", "srv", "user", "account"}
 
@@ -31,7 +33,8 @@ def account_of(principal: str) -> str:
 
 
 def words(name: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[a-z0-9]+", name.lower()))
+    """The gap in a series' name is one, so that `etl-…` no more passes for `etl` than its runs did."""
+    return tuple(re.findall(f"[a-z0-9]+|{SERIES_MARK}", name.lower()))
 
 
 def named_after(principal: str) -> tuple[tuple[str, ...], bool]:

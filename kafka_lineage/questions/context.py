@@ -16,6 +16,7 @@ from kafka_lineage.questions.caveats import caveats_of
 from kafka_lineage.questions.fields import fields_of
 from kafka_lineage.questions.node_index import NodeIndex, identity_of
 from kafka_lineage.questions.scope import QueryScope
+from kafka_lineage.questions.series import series_by_run, series_notes
 from kafka_lineage.sources.admin.statements import LAGS, RATES, SOURCE_PREFIX
 from kafka_lineage.times import format_known, format_time
 
@@ -79,6 +80,14 @@ class QueryContext:
             found.setdefault(ref.name, []).append(node)
         return found
 
+    @cached_property
+    def series_by_run(self) -> dict[str, list[str]]:
+        return series_by_run(self.graph)
+
+    @cached_property
+    def _series_notes(self) -> dict[Node, list[str]]:
+        return series_notes(self.graph)
+
     def node_even_if_ahead(self, node: Node) -> answers.Node:
         return (self if self.snapshot.node(node) else self.ahead).node(node)
 
@@ -127,6 +136,8 @@ class QueryContext:
             found["notes"] = list(dict.fromkeys([*identity.notes, *(note for entry in stated for note in entry.notes)]))
             found["status"] = next((e.status for e in stated if isinstance(e, Definition) and e.status), None)
             found["partitions"] = next((e.details["partitions"] for e in stated if "partitions" in e.details), None)
+        if node in self._series_notes:
+            found["notes"] = [*self._series_notes[node], *found["notes"]]
         if node.other_activity and self._grows_unexplained(node):
             found["notes"] = [*found["notes"], _UNKNOWN_WRITER]
         if "columns" in self.snapshot.include:

@@ -14,11 +14,13 @@ from kafka_lineage.gate_answers import Forgotten
 from kafka_lineage.graph.flows import refused_topic
 from kafka_lineage.graph.forgotten import CONFIGURED, flow_names, identity_of, told
 from kafka_lineage.graph.model import Edge, LineageGraph, Node
+from kafka_lineage.identity.client_runs import group_used
 from kafka_lineage.identity.observed import CLIENT_ACTIONS
 from kafka_lineage.questions.caveats import caveat, some
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.sources.admin.statements import GROUPS, SOURCE_PREFIX, TOPICS
 from kafka_lineage.sources.openlineage.facts import JOB_ACTIONS
+from kafka_lineage.sources.openlineage.names import one_by_one
 from kafka_lineage.sources.openlineage.owners import Owner, keys_about, owner_of
 from kafka_lineage.times import NEVER, format_time
 
@@ -73,6 +75,7 @@ class _Evidence:
             )
         self._add_concerned(data)
         self.activities |= own | {fact.key for fact in edge.refusals}
+        self.activities |= {f.key for f in edge.seen if f.key.action in JOB_ACTIONS and _is_of_a_series(self.graph, f)}
         if not writes and data.type == "topic":
             self._add_groups(process, data.name)
             for fact in process.application.activities if process.application else ():
@@ -102,7 +105,11 @@ class _Evidence:
 
     def _add_groups(self, node: Node, topic: str | None) -> None:
         source = SOURCE_PREFIX + node.namespace
-        groups = set(node.group_ids)
+        shown, groups = self.graph.shown, set(node.group_ids)
+        # The listings of a series' groups are left out beside its clients, and would show once those are gone.
+        own = {fact.key for fact in node.application.activities} if node.application else set()
+        runs = {group_used(key) for key in shown.stored_keys(own) - own if isinstance(key, ActivityKey)}
+        groups |= {group for group in runs if shown.series.listed_as(node.namespace, group) != group}
         for group in groups:
             if topic is None:
                 self.statements.add(StatementKey(source, group, GROUPS.name))
@@ -111,7 +118,7 @@ class _Evidence:
             listed = GROUPS.get(self.graph.shown, source, group)
             if listed and listed.value and topic in (None, *listed.value.topics):
                 self.listed_by.add(node.namespace)
-        for fact in self.graph.shown.activities(Action.ADVANCE) if groups else ():
+        for fact in (*shown.activities(Action.ADVANCE), *self.graph.facts.activities(Action.ADVANCE)) if groups else ():
             key = fact.key
             if key.cluster == node.namespace and key.group in groups and topic in (None, key.resource):
                 self.activities.add(key)
@@ -145,9 +152,15 @@ class _Evidence:
 
     def withdrawal(self, name: str) -> Withdrawal:
         stored = self.graph.facts
-        keys = [*self.activities, *self.statements, *keys_about(self.owners, stored)]
+        # A series is withdrawn run by run, so that it stays so whatever becomes of the series.
+        shown = self.graph.shown
+        self.owners.update(filter(None, map(owner_of, shown.stored_keys(keys_about(self.owners, shown)))))
+        keys = shown.stored_keys([*self.activities, *self.statements, *keys_about(self.owners, stored)])
+        for source, group, topic in list(self.offsets):
+            listings = shown.stored_keys([StatementKey(source, group, GROUPS.name)])
+            self.offsets.update((source, key[1], topic) for key in listings)
         activities = [
-            fact for key in set(keys) if isinstance(key, ActivityKey) if isinstance(fact := stored.get(key), Activity)
+            fact for key in keys if isinstance(key, ActivityKey) if isinstance(fact := stored.get(key), Activity)
         ]
         jobs = {
             (owner.namespace, "", owner.name, action, None)
@@ -167,6 +180,11 @@ class _Evidence:
             tuple(sorted(self.flows)),
             tuple(sorted(self.data)),
         )
+
+
+def _is_of_a_series(graph: LineageGraph, fact: Activity) -> bool:
+    """And of one topic or dataset alone."""
+    return len(graph.shown.stored_keys([fact.key])) > 1 and len(one_by_one((fact.key.group, fact.key.resource))) == 1
 
 
 def find_edge(context: QueryContext, edge_id: str) -> Edge:
@@ -201,6 +219,12 @@ def forget(context: QueryContext, target: Node | Edge, by: str) -> tuple[list[St
         ],
     }
     return statements_of(withdrawal, target.id, now, by), answer
+
+
+def is_forgotten_reader(graph: LineageGraph, topic: Node, group: str | None) -> bool:
+    """Whether all that polls have seen of the group on this topic is withdrawn."""
+    key = ActivityKey(topic.namespace, "", "", Action.ADVANCE, topic.name, group or "")
+    return graph.shown.is_withdrawn(key)
 
 
 def forgotten_topics(graph: LineageGraph) -> set[Node]:

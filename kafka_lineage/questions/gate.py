@@ -11,7 +11,7 @@ from kafka_lineage.graph.offsets import OffsetWitness
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.caveats import some
 from kafka_lineage.questions.context import QueryContext, order
-from kafka_lineage.questions.forget import forgotten_blockers
+from kafka_lineage.questions.forget import forgotten_blockers, is_forgotten_reader
 from kafka_lineage.questions.proofs import Proof, blockers_of, cluster_proofs
 from kafka_lineage.questions.scope import GateOptions
 from kafka_lineage.questions.walk import Reach
@@ -90,7 +90,8 @@ def _moved_offsets(context: QueryContext, node: Node, by_column: bool) -> Iterat
     witness = OffsetWitness(context.graph, coverage, (snapshot.since or 0, context.ahead.snapshot.at + 1))
     has_node = {group for holder in node.targets for group in holder.group_ids}
     for moved in witness.reading(node.name):
-        if moved.unexplained and moved.group not in has_node:
+        group = context.graph.shown.series.listed_as(node.namespace, moved.group or "")
+        if moved.unexplained and group not in has_node and not is_forgotten_reader(context.graph, node, moved.group):
             yield f"The group {moved.group} read it, last at {format_time(moved.unexplained[-1][1] - 1)}."
     # Where no log shows writes, a declared writer is all that can be known, and it is a user in its own right.
     if by_column or (not coverage.shown("writes") and any(map(snapshot.flows, node.inputs))):

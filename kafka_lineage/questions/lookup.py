@@ -10,6 +10,7 @@ from kafka_lineage.graph.model import LineageGraph, Node
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.forget import forgotten_topics
+from kafka_lineage.questions.series import node_by_id, series_named
 
 _TYPES = get_args(NodeType)
 _SUGGESTION_LIMIT = 300
@@ -18,7 +19,7 @@ _SUGGESTION_LIMIT = 300
 def find_node(context: QueryContext, text: str, or_forgotten: bool = False, suggest: bool = True) -> Node:
     """`or_forgotten` also finds a topic of which nothing is left, as the gate must say why it cannot pass."""
     snapshot = context.nameable
-    if (node := context.graph.by_id.get(text)) and snapshot.node(node):
+    if (node := node_by_id(context.graph, text)) and snapshot.node(node):
         return node
     found = {node for parsed in _parses(text) for node in _named(context, *parsed) if snapshot.node(node)}
     found = found or {node for node in _also_known_as(context, text) if snapshot.node(node)}
@@ -75,6 +76,11 @@ def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
     for node_type, name, cluster in _parses(text):
         if node_type in (None, "dataset"):
             yield from _datasets(context.graph, name, cluster)
+        for node in series_named(context.graph, context.series_by_run, name):
+            if node_type in (None, node.type) and (
+                cluster is None or cluster in context.graph.clusters.names(node.namespace)
+            ):
+                yield node
         if cluster is None:
             yield from (node for node in context.by_alias.get(name, ()) if node_type in (None, node.type))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kafka_lineage.definitions import Interpreter, Part
 from kafka_lineage.facts import ActivityKey, FactKey, Json
 from kafka_lineage.facts.typed import ValueType
-from kafka_lineage.sources import sql_files
+from kafka_lineage.sources import series, sql_files
 from kafka_lineage.sources.admin import interpreter as admin
 from kafka_lineage.sources.admin import statements as admin_statements
 from kafka_lineage.sources.connect import files as connect_files
@@ -106,6 +106,7 @@ SOURCES = (
     SourceType(
         interpret=streams.interpret, value_types=streams_statements.VALUE_TYPES, text_formats=(streams_files.TOPOLOGY,)
     ),
+    SourceType(interpret=series.interpret, value_types=(), part_of=series.part_of),
     SourceType(interpret=openlineage.describe_datasets, value_types=(), part_of=openlineage_parts.dataset_of),
     SourceType(
         interpret=openlineage.define_jobs,

@@ -1,6 +1,7 @@
 """Random news from every source, in so few names that the rules of identity and the sources keep meeting."""
 
 import json
+import random
 
 from kafka_lineage.config import ApplicationRule, Cluster, Config, Convention, GraphSettings, Label, Mirror
 from kafka_lineage.facts import Action, Activity, ActivityKey, History, Statement
@@ -10,8 +11,8 @@ from kafka_lineage.sources.admin.statements import Acl, acl_subject
 from kafka_lineage.sources.connect.statements import describe
 from kafka_lineage.sources.schema_registry.statements import NEWEST, TEXT
 from kafka_lineage.sources.streams.statements import TOPOLOGIES
-from kafka_lineage.times import HOUR, MINUTE
-from testbed import openlineage
+from kafka_lineage.times import DAY, HOUR, MINUTE
+from testbed import churn, openlineage
 from testbed.openlineage import NOON, dataset
 
 NOW = NOON + 4 * HOUR
@@ -107,11 +108,18 @@ class News:
     def __init__(self, chance, script_facts):
         self.chance, self.pick = chance, chance.choice
         self.script_facts = script_facts
+        self.forgetting = 0.005
+        """The share of changes that forget a node."""
         self.users, self.clients = chance.sample(USERS, 3), chance.sample(CLIENTS, 4)
         self.topics, self.groups = chance.sample(TOPICS, 4), chance.sample(GROUPS, 2)
         self.datasets = chance.sample(DATASETS[:12], 4) + chance.sample(DATASETS[12:], 3)
         others = (self.listing, self.connector, self.run, self.schema, self.definition, self.acl, self.lifecycle)
         self.kinds = [self.client] * 2 + [self.commit] + chance.sample(others, 3)
+
+    def with_series(self):
+        self.forgetting = 0.05
+        self.forms = self.chance.sample(sorted(churn.FORMS), 2)
+        self.kinds = [*self.kinds[-3:], self.client, self.series, self.series]
 
     def some(self):
         return self.pick(self.kinds)()
@@ -242,6 +250,18 @@ class News:
             **self.pick([{}, {}, {"jobType": {"integration": "FLINK", "processingType": "STREAMING"}}]),
         )
         return list(openlineage.facts_from([event]))
+
+    def series(self):
+        """Runs of one job under new names. With a few of them gone, or living on, too few are left for a series."""
+        name, user = self.forms[0], self.users[0].removeprefix("User:")
+        starts = self.chance.sample(range(NOON, NOON + 200 * MINUTE, 25 * MINUTE), self.pick([1, 3, 6]))
+        runs = [churn.FORMS[name](time, random.Random(time)) for time in starts]
+        stranger = churn.audited(starts[0], ("rdkafka", "Heartbeat", f"report-{starts[0] // 1000}"), user=user)
+        facts = [fact for run in runs for fact in run if Action.FEED not in fact.key and self.chance.random() < 0.97]
+        if self.chance.random() < 0.2:
+            facts += [Activity(fact.key, History.of([NOON - DAY])) for fact in runs[0] if isinstance(fact, Activity)]
+        self.forms.reverse()
+        return [fact for fact in (*facts, *self.pick([stranger, [], []])) if Action.FEED not in fact.key]
 
     def label(self, node_id):
         value = {"owner": self.pick(["bo", None]), "tags": self.pick([[], ["gold"]]), "description": None}

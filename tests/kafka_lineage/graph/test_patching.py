@@ -54,6 +54,7 @@ def outline(lineage):
     lists = (graph.by_name, graph.by_key, graph.earlier_names)
     return found | {
         "ids": (graph.by_id.others, graph.by_id.former),
+        "series": (graph.shown.series.renamed, graph.shown.series.ids, graph.shown.series.described),
         "refs": {ref: node.id for ref, node in graph.by_ref.items()},
         "names": [{name: sorted(ids(nodes)) for name, nodes in each.items()} for each in lists],
         "notices": (set(graph.notices), graph.overflowing),
@@ -94,16 +95,18 @@ def change(facts, source, lineage):
         facts.add_all([gone] if draw < 0.33 else [])
     elif draw < 0.46:
         facts.add_all(source.label(chance.choice(node_ids)))
-    elif draw < 0.465:
+    elif draw < 0.46 + source.forgetting:
         with suppress(LineageError):
             facts.add_all(lineage.forget_node(chance.choice(node_ids), NOW - 2 * HOUR, "ann")[0])
     else:
         facts.add_all(source.some())
 
 
-def follow(seed, scripts):
+def follow(seed, scripts, series=False):
     chance = random.Random(seed)
     source, facts = News(chance, scripts), FactSet(news.feeds())
+    if series:
+        source.with_series()
     settings = chance.choice([(news.CONFIG, news.SETTINGS), (Config(), GraphSettings())])
     patched = Lineage(facts, *settings)
     for turn in range(PATCHES):
@@ -124,6 +127,11 @@ def follow(seed, scripts):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_patched_graph_equals_one_built_from_nothing(seed, scripts):
     follow(seed, scripts)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 3])
+def test_so_does_one_in_which_series_form_and_part(seed, scripts):
+    follow(seed, scripts, series=True)
 
 
 def steps_run(monkeypatch, size, some_news):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kafka_lineage.graph.processes import identity_id
+from kafka_lineage.graph.ids import identity_id
 from kafka_lineage.identity.application import EvidenceRank, IdentityKey
 from tests.support.log import CLUSTER, Log, scope
 

@@ -1,0 +1,121 @@
+"""The short-lived client ids and groups of one principal, gathered into runs."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from networkx.utils import UnionFind
+
+from kafka_lineage.config import ApplicationRule, matches
+from kafka_lineage.facts import Action, Activity, ActivityKey
+from kafka_lineage.facts.client_ids import group_proves_nothing
+from kafka_lineage.identity.candidates import group_identity
+from kafka_lineage.identity.clients import (
+    Client,
+    ClientKind,
+    ksql_query_in,
+    numbered_instance,
+    recognise_together,
+    without_role,
+)
+from kafka_lineage.identity.series import LONGEST_LIFE, RUNS_NEEDED, Deed, Name, Run, are_successive
+
+CLIENT, GROUP = "client", "group"
+
+_IN_GROUP = frozenset((Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT))
+_FLOWS = frozenset((Action.READ, Action.WRITE))
+_NAMED_BY_USERS = (ClientKind.CHOSEN, ClientKind.JAVA_CONSUMER, ClientKind.STREAMS, ClientKind.FLINK)
+
+
+def group_used(key: ActivityKey) -> str:
+    """Empty if none. A monitor's look-ups are no use of a group."""
+    return key.resource if key.action in _IN_GROUP else key.group if key.action is Action.READ else ""
+
+
+def may_be_a_run(group: str, rules: Sequence[ApplicationRule]) -> bool:
+    """Connect, ksqlDB and rules know their groups by name."""
+    if group_proves_nothing(group) or group.startswith("connect-") or ksql_query_in(group):
+        return False
+    return not any(matches(rule.group, group) for rule in rules)
+
+
+def lives_of(activities: Collection[Activity]) -> dict[Name, tuple[int, int]]:
+    lives: dict[Name, tuple[int, int]] = {}
+    for fact in activities:
+        history, group = fact.history, group_used(fact.key)
+        for name in (
+            ((CLIENT, fact.key.normalised_id), (GROUP, group)) if group else ((CLIENT, fact.key.normalised_id),)
+        ):
+            first, last = lives.get(name) or (history.first, history.last)
+            lives[name] = min(first, history.first), max(last, history.last)
+    return lives
+
+
+def short_lived(lives: dict[Name, tuple[int, int]]) -> set[Name]:
+    """Empty where they are too few to make a series."""
+    names = {name for name, (first, last) in lives.items() if last - first <= LONGEST_LIFE}
+    return names if len(names) >= RUNS_NEEDED else set()
+
+
+def client_runs(
+    activities: Collection[Activity],
+    lives: dict[Name, tuple[int, int]],
+    rules: Sequence[ApplicationRule],
+    is_shared: Callable[[str], bool],
+) -> list[Run]:
+    """`is_shared` says whether another principal uses a group too, which only its own name can tell."""
+    passing = short_lived(lives)
+    if not are_successive(lives[name] for name in passing):
+        return []
+    clients = recognise_together(sorted(name for kind, name in lives if kind == CLIENT))
+    passing -= {(CLIENT, name) for name, client in clients.items() if not _is_users_own(client)}
+    passing -= {(k, name) for k, name in passing if k == GROUP and (is_shared(name) or not may_be_a_run(name, rules))}
+    if patterns := [rule.client_id for rule in rules if rule.client_id]:
+        for fact in activities:
+            ids = {fact.key.normalised_id, *(client_id for client_id, _ in fact.instances)}
+            if any(matches(each, *ids) for each in patterns):
+                passing.discard((CLIENT, fact.key.normalised_id))
+
+    together: UnionFind[Name] = UnionFind(passing)
+    for name in lives:
+        together.union(name, *(("stem", stem) for stem in _stems(name, clients)))
+    deeds: dict[Name, set[Deed]] = {name: set() for name in passing}
+    for fact in activities:
+        for deed in _deeds(fact.key, passing):
+            deeds[deed[0]].add(deed)
+            if deed[2]:
+                together.union(deed[0], deed[2])
+    runs = []
+    for linked in together.to_sets():
+        names = sorted(name for name in linked if name in lives)
+        # One name that must stay as it is keeps those that it joins as they are.
+        if passing.issuperset(names):
+            first, last = min(lives[name][0] for name in names), max(lives[name][1] for name in names)
+            if last - first <= LONGEST_LIFE:
+                runs.append(Run(tuple(names), frozenset().union(*(deeds[name] for name in names)), first, last))
+    return runs
+
+
+def _is_users_own(client: Client) -> bool:
+    return client.kind in _NAMED_BY_USERS and not ksql_query_in(client.name)
+
+
+def _stems(name: Name, clients: dict[str, Client]) -> set[str]:
+    """The names by which it would be joined to others."""
+    client = clients[name[1]] if name[0] == CLIENT else Client(ClientKind.JAVA_CONSUMER, name[1])
+    if client.kind is ClientKind.JAVA_CONSUMER:
+        return {group_identity(client.name, "").name}
+    if client.kind is ClientKind.CHOSEN:
+        return {without_role(client.name), numbered_instance(client.name) or client.name}
+    return {client.name, client.name.removesuffix("-*")} if client.kind in _NAMED_BY_USERS else set()
+
+
+def _deeds(key: ActivityKey, passing: set[Name]) -> Iterator[Deed]:
+    client, group = (CLIENT, key.normalised_id), (GROUP, group_used(key))
+    if client in passing and key.action in _FLOWS:
+        yield client, (key.action, key.resource, key.granted), None
+    if group[1]:
+        if client in passing:
+            yield (client, "in", group) if group in passing else (client, ("in", group[1]), None)
+        elif group in passing:
+            yield group, ("of", key.normalised_id), None
+    if key.action in (Action.READ, Action.POSITION) and (GROUP, key.group) in passing:
+        yield (GROUP, key.group), ("reads", key.resource), None
