@@ -7,7 +7,7 @@ from kafka_lineage.events import EventKind, EventSubject, StoredEvent
 from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
 from kafka_lineage.questions.changes import Changes, DatedChange
 from kafka_lineage.questions.context import QueryContext
-from kafka_lineage.times import NEVER, SECOND
+from kafka_lineage.times import ALWAYS, NEVER, SECOND
 
 FIRST_LOOK = 20 * SECOND
 """Flows that appear this soon after a cluster was first watched were there before."""
@@ -72,6 +72,7 @@ class ChangeEvents:
         self._snapshot = context.snapshot
         self._start = start
         self._changes = Changes(context.snapshot, start)
+        self._all_changes = Changes(context.snapshot, ALWAYS)
         self._first_listings: dict[tuple[NodeType, str], int] | None = None
 
     def of(self, nodes: Collection[Node]) -> Iterator[StoredEvent]:
@@ -83,7 +84,6 @@ class ChangeEvents:
             if not node.holds_data:
                 yield from self._new_flows(node)
                 yield from self._refusals(node)
-        yield from self._acls()
 
     def _new_flows(self, process: Node) -> Iterator[StoredEvent]:
         for edge in process.edges:
@@ -126,7 +126,7 @@ class ChangeEvents:
     def _of_declared(self, node: Node) -> Iterator[StoredEvent]:
         found: list[tuple[EventKind, int, str]] = []
         failing = False
-        for change in Changes(self._snapshot, 0).states(node) if len(node.definitions) > 1 else ():
+        for change in self._all_changes.states(node) if len(node.definitions) > 1 else ():
             failing |= change.before in _FAILURES
             if change.after in _FAILURES and change.before not in _FAILURES:
                 found.append(("failed", change.time, f"{node.name} has failed: its state is {change.after}."))
@@ -141,7 +141,7 @@ class ChangeEvents:
             if time > self._start:
                 yield event(kind, time, text, subject(self._context, node))
 
-    def _acls(self) -> Iterator[StoredEvent]:
+    def acls(self) -> Iterator[StoredEvent]:
         graph = self._context.graph
         for change in self._changes.acls(None):
             node = graph.by_id.get(change.id)

@@ -35,12 +35,12 @@ from kafka_lineage.questions import (
     timelines,
 )
 from kafka_lineage.questions.context import QueryContext
-from kafka_lineage.questions.events import ChangeEvents, not_yet_in
+from kafka_lineage.questions.event_search import EventSearch
+from kafka_lineage.questions.events import not_yet_in
 from kafka_lineage.questions.flow_metrics import FlowSample, flow_samples
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
-from kafka_lineage.questions.overdue import OverdueEvents
 from kafka_lineage.questions.reports.table import Table
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.questions.shared_lock import SharedLock
@@ -201,24 +201,21 @@ class Lineage:
         return overview.overview(self._context(scope))
 
     @_question
-    def change_events(self, scope: QueryScope, start: int, feed: Iterable[StoredEvent]) -> list[StoredEvent]:
-        """Those after `start` that the feed lacks."""
-        context = self._context(scope).ahead
-        return not_yet_in(feed, ChangeEvents(context, start).of(context.graph.nodes), context.graph)
+    def node_ids(self) -> list[str]:
+        return [node.id for node in self._node_index.graph.nodes]
 
     @_question
-    def overdue_events(
-        self, scope: QueryScope, start: int, feed: Iterable[StoredEvent], lag_threshold: int
-    ) -> list[StoredEvent]:
+    def new_events(self, scope: QueryScope, search: EventSearch, feed: Iterable[StoredEvent]) -> list[StoredEvent]:
         context = self._context(scope)
-        return not_yet_in(feed, OverdueEvents(context, start, lag_threshold), context.graph)
+        return not_yet_in(feed, search.run(context), context.graph)
 
     @_question
     def event_history(self, scope: QueryScope, lag_threshold: int) -> list[StoredEvent]:
         """For saved files, which have no feed: the events that their facts show, numbered."""
         context = self._context(scope)
-        found = [*ChangeEvents(context, ALWAYS).of(context.graph.nodes), *OverdueEvents(context, ALWAYS, lag_threshold)]
-        return numbered(not_yet_in((), found, context.graph), 1)
+        nodes = [node.id for node in context.graph.nodes]
+        search = EventSearch(ALWAYS, nodes, acls=True, overdue=True, coverage=True, lag_threshold=lag_threshold)
+        return numbered(not_yet_in((), search.run(context), context.graph), 1)
 
     @_question
     def flow_samples(self, scope: QueryScope, limit: int) -> tuple[dict[tuple[str, ...], FlowSample], int]:

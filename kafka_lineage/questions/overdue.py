@@ -1,12 +1,12 @@
 """The events that time alone brings: flows that stopped, lag, and sources that fell silent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kafka_lineage.events import EventSubject, StoredEvent
 from kafka_lineage.facts import Action
 from kafka_lineage.facts.polls import COLLECTOR_SILENCE, HEALTHS
 from kafka_lineage.graph.coverage import ClusterCoverage
-from kafka_lineage.graph.model import Edge
+from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.schedule import schedule_of
 from kafka_lineage.questions.caveats import of_cluster
 from kafka_lineage.questions.changes import Changes
@@ -40,9 +40,8 @@ class OverdueEvents:
             for reads in (True, False)
         }
 
-    def __iter__(self) -> Iterator[StoredEvent]:
-        yield from self._lost_coverage()
-        for node in self._context.graph.nodes:
+    def of(self, nodes: Iterable[Node]) -> Iterator[StoredEvent]:
+        for node in nodes:
             if node.holds_data or not self._snapshot.shows(node):
                 continue
             for edge in node.edges:
@@ -91,7 +90,7 @@ class OverdueEvents:
         text = f"{reader.name} is {lag:,} records behind on {topic.name}."
         return event("lag", self._snapshot.at, text, *ends, occurrence=self._today)
 
-    def _lost_coverage(self) -> Iterator[StoredEvent]:
+    def lost_coverage(self) -> Iterator[StoredEvent]:
         snapshot, graph = self._snapshot, self._context.graph
         for cluster, coverage in snapshot.coverages.items():
             source = EventSubject(cluster, graph.clusters.names(cluster)[-1])

@@ -3,18 +3,16 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 from kafka_lineage.alerts.delivery import deliver
 from kafka_lineage.alerts.feed import CHECKPOINTS, CURSORS, EVENTS_KEPT, Checkpoint, next_value
 from kafka_lineage.alerts.lease import Lease
 from kafka_lineage.config import Alert
-from kafka_lineage.events import StoredEvent
+from kafka_lineage.graph.editor import Patch
+from kafka_lineage.questions.event_search import EventSearch
 from kafka_lineage.questions.lineage import Lineage
-from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.stores.base import StoreUnavailable
 from kafka_lineage.times import DAY, MINUTE
 from lineage_api.web.service import Service
@@ -24,12 +22,11 @@ LATENESS = 15 * MINUTE
 LONGEST_CATCH_UP = 7 * DAY
 LOOK_INTERVAL = 0.2
 """Seconds, as is the figure below."""
-OVERDUE_INTERVAL = 30.0
+SWEEP_INTERVAL = 30.0
+NODES_AT_ONCE = 500
 _REST = 10
-"""Searching takes at most one part in this many of the time."""
+"""Sweeping takes about one part in this many of the time."""
 _log = logging.getLogger(__name__)
-
-Search = Callable[[Lineage, QueryScope, int, Iterable[StoredEvent]], list[StoredEvent]]
 
 
 async def announce_events(service: Service) -> None:
@@ -55,6 +52,14 @@ async def _lead(service: Service, began: int) -> None:
     while not service.ready:  # noqa: ASYNC110
         await asyncio.sleep(LOOK_INTERVAL)
     finder = _Finder(service, began)
+    service.graph_cache.patch_listeners.append(finder.note)
+    try:
+        await _find_and_deliver(service, finder)
+    finally:
+        service.graph_cache.patch_listeners.remove(finder.note)
+
+
+async def _find_and_deliver(service: Service, finder: "_Finder") -> None:
     deliveries: dict[Alert, asyncio.Task[None]] = {}
     async with asyncio.TaskGroup() as tasks:
         while True:
@@ -80,45 +85,60 @@ async def _drop_cursors(service: Service) -> None:
 
 
 class _Finder:
-    """Searches the graph for events, and stores the new ones."""
+    """Stores new events: at once those of nodes that a patch changed, and the rest in slow sweeps of every node."""
 
     def __init__(self, service: Service, began: int) -> None:
         self._service = service
         self._checkpoint = service.feed.checkpoint or Checkpoint(began, began, 0)
-        self._version = -1
-        self._changes_due = self._overdue_due = 0.0
+        self._changed: set[str] = set()
+        self._acls_changed = False
+        self._unswept: list[str] = []
+        self._sweep_covers = self._checkpoint.searched
+        self._sweep_due = self._step_due = 0.0
+
+    def note(self, _: Lineage, patch: Patch | None) -> None:
+        if patch is None:
+            self._sweep_due = 0.0
+            return
+        self._changed.update(node.id for node in patch.nodes)
+        self._changed.update(end.id for ends in patch.edges for end in ends if not end.holds_data)
+        self._acls_changed |= "acl" in patch.kinds
 
     async def look(self) -> None:
-        service = self._service
-        if service.feed.checkpoint is None:
+        if self._service.feed.checkpoint is None:
             await self._save(self._checkpoint.searched)
-        if service.graph_cache.version != self._version and time.monotonic() >= self._changes_due:
-            version = service.graph_cache.version
-            rest = await self._add(Lineage.change_events)
-            self._version, self._changes_due = version, time.monotonic() + rest
-        if time.monotonic() >= self._overdue_due:
-            searched, threshold = self._complete_until(), service.settings.lag_threshold
-            rest = await self._add(partial(Lineage.overdue_events, lag_threshold=threshold))
-            await self._save(searched)
-            self._overdue_due = time.monotonic() + max(OVERDUE_INTERVAL, rest)
+        if self._changed or self._acls_changed:
+            # If storing fails, the next sweep finds them again.
+            nodes = [self._changed.pop() for _ in range(min(len(self._changed), NODES_AT_ONCE))]
+            acls, self._acls_changed = self._acls_changed, False
+            await self._add(nodes, acls=acls)
+        if time.monotonic() >= (self._step_due if self._unswept else self._sweep_due):
+            await self._sweep_on()
 
-    async def _add(self, search: Search) -> float:
-        """Gives the seconds to rest."""
+    async def _sweep_on(self) -> None:
+        begins = not self._unswept
+        if begins:
+            self._sweep_covers, self._sweep_due = self._complete_until(), time.monotonic() + SWEEP_INTERVAL
+            self._unswept = await asyncio.to_thread(self._service.graph_cache.newest.node_ids)
+        began = time.monotonic()
+        await self._add(self._unswept[-NODES_AT_ONCE:], overdue=True, acls=begins, coverage=begins)
+        self._step_due = time.monotonic() + min(_REST * (time.monotonic() - began), SWEEP_INTERVAL)
+        del self._unswept[-NODES_AT_ONCE:]
+        if not self._unswept:
+            await self._save(self._sweep_covers)
+
+    async def _add(self, nodes: list[str], **parts: bool) -> None:
         service, checkpoint = self._service, self._checkpoint
-        lineage, scope = service.graph_cache.newest, service.scope()
+        feed, scope = service.feed, service.scope()
         start = max(checkpoint.began, checkpoint.searched - LATENESS, scope.now - LONGEST_CATCH_UP)
-        if (newest := service.feed.newest) > EVENTS_KEPT:
+        if (newest := feed.newest) > EVENTS_KEPT:
             # What has left the feed could not be told from news.
-            start = max([start, *(each.at for each in islice(service.feed.after(0, newest), 1))])
-
-        def timed() -> tuple[list[StoredEvent], float]:
-            began = time.thread_time()
-            return search(lineage, scope, start, service.feed.after(0, newest)), time.thread_time() - began
-
-        events, seconds = await asyncio.to_thread(timed)
-        if events:
-            await service.store.publish(service.feed.appended(events[-EVENTS_KEPT:], service.clock()))
-        return _REST * seconds
+            start = max([start, *(each.at for each in islice(feed.after(0, newest), 1))])
+        search = EventSearch(start, nodes, lag_threshold=service.settings.lag_threshold, **parts)
+        if events := await asyncio.to_thread(
+            service.graph_cache.newest.new_events, scope, search, feed.after(0, newest)
+        ):
+            await service.store.publish(feed.appended(events[-EVENTS_KEPT:], service.clock()))
 
     def _complete_until(self) -> int:
         """Evidence that is held up on its way is still news when it comes. A feed silent for a day is given up."""

@@ -3,16 +3,15 @@ import pytest
 from kafka_lineage.config import Config, Label
 from kafka_lineage.facts import Gauge, GaugeKey, Statement
 from kafka_lineage.facts.polls import health
+from kafka_lineage.questions.event_search import EventSearch
 from kafka_lineage.times import DAY, HOUR, MINUTE, SECOND
 from tests.support.log import START, Log, scope
 
 
 def events(log, now, start=0, feed=(), config=None):
     lineage, asked = log.ask(config).lineage, scope(now=now, live=True)
-    return [
-        *lineage.change_events(asked, START + start, feed),
-        *lineage.overdue_events(asked, START + start, feed, 1000),
-    ]
+    search = EventSearch(START + start, lineage.node_ids(), acls=True, overdue=True, coverage=True, lag_threshold=1000)
+    return lineage.new_events(asked, search, feed)
 
 
 def told(log, now, **options):
