@@ -6,7 +6,7 @@ the past. It gives one `Definition` or `Description` for each period in which so
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from kafka_lineage.config import Config
 from kafka_lineage.facts import Activity, FactSet, Json
@@ -184,6 +184,8 @@ class GraphContext(Protocol):
     """What the graph knows so far: observed traffic, and the findings of earlier interpreters."""
 
     config: Config
+    memory: dict[Any, Any]
+    """The interpreter's own, and kept until its next run, so that it can spare itself work."""
 
     def cluster(self, namespace: str) -> str:
         """The namespace that a topic in `namespace` ends up in."""

@@ -20,6 +20,9 @@ class NothingElse:
 
     config = Config()
 
+    def __init__(self) -> None:
+        self.memory: dict[object, object] = {}
+
     def cluster(self, namespace: str) -> str:
         return namespace
 

@@ -35,7 +35,7 @@ def interpret(turn: int, tables: Tables, part: Part) -> None:
     source, origin = SOURCES[turn], (turn, part)
     if source.part_of and not tables.inputs.parts[turn].get(part):
         return
-    context = _Context(tables, turn)
+    context = _Context(tables, turn, turn)
     definitions: list[Definition] = []
     named: dict[Ref, None] = {}
     mentioned: dict[Ref, None] = {}
@@ -75,11 +75,11 @@ def interpret_with_later_topics(tables: Tables, origin: Origin) -> None:
     """An interpreter runs once more if a later one names a topic that its definitions could only predict."""
     turn, _ = origin
     for definitions in tables.predicting.get(origin):
-        context = _Context(tables, len(SOURCES))
+        context = _Context(tables, len(SOURCES), turn)
         predictions = (p for definition in definitions for p in definition.predictions if not p.shape)
         starts = {(context.cluster(prediction.cluster), prediction.start) for prediction in predictions}
         lengths = {len(start) for _, start in starts}
-        known = _Context(tables, turn + 1)
+        known = _Context(tables, turn + 1, turn)
         if any(
             any((cluster, name[:length]) in starts for length in lengths) and name not in known.topics(cluster)
             for table in tables.named_topics[turn + 2 :]
@@ -174,8 +174,9 @@ class _Topics(Collection[str]):
 class _Context:
     """An interpreter's `GraphContext`: observed traffic, and what the interpreters before `turn` found."""
 
-    def __init__(self, tables: Tables, turn: int) -> None:
+    def __init__(self, tables: Tables, turn: int, owner: int) -> None:
         self.config = tables.graph.config
+        self.memory = tables.memories.setdefault((owner, turn), {})
         self._tables = tables
         self._turn = turn
         self._topics: dict[str, _Topics] = {}

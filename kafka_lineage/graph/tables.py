@@ -110,6 +110,7 @@ class Tables:
         self.resolved: dict[str, str] = {}
         self.resolution: Signal[str] = Signal(work)
         self.labels_hide = any(label.internal is not None for label in graph.config.labels)
+        self.memories: dict[tuple[int, int], dict[Any, Any]] = {}
         self.rules: dict[str, PrefixIndex[ApplicationRule]] = {}
 
         # Who is who. Keys start with the cluster.

@@ -19,6 +19,7 @@ class World:
     written: tuple = ()
     columns: dict = field(default_factory=dict)
     config: Config = field(default_factory=Config)
+    memory: dict = field(default_factory=dict)
 
     def cluster(self, namespace):
         return namespace

@@ -4,6 +4,7 @@ Ids are made from these spellings, and users keep ids. So a new rule on which na
 """
 
 import re
+from functools import lru_cache
 
 from kafka_lineage.definitions import Ref
 
@@ -35,6 +36,7 @@ _CONTAINER_SCHEMES = {"wasbs", "abfss"}
 URL = re.compile(r"(?P<scheme>[a-z][\w+.:-]*)://(?P<hosts>[^/;?#]*)(?P<path>/[^;?#]*)?(?P<rest>.*)", re.I | re.S)
 
 
+@lru_cache(maxsize=2**12)
 def namespace(scheme: str, hosts: str, port: str = "") -> str:
     """`hosts` may list several. They are sorted, as their order means nothing."""
     scheme = _SCHEMES.get(scheme.lower(), scheme.lower())

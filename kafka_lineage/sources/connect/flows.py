@@ -1,6 +1,6 @@
 """One connector's reads, writes, routes and columns, from its family's answer and its transforms."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass, field
 
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Flow, Prediction, Ref
@@ -48,7 +48,7 @@ class _Flows:
         self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal))
 
 
-def define(connector: Connector, kind: str, written_by_connectors: Collection[Ref]) -> Definition:
+def define(connector: Connector, kind: str, written_by_connectors: Container[Ref]) -> Definition:
     """With no system, period or state yet. `kind` is what Connect calls it, if it said."""
     connector_class = connector.get("connector.class")
     family = family_of(connector_class, connector.graph.config.connectors)
@@ -189,7 +189,7 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
     return [Flow(flows.topic(topic), by_pattern=True) for topic in matched]
 
 
-def _add_source(connector: Connector, family: Family | None, flows: _Flows, taken: Collection[Ref]) -> None:
+def _add_source(connector: Connector, family: Family | None, flows: _Flows, taken: Container[Ref]) -> None:
     source = family.source_plan(connector) if family else SourcePlan()
     flows.cluster = flows.cluster if source.cluster is None else source.cluster
     flows.claims += source.claims
@@ -283,9 +283,7 @@ def _add_unexplained(connector: Connector, flows: _Flows, topics: list[str], opa
             flows.route(origin, Flow(flows.topic(topic)), None)
 
 
-def _add_possible(
-    connector: Connector, source: SourcePlan, chain: Chain, flows: _Flows, taken: Collection[Ref]
-) -> None:
+def _add_possible(connector: Connector, source: SourcePlan, chain: Chain, flows: _Flows, taken: Container[Ref]) -> None:
     """Until it is seen to write, a topic that is named as its own would be may be its own, or someone else's."""
     connector.note("Its settings do not list every table; each is shown once its topic is seen written.")
     home = connector.graph.cluster(flows.cluster)

@@ -11,8 +11,8 @@ from kafka_lineage.definitions import Definition, Finding, GraphContext, Ref
 from kafka_lineage.facts import FactSet, Statement
 from kafka_lineage.facts.typed import Aspect, to_json
 from kafka_lineage.sources.connect.family import Connector
-from kafka_lineage.sources.connect.flows import define
 from kafka_lineage.sources.connect.mirrors import configured_mirrors, workers_cluster
+from kafka_lineage.sources.connect.remembered import RememberedDefinitions
 from kafka_lineage.sources.connect.statements import (
     ACTIVE_TOPICS,
     CONFIGS,
@@ -81,13 +81,14 @@ def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
         system: workers_cluster([p.config.settings for p in periods if p.system == system], graph)
         for system in {period.system for period in periods}
     }
-    topics = _Topics(graph)
+    topics, remembered = _Topics(graph), RememberedDefinitions(graph)
     definitions: dict[int, Definition] = {}
     pending = list(range(len(periods)))
     for _ in range(ROUNDS):
         asked = []
         for index in pending:
             period, topics.asked = periods[index], False
+            key = period.system, period.name, period.since
             connector = Connector(
                 name=period.name,
                 settings=period.config.settings,
@@ -97,7 +98,7 @@ def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
                 active_topics=period.active_topics,
                 notes=dict.fromkeys(period.notes),
             )
-            definitions[index] = define(connector, period.config.kind, topics.written)
+            definitions[index] = remembered.define(key, connector, period.config.kind, topics.written)
             if topics.asked:
                 asked.append(index)
         mirrors = list(configured_mirrors(graph, topics))

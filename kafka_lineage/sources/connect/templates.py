@@ -82,6 +82,8 @@ class Filler:
 
     def _value(self, part: str | Slot, open_ended: bool) -> str | None:
         def substituted(text: str) -> str:
+            if "$" not in text:
+                return text
             return _VARIABLE.sub(lambda found: self.variables.get(found[1], ANY if open_ended else found[0]), text)
 
         if isinstance(part, str):
