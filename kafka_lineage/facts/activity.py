@@ -2,6 +2,8 @@
 
 from bisect import bisect_right
 from enum import StrEnum
+from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
 import msgspec
@@ -124,6 +126,15 @@ class Activity(msgspec.Struct, gc=False):
     def count(self) -> int:
         return sum(total for _, total in self.counts.values())
 
+    def share_names(self) -> None:
+        """Its names are those of many other facts, and a copy of each in each would be half of a server's memory."""
+        cluster, principal, normalised_id, action, resource, group, granted = self.key
+        names = intern(cluster), intern(principal), intern(normalised_id), action, intern(resource), intern(group)
+        self.key = ActivityKey(*names, granted)
+        self.history, last = self.history.compact(), self.history.last
+        self.instances = {_shared(each): last if time == last else time for each, time in self.instances.items()}
+        self.counts = {intern(origin): count for origin, count in self.counts.items()}
+
     def absorb(self, delta: ActivityDelta) -> bool:
         """Take in a delta, counting only offsets above those counted. Says whether anything changed."""
         return self._update(delta, _counted(dict(self.counts), delta))
@@ -137,7 +148,7 @@ class Activity(msgspec.Struct, gc=False):
 
     def _update(self, other: "Activity | ActivityDelta", counts: dict[str, OffsetCount]) -> bool:
         before = (self.history, self.instances, self.counts, self.commit_samples)
-        self.history = self.history.merge(other.history)
+        self.history = self.history.merge(other.history).compact()
         self.counts = counts
         if other.instances:
             instances = dict(self.instances)
@@ -147,6 +158,11 @@ class Activity(msgspec.Struct, gc=False):
         if other.commit_samples:
             self.commit_samples = outer_samples({*self.commit_samples, *other.commit_samples})
         return before != (self.history, self.instances, self.counts, self.commit_samples)
+
+
+@lru_cache(maxsize=2**17)
+def _shared(instance: Instance) -> Instance:
+    return intern(instance[0]), intern(instance[1])
 
 
 def _counted(counts: dict[str, OffsetCount], delta: ActivityDelta) -> dict[str, OffsetCount]:

@@ -72,7 +72,10 @@ class FactSet:
         fact, changed = combine(known, update)
         if not changed:
             return None
-        index[fact.key] = fact
+        if known is None:
+            if isinstance(fact, Activity):
+                fact.share_names()
+            index[fact.key] = fact
         self.revision += 1
         if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
             self.shape += 1

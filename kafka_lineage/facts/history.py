@@ -96,6 +96,28 @@ class History(msgspec.Struct, frozen=True, gc=False):
         kept = (bits & ((2 << min(self.last // unit - first // unit, most)) - 1) for (unit, most), bits in tiers)
         return History(first, self.last, *kept)
 
+    def is_unbroken_since(self, moment: int) -> bool:
+        """Whether it has at most one span that ends at `moment` or later. A quick no may be wrong."""
+        moment = max(moment, self.first)
+        for (unit, kept), bits in zip(_TIERS, (self.minutes, self.hours, self.days), strict=True):
+            count = max(1, self.last // unit - moment // unit + 1)
+            mask = _MASKS[kept] if count >= kept else (1 << count) - 1
+            if bits & mask != mask:
+                return False
+            if count <= kept:
+                return True
+        return False
+
+    def compact(self) -> "History":
+        """The same. Flows that never paused for a week all share one bitmap of minutes, which is most of their size."""
+        full = _MASKS[MINUTES_KEPT]
+        if self.minutes != full:
+            return self
+        hours, days = (
+            _MASKS[n] if b == _MASKS[n] else b for b, n in ((self.hours, HOURS_KEPT), (self.days, DAYS_KEPT))
+        )
+        return History(self.first, self.last, full, hours, days)
+
     def spans(self) -> list[Span]:
         """The stretches of activity, oldest first, each as precise as its age allows."""
         found: list[Span] = []

@@ -56,7 +56,7 @@ class GraphBuilder:
         activities = {key: others for key, others in repeated.items() if isinstance(key, ActivityKey)}
         found = {key: shown.get(key) for key in (*news, *(key for key in repeated if key not in activities))}
         self._work.trusts_equality = not any(went and found[key] for key, went in news.items())
-        tables.editor.patch = Patch(repeats=activities, kinds=tables.inputs.file(found.items()))
+        tables.editor.patch = Patch(repeats=activities, facts=found, kinds=tables.inputs.file(found.items()))
         tables.inputs.repeat(activities)
         self._work.run(self._steps_beside)
 

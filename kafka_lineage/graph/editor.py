@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from kafka_lineage.definitions import Ref
-from kafka_lineage.facts import ActivityKey
+from kafka_lineage.facts import ActivityKey, Fact, FactKey
 from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
 from kafka_lineage.graph.work import Signal, Work
 
@@ -21,8 +21,10 @@ class Patch:
     """By source and target, as each was before. None for a new one."""
     repeats: dict[ActivityKey, bool] = field(default_factory=dict)
     """Activities with new times or counts, which the nodes and edges that hold them show by themselves."""
+    facts: dict[FactKey, Fact | None] = field(default_factory=dict)
+    """The other facts that changed, with None for one that went."""
     kinds: set[str] = field(default_factory=set)
-    """The actions, aspects and measures of the other facts that changed."""
+    """The actions, aspects and measures of those."""
     renamed: bool = False
     """Whether a name that was already given now leads to another node."""
 

@@ -1,6 +1,7 @@
 """The graph as it stood at one moment. Worked out on demand, so that a walk pays only for what it meets."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from kafka_lineage.answers import Evidence, State
@@ -79,10 +80,18 @@ class Snapshot:
         """Whether it has been seen or declared. The usual case is settled without a status, as walks ask this most."""
         if edge.traffic and not edge.declared:
             history = edge.traffic[0].history
-            if (self.since or 0) <= history.last <= self.at:
+            if (history.first <= self.at) if self.since is None else (self.since <= history.last <= self.at):
                 return True
         status = self.edge(edge)
         return status is not None and status.evidence[0] in ("seen", "declared")
+
+    def is_plainly_active(self, edge: Edge) -> bool:
+        """The usual case again, without a status. If not, `edge` tells."""
+        if not edge.traffic or edge.declared or edge.target.leaves or self.since is not None:
+            return False
+        fact = edge.traffic[0]
+        is_moving = self.idle_before(fact) <= fact.history.last <= self.at
+        return is_moving and not (self.removed_at(edge.source) or self.removed_at(edge.target))
 
     def has(self, edge: Edge) -> bool:
         return self.flows(edge) or self.edge(edge) is not None
@@ -224,7 +233,7 @@ class Snapshot:
         return Presence(state, first, last)
 
     def is_active(self, node: Node) -> bool:
-        for edge in node.edges:
+        for edge in chain(node.inputs, node.outputs):
             if (last := self.span(edge.seen)[1]) and self._is_moving(edge, last):
                 return True
         return any((fact.history.last_by(self.at) or -1) >= self.idle_before(fact) for fact in node.other_activity)

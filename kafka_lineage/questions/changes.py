@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kafka_lineage.answers import Change, ChangeKind
 from kafka_lineage.facts import Action, Activity
-from kafka_lineage.facts.history import Span
+from kafka_lineage.facts.history import Span, merged
 from kafka_lineage.facts.typed import to_json
 from kafka_lineage.graph.labels import label_versions
 from kafka_lineage.graph.model import Edge, Node, make_id
@@ -80,17 +80,29 @@ class Changes:
             yield _pause(time, node.name, node.id, what)
         flows = [edge for edge in node.edges if edge.seen]
         for edge in flows if len(flows) > 1 else ():
-            if edge in edges:
+            if edge in edges and not self._never_paused(edge):
                 own = self.snapshot.edge(edge)
                 for time, what in self._stops(list(edge.seen), node.namespace, not own or own.state != "active"):
                     if not any(what == same and abs(time - when) <= self.window for when, same in whole):
                         yield _pause(time, f"{edge.source.name} → {edge.target.name}", edge.id, what)
+
+    def _never_paused(self, edge: Edge) -> bool:
+        seen = edge.seen
+        return (
+            len(seen) == 1 and seen[0].history.is_unbroken_since(self.start) and self.snapshot.is_plainly_active(edge)
+        )
 
     def _stops(self, facts: list[Activity], cluster: str, is_idle: bool) -> Iterator[tuple[int, ChangeKind]]:
         """A wait that keeps to a schedule is no stop, and nor is a silence of the whole feed."""
         coverage = self.snapshot.coverages.get(cluster)
         if all(fact.history.last < self.start - self.window for fact in facts) or (
             coverage and coverage.logs_first_request_only
+        ):
+            return
+        if (
+            not is_idle
+            and (history := merged(fact.history for fact in facts))
+            and history.is_unbroken_since(self.start)
         ):
             return
         spans = runs(self.snapshot, facts)

@@ -1,5 +1,7 @@
 """What came, went and changed between two moments."""
 
+from heapq import nsmallest
+
 from kafka_lineage.answers import Diff, Subgraph
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.graph.snapshot import Snapshot
@@ -53,14 +55,18 @@ def _part_of_whole(snapshot: Snapshot, some: _Shown) -> _Shown:
 
 def _only_in(context: QueryContext, here: _Shown, there: _Shown, limit: int | None) -> tuple[Subgraph, int, set[Node]]:
     """Also how many were cut, and the ends of the edges."""
-    statuses = {edge: status for edge in here[1] - there[1] if (status := context.snapshot.edge(edge))}
-    nodes, edges = list(here[0] - there[0]), list(statuses)
+    snapshot = context.snapshot
+    nodes, edges = list(here[0] - there[0]), list(here[1] - there[1])
     total = len(nodes) + len(edges)
+
+    def first_seen(edge: Edge) -> int:
+        return snapshot.span(edge.seen)[0] or ((status := snapshot.edge(edge)) and status.first) or 0
+
     if limit:
-        nodes = sorted(nodes, key=lambda n: (-(((s := context.snapshot.node(n)) and s.first) or 0), order(n)))[:limit]
-        edges = sorted(edges, key=lambda e: (-(statuses[e].first or 0), edge_order(e)))[:limit]
+        nodes = nsmallest(limit, nodes, key=lambda n: (-(((s := snapshot.node(n)) and s.first) or 0), order(n)))
+        edges = nsmallest(limit, edges, key=lambda edge: (-first_seen(edge), edge_order(edge)))
     subgraph: Subgraph = {
         "nodes": [context.node(node) for node in sorted(nodes, key=order)],
-        "edges": [context.edge(edge, statuses[edge]) for edge in sorted(edges, key=edge_order)],
+        "edges": [context.edge(e, status) for e in sorted(edges, key=edge_order) if (status := snapshot.edge(e))],
     }
     return subgraph, total - len(nodes) - len(edges), {end for edge in edges for end in (edge.source, edge.target)}

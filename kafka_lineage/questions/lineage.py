@@ -1,7 +1,8 @@
 """Answers the questions from one graph. `requests.py` has checked their parameters."""
 
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from importlib import import_module
 from typing import Concatenate, ParamSpec, TypeVar
@@ -10,7 +11,7 @@ from kafka_lineage import answers, pacing
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.events import StoredEvent, numbered
-from kafka_lineage.facts import FactSet, Statement
+from kafka_lineage.facts import Action, Activity, Fact, FactSet, Statement
 from kafka_lineage.facts.withdrawals import WITHDRAWALS
 from kafka_lineage.gate_answers import CoverageReport, Forgotten, Retirement
 from kafka_lineage.graph import labels
@@ -61,9 +62,7 @@ def _question(answer: Callable[Concatenate["Lineage", P], T]) -> Callable[Concat
 
     @wraps(answer)
     def locked(lineage: "Lineage", /, *arguments: P.args, **options: P.kwargs) -> T:
-        with lineage._lock.reading():
-            if lineage._is_torn:
-                raise LineageError("The graph could not be brought up to date, and is being built again.")
+        with lineage._reading():
             return answer(lineage, *arguments, **options)
 
     return locked
@@ -89,7 +88,7 @@ class Lineage:
         self._node_index = NodeIndex(self._builder.graph)
         self._index = search.SearchIndex(self._node_index)
         self._grants: Grants | None = None
-        self._newest = (-1, 0)
+        self._newest: int | None = None
         self._lock = SharedLock()
         self._is_patchable, self._is_torn = True, False
 
@@ -108,6 +107,7 @@ class Lineage:
             patch = self._builder.apply()
             self._node_index.patch(patch)
             self._index.update(patch.nodes)
+            self._note_times(patch)
             if ACLS.name in patch.kinds:
                 self._grants = None
             self._is_patchable, self._is_torn = True, False
@@ -246,6 +246,13 @@ class Lineage:
         context = self._context(QueryScope(now=now, live=True, include="removed,denied")).ahead
         return forget.forget(context, forget.find_edge(context, edge), by)
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._lock.reading():
+            if self._is_torn:
+                raise LineageError("The graph could not be brought up to date, and is being built again.")
+            yield
+
     def _context(
         self,
         scope: QueryScope,
@@ -278,8 +285,23 @@ class Lineage:
         return self._node_index.through(PermittedGraph(graph, self._grants))
 
     def _newest_event(self) -> int:
-        facts = self._facts
-        if self._newest[0] != (revision := facts.revision):
-            stated = (s.versions[-1].time for s in facts.statements() if s.key.aspect not in _BY_PEOPLE)
-            self._newest = (revision, max((*stated, *(fact.history.last for fact in facts.activities())), default=0))
-        return self._newest[1]
+        if self._newest is None:
+            self._newest = _newest_of(self._facts)
+        # Between patches only repeats can move it, and each of those also moves a feed.
+        return max(self._newest, _newest_of(self._facts.activities(Action.FEED)))
+
+    def _note_times(self, patch: Patch) -> None:
+        if self._newest is not None:
+            facts = [*patch.facts.values(), *map(self._facts.get, patch.repeats)]
+            is_lossy = any(fact is None for fact in facts)
+            self._newest = None if is_lossy else max(self._newest, _newest_of(facts))
+
+
+def _newest_of(facts: Iterable[Fact | None]) -> int:
+    newest = 0
+    for fact in facts:
+        if isinstance(fact, Activity):
+            newest = max(newest, fact.history.last)
+        elif isinstance(fact, Statement) and fact.key.aspect not in _BY_PEOPLE:
+            newest = max(newest, fact.versions[-1].time)
+    return newest

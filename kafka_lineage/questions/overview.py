@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-
-import networkx as nx
+from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+from operator import attrgetter
 
 from kafka_lineage.answers import Overview, Pipeline, Tally, TopicClients
 from kafka_lineage.graph.model import Edge, Node
@@ -16,20 +16,16 @@ _LARGEST = 50
 
 def overview(context: QueryContext) -> Overview:
     nodes, edges = whole(context.snapshot)
-    graph: nx.DiGraph[Node] = nx.DiGraph()
-    graph.add_nodes_from(nodes)
-    graph.add_edges_from((edge.source, edge.target) for edge in edges)
-    active = set(filter(context.snapshot.is_active, nodes))
-    degree = dict(graph.degree)
+    inputs, outputs = (Counter(map(attrgetter(end), edges)) for end in ("target", "source"))
+    degree = inputs + outputs
 
     def by_degree(node: Node) -> tuple[int, tuple[str, ...]]:
         return -degree[node], order(node)
 
     pipelines = []
-    for members in nx.weakly_connected_components(graph):
-        if len(members) > 1:
-            hub = min(members, key=by_degree)
-            pipelines.append(Pipeline(name=hub.name, focus=hub.id, nodes=len(members), active=len(members & active)))
+    for members in _connected(degree, edges):
+        hub, active = min(members, key=by_degree), sum(map(context.snapshot.is_active, members))
+        pipelines.append(Pipeline(name=hub.name, focus=hub.id, nodes=len(members), active=active))
     node_index = context.node_index
     prefixes = (re.match(r"_*[^._-]*[._-]?", node.name) for node in nodes if node.type == "topic")
     return {
@@ -42,12 +38,24 @@ def overview(context: QueryContext) -> Overview:
         "prefixes": _tally(prefix[0] for prefix in prefixes if prefix)[:_LARGEST],
         "pipelines": sorted(pipelines, key=lambda p: (-p["nodes"], p["name"], p["focus"]))[:_LARGEST],
         "hubs": [
-            {"node": context.node(node), "inputs": len(graph.pred[node]), "outputs": len(graph.succ[node])}
-            for node in sorted(nodes, key=by_degree)[:_LARGEST]
-            if degree[node]
+            {"node": context.node(node), "inputs": inputs[node], "outputs": outputs[node]}
+            for node in nsmallest(_LARGEST, degree, key=by_degree)
         ],
         **context.answer(),
     }
+
+
+def _connected(nodes: Iterable[Node], edges: set[Edge]) -> Iterator[list[Node]]:
+    """On the graph itself, as a copy for networkx would take as much memory again."""
+    left = set(nodes)
+    while left:
+        members = [left.pop()]
+        for node in members:
+            for ends in (node.sources, node.targets):
+                found = [other for other in left.intersection(ends) if ends[other] in edges]
+                left.difference_update(found)
+                members += found
+        yield members
 
 
 def _tally(names: Iterable[str]) -> list[Tally]:

@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from kafka_lineage import pacing
 from kafka_lineage.config import Config, GraphSettings
+from kafka_lineage.garbage import lasting
 from kafka_lineage.graph.build import NeedsRebuild
 from kafka_lineage.graph.editor import Patch
 from kafka_lineage.questions.lineage import Lineage
@@ -22,6 +23,7 @@ LONGEST_REST = 0.3
 REPEAT_SIGNAL = 2.0
 LONGEST_REPEAT_WAIT = 60.0
 LONGEST_QUIET = 30.0
+MANY_FACTS = 50_000
 LARGE_NEWS = 5_000
 """More facts than this, if they are also a tenth of all, are taken in by building a new graph."""
 
@@ -148,7 +150,8 @@ class GraphCache:
             with suppress(NeedsRebuild):
                 patch = lineage.patch(repeats)
         if lineage is None or patch is None:
-            lineage = Lineage(facts, config, self._graph_settings)
+            with lasting() if len(facts) > MANY_FACTS else nullcontext():
+                lineage = Lineage(facts, config, self._graph_settings)
         self._worked = time.thread_time() - started
         return lineage, patch
 

@@ -1,4 +1,4 @@
-"""Questions go before a rebuild of the graph, which still gets a share, so that it ends however many come."""
+"""Questions go before a build of the graph, which still gets a share, so that it ends however many come."""
 
 import threading
 import time
@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 _LONGEST_WAIT = 0.15
 _SHARE = 0.03
-"""Seconds that a rebuild then works for, however many questions wait."""
+"""Seconds that a build then works for, however many questions wait."""
 
 
 class Priority:
-    """Pauses a rebuild of the graph while questions are being answered."""
+    """Pauses a build, or the first half of a patch, while questions are being answered."""
 
     def __init__(self) -> None:
         self._questions = 0

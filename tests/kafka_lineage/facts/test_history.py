@@ -57,3 +57,19 @@ def test_precision_coarsens_from_minutes_to_hours_to_days():
     events = [START + 90 * MINUTE + age * DAY for age in (0, 10, 80, 98, 100)]
     widths = [end - start + 1 for start, end in History.of(events).spans()]
     assert widths[1:4] == [DAY, HOUR, MINUTE]
+
+
+@given(offsets, st.integers(0, 3 * HOUR), times, st.integers(-HOUR, 3 * HOUR))
+def test_a_history_is_unbroken_only_if_no_span_ends_before_another(began, length, others, back):
+    history = History.of([*range(START + began, START + began + length + 1, MINUTE), *others[1:]])
+    moment = history.last - back
+    if history.is_unbroken_since(moment):
+        assert sum(end >= moment for _, end in history.spans()) <= 1
+    else:
+        assert others[1:]
+
+
+def test_histories_without_a_pause_share_their_bitmap():
+    one, other = (History.of(range(START, START + days * DAY, MINUTE)) for days in (8, 9))
+    assert (one.compact(), other.compact()) == (one, other)
+    assert one.compact().minutes is other.compact().minutes

@@ -8,20 +8,26 @@ from contextlib import suppress
 import pytest
 
 from kafka_lineage.config import Config, GraphSettings
-from kafka_lineage.errors import LineageError
+from kafka_lineage.errors import BadQuestion, LineageError
 from kafka_lineage.facts import Action, Activity, FactSet, History
-from kafka_lineage.graph import placement, work
+from kafka_lineage.graph import permitted, placement, work
 from kafka_lineage.graph.build import NeedsRebuild
+from kafka_lineage.graph.snapshot import Snapshot
+from kafka_lineage.graph.tables import Tables
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import GateOptions, QueryScope
+from kafka_lineage.questions.tags import tagged_starts
+from kafka_lineage.questions.walk import Walk
 from kafka_lineage.report_list import REPORTS
-from kafka_lineage.times import HOUR, format_time
+from kafka_lineage.times import HOUR, NEVER, format_time
 from testbed import openlineage, shapes
 from tests.support import news
 from tests.support.news import NOW, News
 
 SEEDS = range(int(os.environ.get("PATCH_SEEDS", "20")))
 PATCHES = 25
+CAUGHT_BY = {"changed": 0, "changed_kinds": 0, "claimable": 0, "holders": 0, "changed_in_account": 1, "resolution": 44}
+"""For some of the things that steps watch, a seed that shows it when they do not."""
 EVERYTHING = QueryScope(now=NOW, live=True, include="internal,removed,denied,columns")
 
 
@@ -132,6 +138,46 @@ def test_a_patched_graph_equals_one_built_from_nothing(seed, scripts):
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 3])
 def test_so_does_one_in_which_series_form_and_part(seed, scripts):
     follow(seed, scripts, series=True)
+
+
+@pytest.mark.parametrize(("missed", "seed"), CAUGHT_BY.items())
+def test_a_missed_dependency_is_caught(missed, seed, scripts, monkeypatch):
+    start = Tables.__init__
+
+    def deafen(tables, *arguments):
+        start(tables, *arguments)
+        (getattr(tables, missed, None) or getattr(tables.inputs, missed)).watch = lambda _: None
+
+    monkeypatch.setattr(Tables, "__init__", deafen)
+    with pytest.raises(AssertionError, match="after patch"):
+        follow(seed, scripts)
+
+
+def test_one_pass_gives_the_tags_that_a_walk_for_each_would(scripts):
+    inherited = 0
+    for seed in SEEDS:
+        source = News(random.Random(seed), scripts)
+        facts = FactSet([*news.feeds(), *(fact for _ in range(40) for fact in source.some())])
+        lineage = Lineage(facts, news.CONFIG)
+        index, snapshot = lineage._node_index, Snapshot(lineage._builder.graph, NEVER - 1)
+        walked = {
+            (node, tag, step.doubt is None)
+            for tag, starts in tagged_starts(snapshot, index.labels).items()
+            for node, step in Walk(snapshot=snapshot, values_only=True).reach(starts).steps.items()
+            if step.before or step.column
+        }
+        assert {(n, each["tag"], each["certain"]) for n in index.graph.nodes for each in index.inherited(n)} == walked
+        inherited += len(walked)
+    assert inherited > len(SEEDS)
+
+
+def test_a_question_that_meets_too_many_permitted_flows_is_refused(monkeypatch):
+    monkeypatch.setattr(permitted, "PERMITTED_LIMIT", 10)
+    lineage, scope = Lineage(FactSet(shapes.acls(30))), QueryScope(now=shapes.NOW, include="permitted")
+    near = lineage.graph(scope, ["topic:t5"], depth=1)
+    assert ["seen", "permitted"] in [edge["evidence"] for edge in near["edges"]]
+    with pytest.raises(BadQuestion, match="ACLs permit more than 10 flows"):
+        lineage.graph(scope)
 
 
 def steps_run(monkeypatch, size, some_news):
