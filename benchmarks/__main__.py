@@ -10,6 +10,8 @@ SUBJECTS = (
     "plugin",
     "live",
     "latency",
+    "news",
+    "costs",
     "questions",
     "overload",
     "page",

@@ -1,7 +1,7 @@
 """How fast the server answers on a large estate with a year of history, while events keep arriving.
 
 Each flow repeats every ten seconds, as the forwarder sends it. In the second round a new client also appears every five
-seconds, so that the graph is rebuilt in the background. Times are taken over HTTP, beside `/healthz`, which does
+seconds, so that the graph is patched in the background. Times are taken over HTTP, beside `/healthz`, which does
 nothing. CPU times are of the question alone, and so hold on a busy machine too.
 """
 
