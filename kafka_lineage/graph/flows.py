@@ -123,7 +123,9 @@ class OwnEdges:
     def _may_be_copied(self, edge: Edge, group: ListedGroup) -> bool:
         if group.normalised_ids or edge.traffic:
             return False
-        return any(copier is not self._node for copier in self._tables.copiers.get(edge.source))
+        # Its own row in the table may be that of its last run.
+        by_others = any(copier is not self._node for copier in self._tables.copiers.get(edge.source))
+        return by_others or (edge.source in self.targets and edge.source in self.copies())
 
     def _topic(self, fact: Activity, name: str | None = None) -> Node:
         tables, audited = self._tables, fact.key.cluster

@@ -250,3 +250,8 @@ def test_a_patch_that_fails_halfway_leaves_no_graph_to_ask(monkeypatch):
         lineage.graph(QueryScope(now=shapes.NOW))
     with pytest.raises(NeedsRebuild):
         lineage.patch()
+
+
+def test_every_question_takes_the_lock():
+    public = {name: method for name, method in vars(Lineage).items() if not name.startswith("_")}
+    assert [name for name, method in public.items() if not hasattr(method, "__wrapped__")] == ["patch"]
