@@ -12,9 +12,8 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
-
-import httpx
 
 from benchmarks.questions import BusyStore, estate
 from demo.local.process import free_port
@@ -57,6 +56,14 @@ class Clients:
         writer.close()
         return status, time.perf_counter() - started
 
+    async def wait_for_server(self) -> None:
+        for _ in range(1500):
+            with suppress(ConnectionRefusedError):
+                await self.request("/readyz")
+                return
+            await asyncio.sleep(0.2)
+        raise SystemExit("The server did not start")
+
     async def round(self, paths: Sequence[str], body: bytes = b"", at_least: float = 0) -> Round:
         started, cpu = time.perf_counter(), cpu_seconds(self._pid)
         replies = asyncio.gather(*(self.request(f"/api/v1/{path}", body) for path in paths))
@@ -88,6 +95,7 @@ def show(name: str, result: Round, one: Round | None = None) -> None:
 
 
 async def measure(clients: Clients, events: int) -> None:
+    await clients.wait_for_server()
     idle = await clients.round([], at_least=2)
     clients.background = idle.cpu_seconds / idle.seconds
     print("| At once | Replies | Seconds | CPU-seconds | Slowest `/healthz` |\n|---|---|--:|--:|--:|")
@@ -116,8 +124,6 @@ def main() -> None:
     command = [sys.executable, "-m", "benchmarks.overload", *sys.argv[1:], "--serve", str(port)]
     with subprocess.Popen(command) as server:
         try:
-            with httpx.Client(transport=httpx.HTTPTransport(retries=9), timeout=120) as client:
-                client.get(f"http://127.0.0.1:{port}/readyz").raise_for_status()
             asyncio.run(measure(Clients(port, server.pid), events))
         finally:
             server.kill()

@@ -1,8 +1,9 @@
 """Records per CPU-second and peak memory of each consumer, over one audit topic on a real broker (Linux only).
 
-The same processes take every run, and are frozen while the topic is filled. Then each in turn runs until its group has
-committed every offset. Each kind of traffic comes twice at full size, and only the second run counts, as a JVM needs
-hundreds of thousands of events to reach its speed. It fails unless the stored request counts equal those generated.
+The same processes take every run, and are frozen while the topic is filled. Then each runs until its group has
+committed every offset: side by side, so that a noisy machine slows them alike, but the aggregator after the forwarder.
+Each kind of traffic comes twice at full size, and only the second run counts, as a JVM needs hundreds of thousands of
+events to reach its speed. It fails unless the stored request counts equal those generated.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -97,7 +99,10 @@ def follow(pipeline: Pipeline) -> tuple[FactSet, float]:
 def run(pipeline: Pipeline, contenders: dict[str, Contender], load: Load, events: int) -> dict[str, Cost]:
     send_all(pipeline.producer, pipeline.audit_topic, load.events(events), pipeline.audit_partitions)
     pipeline.producer.flush()
-    return {name: contender.catch_up() for name, contender in contenders.items()}
+    with ThreadPoolExecutor() as threads:
+        peers = {name: threads.submit(contenders[name].catch_up) for name in contenders if not name.startswith("Our")}
+        ours = {name: contenders[name].catch_up() for name in contenders if name not in peers}
+    return {name: cost.result() for name, cost in peers.items()} | ours
 
 
 def report(traffic: str, costs: dict[str, Cost]) -> None:
@@ -106,16 +111,14 @@ def report(traffic: str, costs: dict[str, Cost]) -> None:
         print(f"| {traffic} | {who} | {cost.records:,} | {figures} |", flush=True)
 
 
-def measure(broker: Broker, folder: Path, share: int) -> None:
+def measure(broker: Broker, folder: Path, repetitive: int) -> None:
     long_timeouts = {"stall_timeout": "1h", "session_timeout": "15m"}
-    repetitive, varied = 1_000_000 // share, 200_000 // share
+    varied = repetitive // 5
     applications = varied // 4
     truth: Counter[Flow] = Counter()
     with Pipeline(broker, folder, partitions=4, fold_interval="10s", **long_timeouts) as pipeline, ExitStack() as stack:
         contenders = start_contenders(pipeline, stack)
-        load = Load(10, first=10**6)
-        run(pipeline, contenders, load, 1000)  # Once each has read something, it has started and may be frozen.
-        truth += load.truth
+        # The first run also sees them start, before any is frozen.
         for is_warm in (False, True):
             # Applications of its own for each run, so that nobody has met its flows before.
             load = Load(500, first=500 * is_warm)
@@ -136,11 +139,12 @@ def measure(broker: Broker, folder: Path, share: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a fifth of the events, which leaves the JVM colder")
-    share = 5 if parser.parse_args().quick else 1
+    parser.add_argument("--events", type=int, default=1_000_000, help="in a run of repeats; the other has a fifth")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, new_broker(Path(name) / "broker") as broker:
         print("| Traffic | Consumer | Records read | For each CPU-second | Against Streams | Peak memory so far |")
         print("|---|---|--:|--:|--:|--:|")
-        measure(broker, Path(name) / "pipeline", share)
+        measure(broker, Path(name) / "pipeline", options.events // (5 if options.quick else 1))
 
 
 if __name__ == "__main__":
