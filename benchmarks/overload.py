@@ -26,7 +26,7 @@ from lineage_api.web.service import Service
 from testbed.openlineage import event
 from testbed.pipeline import cpu_seconds
 
-HEAVY = ("overview", "diff?from=30d", "reports/unused")
+HEAVY = ("overview", "graph")
 BURST = 100
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from kafka_lineage.answers import Change, ChangeKind
+from kafka_lineage.cancelling import stop_if_cancelled
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.history import Span, merged
 from kafka_lineage.facts.typed import to_json
@@ -49,6 +50,7 @@ class Changes:
     def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[DatedChange]:
         events = [*self._feed_gaps(), *self.acls(None if everywhere else nodes)]
         for node in nodes:
+            stop_if_cancelled()
             events += self.states(node)
             events += self._settings(node)
             events += self.schemas(node)

@@ -11,7 +11,8 @@ from starlette.types import Receive, Scope, Send
 
 from lineage_api.web.compression import LEVEL, SMALLEST, is_worth_compressing
 
-_CHUNK = 256 * 2**10
+_CHUNK = 64 * 2**10
+"""Every client is sent one in each round of the event loop, and a health check takes several rounds."""
 
 
 class Reply:
