@@ -58,7 +58,9 @@ def _rules(tables: Tables, cluster: str) -> PrefixIndex[ApplicationRule]:
 
 def _offer(tables: Tables, cluster: str, account: str | None, application: Application) -> None:
     keys = tuple(sorted(application.identity_keys))
-    order = (True, keys) if account is None else (False, account, min(application.normalised_ids), keys)
+    # A tool comes after its principal's other applications, so it takes neither a group's id nor its offsets.
+    is_tool = bool(application.rule and application.rule.tool)
+    order = (True, keys) if account is None else (False, account, is_tool, min(application.normalised_ids), keys)
     placed = Placed(cluster, order, application)
     for identity_key in keys:
         tables.holders.add((cluster, identity_key), placed)

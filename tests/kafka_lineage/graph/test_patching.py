@@ -221,6 +221,16 @@ def test_a_repeat_from_another_address_changes_who_is_who():
     assert applications() == 1
 
 
+def test_a_tool_in_an_applications_group_does_not_take_its_id():
+    def node_id(*clients):
+        deeds = ((Action.MEMBER, "billing"), (Action.READ, "orders"))
+        facts = FactSet(shapes.use("team", client, *deed) for client in clients for deed in deeds)
+        nodes = Lineage(facts, news.CONFIG).graph(QueryScope(now=shapes.NOW))["nodes"]
+        return [node["id"] for node in nodes if node["client_ids"] == ["worker"]]
+
+    assert node_id("tool", "worker") == node_id("worker") != []
+
+
 def test_a_question_waits_for_a_patch_that_is_half_done(monkeypatch):
     facts, seen, place = FactSet(shapes.feeds()), [], placement.place_process
     asker = threading.Thread(target=lambda: seen.append(lineage.graph(QueryScope(now=shapes.NOW))))
