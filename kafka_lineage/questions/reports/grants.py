@@ -24,6 +24,7 @@ _UNJUDGED = (
 )
 _FIRST = "This is the resource's first ACL: under allow.everyone.if.no.acl.found, adding it shuts everyone else out."
 _LAST = "The resource is left with no ACL: under allow.everyone.if.no.acl.found, removing it lets everyone in."
+_BY_NUMBER = "It may be in use: it names its account by number, and the audit log names accounts as sa-… or u-…."
 _UNNAMED = "(no fixed name)"
 _NO_PREFIX = "Its names have no fixed start, so only a wildcard would cover them. Give them a prefix of their own."
 _SHARED_PREFIX = "This prefix would also cover {name}, which is another principal's. Give them a prefix of their own."
@@ -136,10 +137,13 @@ class _Review:
             yield row | {"granted": bool(covering), "exact": exact}
         since = self.context.snapshot.since or 0
         known_since = max(since, self.context.snapshot.coverages[self.cluster].first_poll)
+        has_resource_ids = any(principal.startswith(("User:sa-", "User:u-")) for principal in self.used)
         for acl in sorted(unused):
             note, removable = None, self.may_remove
             if self.acls[acl] > known_since:
                 note, removable = "It is newer than the period examined.", False
+            elif has_resource_ids and re.fullmatch(r"User:\d+", acl.principal):
+                note, removable = _BY_NUMBER, False
             elif not removable:
                 note = "Not seen in use, but coverage is too short or partial to remove it."
             elif not any(kept.overlapping(acl)):

@@ -87,6 +87,17 @@ def test_grants_proposes_a_removal_only_under_full_coverage(log):
     assert grants(log, "unused", now=END + DAY)["idle"]["command"] is None
 
 
+def test_grants_does_not_remove_an_acl_whose_account_the_log_names_otherwise(log):
+    log.polled(0, END)
+    log.client("sa-abc123", "billing").writes("invoices", END)
+    log.allows("123456", "WRITE", "TOPIC", "invoices")
+    log.allows("sa-idle", "WRITE", "TOPIC", "idle")
+    unused = grants(log, "unused")
+    assert unused["invoices"]["command"] is None
+    assert "by number" in unused["invoices"]["note"]
+    assert "--remove" in unused["idle"]["command"]
+
+
 def test_the_least_acls_are_safely_quoted_and_warn_of_a_first_acl(log):
     log.allows("a", "READ", "TOPIC", "other")
     log.client("CN=a b; rm $HOME", "x").joins("app-0b96eef5-29bc-489f-9955-d4e29b7cbddd", END).writes("t", END)
