@@ -109,6 +109,10 @@ class Definition:
     columns_known: frozenset[Ref] = frozenset()
     """The outputs for which `columns` is complete. Any input column may reach the others."""
     predictions: tuple[Prediction, ...] = ()
+    earlier_names: tuple[tuple[Ref, Ref], ...] = ()
+    """Datasets whose names have been corrected, each with the name that version 0.1 gave it, which still finds it."""
+    earlier_cluster: str | None = None
+    """Where version 0.1 may have put a connector, whose id is made from its cluster."""
     claims: tuple[Claim, ...] = ()
     seen: Activity | None = None
     """Run events of the node itself."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from kafka_lineage.identity.datasets import jdbc_database
+from kafka_lineage.identity.datasets.databases import SEARCH_PATH
 
 MASK = "[hidden]"
 PLACEHOLDER = "${}"
@@ -15,7 +16,7 @@ LINE_LIMIT = 500
 URL_LIMIT = 8192
 _LONG_SECRET = 12
 
-_HARMLESS_OPTIONS = "currentSchema|databaseName|database|db|portNumber|port|schema|serverName"
+_HARMLESS_OPTIONS = "currentSchema|databaseName|database|db|instanceName|instance|portNumber|port|schema|serverName"
 _OPTION = re.compile(rf"[?&;:,/]({_HARMLESS_OPTIONS})=([\w.${{}}-]+)", re.I)
 _HOST = r"(?:\[[0-9a-fA-F:.]+\]|(?:[\w.-]|\$\{\})+(?:\\\w+)?)(?::(?:\d{1,5}|\$\{\}))?"
 _ADDRESS = re.compile(rf"(?P<hosts>(?:{_HOST}(?:, ?{_HOST})*)?)(?P<path>(?:/[\w.%${{}}-]*+(?!=))*)(?=$|[?;:/#)])")
@@ -78,6 +79,7 @@ def _strip_one(url: str) -> str:
         return scheme + address["hosts"] + ("" if kind.startswith("http") else address["path"])
     unquoted = re.sub(r"=\{[^}]*(?:\}\}[^}]*)*\}", "=", rest[address.end() :])
     options = [f"{key}={value}" for key, value in _OPTION.findall(unquoted)]
+    options += [f"options=--search_path={schema}" for schema in SEARCH_PATH.findall(unquoted)]
     first, between = (";", ";") if "sqlserver" in kind else ("?", "&")
     return scheme + address[0] + (first + between.join(options) if options else "")
 

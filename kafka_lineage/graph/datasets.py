@@ -72,7 +72,7 @@ def _add(tables: Tables, name: Ref, spellings: list[Ref]) -> None:
         if ref.type == "topic":
             continue
         tables.name_of_spelling.add(ref, name)
-        for earlier in earlier_names(ref):
+        for earlier in sorted({*earlier_names(ref), *tables.earlier_spellings.get(ref)}):
             tables.ids.add(make_id(*earlier), ((IdRank.FORMER, ref), node_id))
             tables.names_of_earlier.add(earlier, name)
             # A name which a source gives today keeps its own node.

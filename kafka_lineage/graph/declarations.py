@@ -111,6 +111,8 @@ def _define(tables: Tables, origin: Origin, definitions: Sequence[Definition]) -
         by_node.setdefault((definition.type, definition.system, definition.name), []).append(definition)
     for key, own in by_node.items():
         tables.definitions.add(key, (origin, tuple(own)))
+    for ref, earlier in {pair: None for definition in definitions for pair in definition.earlier_names}:
+        tables.earlier_spellings.add(ref, earlier)
     _mention(tables, {flow.ref: None for flow in _flows(definitions)})
 
 

@@ -39,6 +39,9 @@ def define_process(tables: Tables, key: DefinitionKey) -> None:
     if first.type == "connector":
         by_clients = identity_id(namespace, IdentityKey(EvidenceRank.CONNECTOR, first.name))
         node_id = by_clients if _is_free(tables, order, by_clients) else own_id
+        if first.earlier_cluster is not None:
+            former = identity_id(tables.resolve(first.earlier_cluster), IdentityKey(EvidenceRank.CONNECTOR, first.name))
+            tables.ids.add(former, ((IdRank.FORMER, order), node_id))
     claims = {placed[:2]: placed for each in definitions if each.claims for placed in _claims(tables, each)}
     own = []
     for claim, placed in claims.items():

@@ -136,6 +136,7 @@ class Tables:
 
         # Datasets. A key is what `key_of` gives, and a name is the one that a node takes.
         self.spellings: Table[Ref, Ref] = Table(work)
+        self.earlier_spellings: Table[Ref, Ref] = Table(work)
         self.links: Table[Ref, Alias] = Table(work)
         self.name_of_spelling: Table[Ref, Ref] = Table(work)
         self.names_of_key: Table[Ref, Ref] = Table(work)

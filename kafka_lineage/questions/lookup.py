@@ -81,8 +81,9 @@ def _also_known_as(context: QueryContext, text: str) -> Iterator[Node]:
                 cluster is None or cluster in context.graph.clusters.names(node.namespace)
             ):
                 yield node
-        if cluster is None:
-            yield from (node for node in context.by_alias.get(name, ()) if node_type in (None, node.type))
+        for node in context.by_alias.get(name, ()):
+            if node_type in (None, node.type) and cluster in (None, *context.graph.clusters.names(node.namespace)):
+                yield node
 
 
 def _datasets(graph: LineageGraph, name: str, namespace: str | None) -> Iterator[Node]:

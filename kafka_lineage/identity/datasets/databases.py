@@ -9,6 +9,9 @@ from kafka_lineage.identity.datasets.spelling import URL, namespace
 
 _DEFAULT_SCHEMAS = {"postgres": "public", "redshift": "public", "mssql": "dbo"}
 _WITHOUT_SCHEMAS = {"mysql", "mongodb", "clickhouse", "hive", "sqlite", "cassandra", "oceanbase", "teradata", "milvus"}
+_DRIVERS = {"ch": "clickhouse", "informix-sqli": "informix", "pgsql": "postgresql"}
+SEARCH_PATH = re.compile(r"[?&]options=[^&]{0,500}?search_path(?:=|%3D)(\w+)(?=$|[,&+ ]|%2[0C])", re.I)
+"""The first schema that PostgreSQL looks in, where a URL sets it for the session."""
 _ORACLE = re.compile(r"(?://)?(?P<hosts>[^/:?]+(?::\d+)?(?:,[^/:?]+(?::\d+)?)*)(?:[/:](?P<service>[^?:]+))?")
 
 
@@ -53,7 +56,26 @@ def split_name(written: str) -> list[str]:
 
 def jdbc_database(url: str) -> Database | None:
     """None if the URL names no server or file."""
-    url = re.sub(r"^jdbc:(?:jtds:|aws-wrapper:|datadirect:)?", "", url.strip(), flags=re.I)
+    url = re.sub(r"^jdbc:(?:datadirect:)?([\w-]+)", lambda m: f"jdbc:{_DRIVERS.get(m[1].lower(), m[1])}", url.strip())
+    database = plain_jdbc_database(url)
+    if database is None:
+        return None
+    if database.kind in ("trino", "presto") and "/" in database.name:
+        catalog, _, schema = database.name.partition("/")
+        return replace(database, name=catalog, schema=schema)
+    if database.kind == "postgres" and not database.schema and (found := SEARCH_PATH.search(url)):
+        return replace(database, schema=found[1].lower())
+    instance = database.kind == "mssql" and re.search(r";instance(?:Name)?=(\w+)", url, re.I)
+    # The driver ignores an instance's name if it is given a port.
+    if instance and not re.search(r"//[^;]*[:\\]|;port(?:Number)?=", url, re.I):
+        host = database.namespace.partition("://")[2].rpartition(":")[0]
+        return replace(database, namespace=namespace("mssql", f"{host}\\{instance[1]}"))
+    return database
+
+
+def plain_jdbc_database(url: str) -> Database | None:
+    """By what most drivers' URLs have in common. Version 0.1 knew no more, so its ids come from this."""
+    url = re.sub(r"^jdbc:(?:jtds:|aws-wrapper:)?", "", url.strip(), flags=re.I)
     if url.lower().startswith("oracle:") and not url.lower().startswith("oracle://"):
         return _oracle(url.rpartition("@")[2])
     found = URL.fullmatch(url)

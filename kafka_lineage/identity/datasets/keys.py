@@ -10,6 +10,7 @@ from kafka_lineage.identity.datasets.systems import SYSTEMS, kind_of, system_of
 
 _REDSHIFT = re.compile(r"([^.]+)\.([^.]+)\.([^.]+)\.redshift(?:-serverless)?\.amazonaws\.com(?:\.cn)?(:\d+)?")
 _LOOPBACK = re.compile(r"^(?:127\.0\.0\.1|\[::1\])(?=:|$)")
+_DATABASE_AS_PATH = {"postgres", "mysql", "oracle", "db2", "redshift", "clickhouse", "mongodb", "hive", "cassandra"}
 _PART = re.compile(r'"[^"]*"|`[^`]*`|\[[^\]]*\]|[^."`\[]+')
 _TIME = r"(?:\w*_)?(?:year|month|week|day|hour|minute|date|time|dt|ds|ts|hr|yyyy|mm|dd|hh)"
 _PARTITION = re.compile(rf"(?:{_TIME}|partition)=[\d*][\dTZ*:%A_. -]*|\w+=\d{{4}}-\d\d-\d\d", re.I)
@@ -27,8 +28,20 @@ def key_of(ref: Ref) -> Ref:
     if system.holds == "files":
         name = _folder(space, name)
     elif system.holds == "tables":
+        space, name = _database_in_name(space, name)
         name = _table(space, name)
     return Ref("dataset", space, name)
+
+
+def _database_in_name(space: str, name: str) -> tuple[str, str]:
+    """A producer that takes its namespace from a connection's URL leaves the database there."""
+    kind = kind_of(space)
+    found = kind in _DATABASE_AS_PATH and re.fullmatch(r"(\w+://[^/]+)/([^/]+)", space)
+    if not found:
+        return space, name
+    # A MongoDB collection may have dots in its name.
+    is_full = kind != "mongodb" and len(_PART.findall(name)) >= system_of(space).parts
+    return found[1], name if is_full or name.startswith(f"{found[2]}.") else f"{found[2]}.{name}"
 
 
 @lru_cache(maxsize=2**14)
@@ -45,7 +58,9 @@ def _server(space: str) -> str:
         account = re.sub(r"\.(?:blob|dfs)\.core\.windows\.net$", "", hosts)
         return f"abfss://{account}.dfs.core.windows.net" if "." not in account else f"abfss://{hosts}"
     if kind in ("redshift", "postgres") and (found := _REDSHIFT.fullmatch(hosts)):
-        return f"redshift://{found[1]}.{found[3]}{found[4] or ''}"
+        return f"redshift://{found[1]}.{found[3]}{found[4] or ''}{path}"
+    if kind == "mssql":
+        hosts, path = _sql_server(hosts, path)
     if kind == "file" and hosts == "localhost":
         return "file"
     if kind in ("awsathena", "azurecosmos", "azurekusto"):
@@ -54,6 +69,13 @@ def _server(space: str) -> str:
     listed = {_LOOPBACK.sub("localhost", re.sub(r"\.(?=:|$)", "", host)) for host in hosts.split(",")}
     full = {f"{host}:{port}" if port and host and not re.search(r":\d+$", host) else host for host in listed}
     return f"{kind}://{','.join(sorted(full))}{path}"
+
+
+def _sql_server(hosts: str, path: str) -> tuple[str, str]:
+    """A named instance follows a backslash in a JDBC URL, and a slash in OpenLineage. A port of its own says more."""
+    if found := re.fullmatch(r"([^,\\]+)\\(\w+):(\d+)", hosts):
+        hosts, path = f"{found[1]}:{found[3]}", f"/{found[2]}"
+    return hosts, path.lower() if hosts.endswith(":1433") else ""
 
 
 def _snowflake_account(host: str) -> str:

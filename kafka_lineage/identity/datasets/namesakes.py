@@ -18,6 +18,7 @@ Parts = tuple[str, ...]
 _WILDCARD = re.compile(r"[*{]")
 _WEB = ("http", "https")
 """Spark names an Iceberg table by the URL of its REST catalog, and the sink by that URL's host."""
+_CLICKHOUSE_PORTS = ("8123", "8443", "9000", "9440")
 _DEEPEST = 40
 """Folders below this depth are found only inside those above it."""
 
@@ -99,7 +100,8 @@ def _differ_in_case(key: Ref, other: Ref) -> bool:
 @lru_cache(maxsize=2**14)
 def _server_labels(space: str) -> tuple[frozenset[str], frozenset[str]]:
     """The labels that a server is filed under, and those under which servers that it may be are filed."""
-    kind = kind_of(space)
+    # The clients of either are pointed at the other.
+    kind = "elasticsearch" if kind_of(space) == "opensearch" else kind_of(space)
     hosts, _, path = space.partition("://")[2].partition("/")
     if _store(space) or space in ("file", "bigquery") or not (hosts or kind in SYSTEMS or ":unresolved:" in space):
         return frozenset({space}), frozenset({space, f"unknown {kind}"})
@@ -119,8 +121,12 @@ def _server_labels(space: str) -> tuple[frozenset[str], frozenset[str]]:
         sought.add(f"snowflake locator {not is_locator}")
     for host in hosts.split(",") if hosts and kind != "snowflake" else ():
         name, port = re.fullmatch(r"(.*?)(?::(\d+))?", host, re.S).groups("")  # type: ignore[union-attr]
-        # Hive's server and its metastore have a port each.
-        port = "" if kind == "hive" else port
+        # Hive's server and its metastore have a port each, and ClickHouse has one for each protocol.
+        port = "" if kind == "hive" or (kind == "clickhouse" and port in _CLICKHOUSE_PORTS) else port
+        if kind == "mssql":
+            # Nothing in an instance's name tells its port.
+            filed.add(f"instance {bool(path)} {name}")
+            sought.add(f"instance {not path} {name}")
         labels = name.split(".")[:_DEEPEST]
         shorter = [] if labels[-1].isdigit() else [".".join(labels[:count]) for count in range(1, len(labels))]
         names, ports = _either_way(name, shorter), _either_way(port, [""] if port else [])

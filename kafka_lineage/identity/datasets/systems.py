@@ -20,6 +20,7 @@ SYSTEMS = {
     "postgres": System("tables", "unsure", 3),
     "oracle": System("tables", "unsure", 3),
     "db2": System("tables", "unsure", 3),
+    "informix": System("tables", "unsure", 3),
     "crate": System("tables", "unsure", 3),
     "mysql": System("tables", "unsure", 2),
     "oceanbase": System("tables", "unsure", 2, 2881),

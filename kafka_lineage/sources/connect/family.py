@@ -49,6 +49,9 @@ class Connector:
     """Those of a cluster that start with some text, with the ones that other connectors name."""
     active_topics: Collection[str] = ()
     notes: dict[str, None] = field(default_factory=dict)
+    earlier_names: dict[tuple[Ref, Ref], None] = field(default_factory=dict)
+    earlier_servers: dict[str, str] = field(default_factory=dict)
+    """Namespaces that have been corrected, each with the one that version 0.1 gave."""
 
     def get(self, *keys: str, default: str = "") -> str:
         """The first that is set. Later keys are older names."""
@@ -72,6 +75,17 @@ class Connector:
     def note(self, text: str) -> None:
         self.notes[text] = None
 
+    def once_named(self, ref: Ref, earlier: Ref) -> Ref:
+        """Returns `ref`, and keeps the name that version 0.1 gave it, as users hold ids and labels made from that."""
+        if earlier != ref:
+            self.earlier_names[ref, earlier] = None
+        return ref
+
+    def earlier_names_of(self, refs: Collection[Ref]) -> tuple[tuple[Ref, Ref], ...]:
+        servers = self.earlier_servers
+        moved = ((ref, ref._replace(namespace=servers[ref.namespace])) for ref in refs if ref.namespace in servers)
+        return tuple(sorted({*moved, *(pair for pair in self.earlier_names if pair[0] in refs)}))
+
     def note_unreadable(self, key: str) -> None:
         self.note(f"{key} is filled in by a config provider or cannot be read, so what it names is not known.")
 
@@ -91,6 +105,8 @@ class Connector:
         hosts = hosts_in(self.required(*keys))
         if port and not port.isdigit():
             self.note("Its port is filled in by a config provider or is no number, so its server is not known.")
+            if hosts:
+                self.earlier_servers[self.unresolved(scheme)] = datasets.namespace(scheme, hosts)
             hosts = ""
         return datasets.namespace(scheme, hosts, port) if hosts else self.unresolved(scheme)
 

@@ -76,17 +76,23 @@ def _read_properties(text: str, context: FileContext) -> list[Statement] | None:
         return None
     properties = parse_properties(text)
     if "connector.class" in properties:
-        if "spec" in properties or "config" in properties:
+        if "spec" in properties or "config" in properties or _is_nested_yaml(text):
             raise BadInput(
                 "this is YAML, but no Strimzi or Confluent resource; give the connector as one of those, "
                 "or as JSON or Java properties"
             )
-        if properties["connector.class"].startswith(("'", '"')):
+        if any(properties.get(key, "").startswith(("'", '"')) for key in ("connector.class", "topics")):
             raise BadInput("Java properties take no quotes round their values")
         return saved(_name(context, properties), {"config": properties}, rows=context.connector_rows)
     if not any(key.endswith(".bootstrap.servers") for key in properties):
         return None
     return [fact for name, config in _mirror_connectors(properties) for fact in saved(name, {"config": config})]
+
+
+def _is_nested_yaml(text: str) -> bool:
+    """As properties, the settings of all its connectors and of all else in it would be taken for one connector's."""
+    classes = re.findall(r"^( *)connector\.class *:", text, re.M)
+    return len(classes) > 1 or (any(classes) and bool(re.search(r"^[\w.-]+: *(?:#.*)?\r?$", text, re.M)))
 
 
 def mirror_ends(source: tuple[str, str], target: tuple[str, str]) -> dict[str, str]:

@@ -61,6 +61,7 @@ def define(connector: Connector, kind: str, written_by_connectors: Container[Ref
     is_sink = bool(family.sink) if family else kind == "sink" if kind else _looks_like_sink(connector)
     client = "consumer" if is_sink else "producer"
     flows = _Flows(connector.brokers(f"{client}.override.bootstrap.servers") or connector.cluster)
+    home = flows.cluster
     flows.claims.append(Claim("connector", connector.name))
     if (client_id := connector.get(f"{client}.override.client.id")) and not is_unresolved(client_id):
         flows.claims.append(Claim("client", client_id))
@@ -88,6 +89,8 @@ def define(connector: Connector, kind: str, written_by_connectors: Container[Ref
         columns_known=frozenset(routed - flows.opaque),
         claims=tuple(flows.claims),
         predictions=tuple(flows.predictions),
+        earlier_names=connector.earlier_names_of(flows.reads.keys() | flows.writes.keys()),
+        earlier_cluster=home if home != flows.cluster else None,
         settings=connector.settings,
         details={"class": connector_class, "kind": "sink" if is_sink else "source"},
         notes=tuple(connector.notes),

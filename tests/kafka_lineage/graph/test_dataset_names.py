@@ -61,8 +61,16 @@ SAME = [
     (("wasbs://box@acme.blob.core.windows.net", "a"), ("abfs://box@acme.dfs.core.windows.net", "/a")),
     (("hdfs://nn:8020", "data//a"), ("hdfs://nn:8020", "/data/a/")),
     (("file://localhost", "/data/a"), ("file", "/data/a/")),
+    ((f"{PG}/shop", "public.sales"), (PG, "shop.public.sales")),
+    (("jdbc:mysql://db/shop", "sales"), ("mysql://db:3306/shop", "shop.sales")),
+    (("mongodb://db/shop", "sales.eu"), ("mongodb://db", "shop.sales.eu")),
+    (("mssql://db\\eu", "shop.dbo.sales"), ("sqlserver://db/EU", "shop.dbo.sales")),
+    (("mssql://db\\eu:1444", "shop.dbo.sales"), ("mssql://db:1444", "shop.dbo.sales")),
 ]
 MAYBE = [
+    (("mssql://db/eu", "shop.dbo.sales"), ("mssql://db:1444", "shop.dbo.sales")),
+    (("clickhouse://db:8123", "shop.sales"), ("clickhouse://db:9000", "shop.sales")),
+    (("elasticsearch://es:9200", "sales"), ("opensearch://es:9200", "sales")),
     ((PG, "shop.public.sales"), (PG, "shop.public.Sales")),
     ((PG, "shop.public.sales"), (PG, "shop.sales")),
     ((PG, "shop.public.sales"), (PG, "public.SALES")),
@@ -88,6 +96,9 @@ MAYBE = [
     (("elasticsearch://a:9200,b:9200", "sales"), ("elasticsearch://b:9200", "sales")),
 ]
 DIFFERENT = [
+    (("mssql://db/eu", "shop.dbo.sales"), ("mssql://db/us", "shop.dbo.sales")),
+    ((f"{PG}/shop", "public.sales"), (f"{PG}/crm", "public.sales")),
+    (("clickhouse://db:8123", "shop.sales"), ("clickhouse://db:8124", "shop.sales")),
     ((PG, "shop.public.sales"), (PG, "shop.audit.sales")),
     ((PG, "shop.public.sales"), (PG, "test.public.sales")),
     ((PG, "shop.public.sales"), (PG, "audit.sales")),

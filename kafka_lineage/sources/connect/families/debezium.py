@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kafka_lineage.definitions import Claim
-from kafka_lineage.identity.datasets import Database, jdbc_database
+from kafka_lineage.identity.datasets import Database, jdbc_database, namespace
 from kafka_lineage.prefix_index import PrefixIndex
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_unresolved
@@ -74,10 +74,20 @@ class _Capture:
         space = by_url.namespace if by_url else connector.server(self.kind, "database.hostname", port=port)
         if self.kind == "mysql":
             return {"": Database(space)}
+        if self.kind == "mssql" and not port and connector.get("database.instance"):
+            space = self._instance_on(space)
         if self.kind == "mssql" and connector.get("database.names"):
             return {name: Database(space, name) for name in connector.items("database.names")}
         name = connector.get("database.pdb.name") or (by_url and by_url.name) or connector.required("database.dbname")
         return {"": Database(space if name else connector.unresolved(self.kind), name)}
+
+    def _instance_on(self, server: str) -> str:
+        instance, host = self.connector.required("database.instance"), self.connector.get("database.hostname")
+        if ":unresolved:" in server or re.search(r"[:\\]", host):
+            return server
+        space = namespace("mssql", f"{host}\\{instance}") if instance else self.connector.unresolved("mssql")
+        self.connector.earlier_servers[space] = server
+        return space
 
     def listed(self) -> Iterator[Stream]:
         for pattern in self.tables.include:
@@ -176,7 +186,7 @@ _KEYS = (
         for how in ("include.list", "exclude.list", "whitelist", "blacklist")
     )
     + """
-    topic.prefix database.server.name mongodb.name database.names database.pdb.name topic.delimiter
+    topic.prefix database.server.name mongodb.name database.names database.pdb.name database.instance topic.delimiter
     topic.naming.strategy topic.heartbeat.prefix topic.heartbeat.name heartbeat.topics.prefix heartbeat.interval.ms
     topic.transaction transaction.topic provide.transaction.metadata include.schema.changes signal.kafka.topic
     schema.history.internal.kafka.topic database.history.kafka.topic notification.sink.topic.name

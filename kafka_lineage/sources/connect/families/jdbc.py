@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
+from kafka_lineage.identity.datasets.databases import plain_jdbc_database
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import FieldMap
@@ -27,6 +28,21 @@ def _database(connector: Connector) -> Database | None:
     if url:
         connector.note("connection.url names no server, so it is not known where its tables are.")
     return Database(connector.unresolved("jdbc"))
+
+
+def _once_named(connector: Connector, ref: Ref, parts: Sequence[str], is_source: bool = False) -> Ref:
+    """Version 0.1 put the parts of a name, as they were written, after the URL's database and a plain schema."""
+    database = _earlier_database(connector.get("connection.url"))
+    if not database:
+        return ref
+    if is_source and re.fullmatch(r"\w+", schema := connector.get("schema.pattern")):
+        database = replace(database, schema=schema)
+    return connector.once_named(ref, database.table_of(*filter(None, parts)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _earlier_database(url: str) -> Database | None:
+    return None if is_unresolved(url) else plain_jdbc_database(url)
 
 
 def _searched(connector: Connector, database: Database) -> Database:
@@ -55,24 +71,28 @@ def source(connector: Connector) -> SourcePlan:
     if database and not connector.get("query"):
         database = _searched(connector, database)
     prefix = connector.get("topic.prefix")
+
+    def table(parts: Sequence[str]) -> Ref | None:
+        return _once_named(connector, database.table_of(*parts), parts, is_source=True) if database else None
+
     if query := connector.get("query"):
         # A listed table is looked for in every schema, and one in a query in the user's.
         database = database and database.for_user(connector.get(*USER_KEYS))
         tables = _tables_in(query, _DIALECTS.get(database.kind, "")) if database else ()
         if database and not tables:
             connector.note("The tables in its query could not be read.")
-        origins: list[Ref | None] = [database.table_of(*parts) for parts in tables if database]
+        origins = [table(parts) for parts in tables]
         return SourcePlan([Stream(origin, prefix, fields=None) for origin in origins or [None]])
 
     def stream(written: str) -> Stream:
-        return Stream(database.table(written) if database else None, prefix + "".join(split_name(written)[-1:]))
+        return Stream(table(split_name(written)), prefix + "".join(split_name(written)[-1:]))
 
     if connector.get("table.whitelist") and connector.required("table.whitelist"):
-        return SourcePlan([stream(table) for table in connector.items("table.whitelist")])
+        return SourcePlan([stream(written) for written in connector.items("table.whitelist")])
     patterns = [] if is_unresolved(connector.get("table.include.list")) else connector.items("table.include.list")
     # These match the full name, so people write `.*\.orders`.
     spelled = [java.spelled_out(re.sub(r"^\.\*\\?\.", "", pattern)) for pattern in patterns]
-    excluded = {name for table in connector.items("table.blacklist") for name in split_name(table)[-1:]}
+    excluded = {name for written in connector.items("table.blacklist") for name in split_name(written)[-1:]}
 
     def is_wanted(found: Stream) -> bool:
         parts = (found.origin.name if found.origin else found.topic.removeprefix(prefix)).split(".")
@@ -158,7 +178,8 @@ def _sink(connector: Connector, dots: str) -> SinkPlan:
             name = re.sub(r"[^a-zA-Z0-9_*]", "_", name)
         if not database:
             return []
-        return [_as_the_sink_reads(connector, database, name) if dots == "." else database.table(name)]
+        ref = _as_the_sink_reads(connector, database, name) if dots == "." else database.table(name)
+        return [_once_named(connector, ref, split_name(name))]
 
     def fields(given: FieldMap) -> FieldMap:
         if dots != ".":

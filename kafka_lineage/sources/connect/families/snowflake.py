@@ -23,8 +23,12 @@ def sink(connector: Connector) -> SinkPlan:
 
     def targets(topic: str) -> list[Ref]:
         matching = (table for pattern, table in mapped.items() if java.pattern(pattern).matches(topic))
-        table = mapped.get(topic) or next(matching, None) or (_table_for(topic) if cleans else f'"{topic}"')
-        return [database.table_of(*map(snowflake_identifier, re.findall(r'"[^"]*"|[^."]+', table)))]
+        given = mapped.get(topic) or next(matching, None)
+        cleaned = given or _table_for(topic)
+        table = cleaned if given or cleans else f'"{topic}"'
+        ref = database.table_of(*map(snowflake_identifier, re.findall(r'"[^"]*"|[^."]+', table)))
+        earlier = Database(space, name.upper(), schema.upper()).table(cleaned if '"' in cleaned else cleaned.upper())
+        return [connector.once_named(ref, earlier)]
 
     has_columns = connector.flag("snowflake.enable.schematization", "Streaming" in connector.get("connector.class"))
     return SinkPlan(targets, lambda fields: fields if has_columns else fields.wrap("RECORD_CONTENT"))

@@ -3,6 +3,7 @@
 import pytest
 
 from kafka_lineage.config import Cluster, Config
+from kafka_lineage.errors import BadInput
 from tests.kafka_lineage.sources.connect.test_families import BQ, CDC, ES, MIRROR, MONGO, PG, POSTGRES, SNOW
 from tests.support.definitions import connector, routes, transforms
 from tests.support.saved import Saved
@@ -180,3 +181,48 @@ def test_the_ends_that_an_unknown_class_plainly_names_are_uncertain(tmp_path):
     assert found.affected("topic:raw", certain=False) == {"shop.public.k_raw"}
     assert found.affected("dataset:pings", certain=False) == {"feed", "raw", "load", "shop.public.k_raw"}
     assert "CANARY" not in repr(list(found.loaded.facts))
+
+
+@pytest.mark.parametrize(
+    ("url", "table"),
+    [
+        ("sqlserver://s;instanceName=EU;databaseName=x", "mssql://s\\eu:1433 x.dbo.t"),
+        ("sqlserver://s:1444;instanceName=EU;databaseName=x", "mssql://s:1444 x.dbo.t"),
+        ("jtds:sqlserver://s/x;instance=EU", "mssql://s\\eu:1433 x.dbo.t"),
+        ("postgresql://p/x?options=-c%20search_path=stage,public&password=a", "postgres://p:5432 x.stage.t"),
+        ("postgresql://p/x?options=-c+search_path%3DStage", "postgres://p:5432 x.stage.t"),
+        ("trino://t:8080/hive/web", "trino://t:8080 hive.web.t"),
+        ("ch://c:8123/x", "clickhouse://c:8123 x.t"),
+        ("informix-sqli://i:9088/x:INFORMIXSERVER=a", "informix://i:9088 x.t"),
+    ],
+)
+def test_each_drivers_way_to_name_a_server_or_schema(url, table):
+    assert routes(connector("JdbcSink", {"connection.url": f"jdbc:{url}", "topics": "t"})) == {("t", table)}
+
+
+def test_debezium_on_a_named_instance_is_not_on_the_default_one():
+    settings = {"database.hostname": "s", "database.instance": "EU", "database.names": "x", "topic.prefix": "p"}
+    made = connector("SqlServerConnector", settings | {"table.include.list": "dbo.t"})
+    assert routes(made) == {("mssql://s\\eu:1433 x.dbo.t", "p.x.dbo.t")}
+
+
+def test_datastaxs_sink_sends_each_topic_to_the_tables_that_are_mapped_to_it():
+    mappings = {f"topic.{end}.mapping": "id=value.id" for end in ("a.b.shop.one", "a.b.shop.two", "a.crm.three")}
+    settings = {"topics": "a,a.b,c", "contactPoints": "db"} | mappings
+    made = connector("com.datastax.oss.kafka.sink.CassandraSinkConnector", settings)
+    tables = [("a.b", "shop.one"), ("a.b", "shop.two"), ("a", "crm.three")]
+    assert routes(made) == {(topic, f"cassandra://db:9042 {table}") for topic, table in tables}
+    assert "No setting maps c" in " ".join(made.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sinks:\n  a:\n    connector.class: FileStreamSink\n    topics: a # ours\n", "this is YAML"),
+        ("connector.class: FileStreamSink\ntopics: a\n---\nconnector.class: S3_SINK\n", "this is YAML"),
+        ('connector.class: FileStreamSink\ntopics: "a,b"\n', "no quotes"),
+    ],
+)
+def test_yaml_is_not_taken_for_properties(tmp_path, text, cause):
+    with pytest.raises(BadInput, match=cause):
+        Saved(tmp_path, {"values.yaml": text})
