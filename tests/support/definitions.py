@@ -30,6 +30,9 @@ class World:
     def observed(self, cluster, claim):
         return (), self.written
 
+    def definitions(self, type):
+        return ()
+
     def fields(self, ref):
         return tuple(map(Field, self.columns.get(ref.name, ())))
 
