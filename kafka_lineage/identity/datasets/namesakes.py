@@ -122,7 +122,7 @@ def _server_labels(space: str) -> tuple[frozenset[str], frozenset[str]]:
     for host in hosts.split(",") if hosts and kind != "snowflake" else ():
         name, port = re.fullmatch(r"(.*?)(?::(\d+))?", host, re.S).groups("")  # type: ignore[union-attr]
         # Hive's server and its metastore have a port each, and ClickHouse has one for each protocol.
-        port = "" if kind == "hive" or (kind == "clickhouse" and port in _CLICKHOUSE_PORTS) else port
+        port = "" if kind == "hive" else "8123" if kind == "clickhouse" and port in _CLICKHOUSE_PORTS else port
         if kind == "mssql":
             # Nothing in an instance's name tells its port.
             filed.add(f"instance {bool(path)} {name}")

@@ -47,7 +47,7 @@ def test_a_table(tmp_path, config, namespace, earlier, name):
     found = Saved(tmp_path, {"it": config})
     earlier_id = make_id("dataset", namespace, earlier)
     assert earlier_id not in {node["id"] for node in found.graph()["nodes"]}
-    for asked in (earlier_id, earlier, f"dataset:{earlier}@{namespace}"):
+    for asked in (earlier_id, f"dataset:{earlier}", f"dataset:{earlier}@{namespace}"):
         assert found.details(asked)["name"] == name
 
 
