@@ -89,7 +89,7 @@ def add_namesake_doubts(tables: Tables, name: str) -> None:
         in_view = in_view or sorted(addressed, key=lambda n: n.namespace)[:1]
         for node in namesakes:
             if clusters.is_placeholder(node.namespace):
-                note = f"Its cluster is unresolved: {node.namespace} names no broker. Mend the job's settings."
+                note = f"Its cluster is unresolved: {node.namespace} names no broker. Fix the job's settings."
                 tables.notes.add(node.id, (Cause.TOPIC_NAMESAKE, note))
                 continue
             if node.namespace in clusters.known:

@@ -131,7 +131,7 @@ def _of_input(snapshot: Snapshot, since: int) -> Iterator[Caveat]:
     for principal in graph.overflowing:
         yield caveat(
             "too-many-names",
-            f"{principal} has used over {NAMES_PER_PRINCIPAL:,} client ids or groups. The rest are shown as one crowd.",
+            f"{principal} has used over {NAMES_PER_PRINCIPAL:,} client ids or groups. The rest are shown as one node.",
         )
 
 

@@ -24,7 +24,7 @@ BEARER_USER = "bearer"
 """`https://bearer:TOKEN@host` sends a bearer token; any other user name means basic authentication."""
 
 
-class Refused(PollFailed):
+class PollRefused(PollFailed):
     """The server answered, but not with success. `body` may hold secrets, so it is not in the message."""
 
     def __init__(self, message: str, status: int, body: Json) -> None:
@@ -114,7 +114,7 @@ class Endpoint:
             body = None
         if status >= 300:
             hint = "; give credentials in its URL, as user:password@ or bearer:TOKEN@" if status in (401, 403) else ""
-            raise Refused(f"{self._title} answered {status} to {request.url.path}{hint}", status, body)
+            raise PollRefused(f"{self._title} answered {status} to {request.url.path}{hint}", status, body)
         return body
 
     async def _exchange(self, request: httpx.Request) -> tuple[int, bytes | bytearray]:

@@ -148,7 +148,7 @@ class ChangelogStore:
     async def _start_over(self) -> None:
         with suppress(*_NO_ANSWER):
             old, self._follower = self._follower, await asyncio.to_thread(Follower, self._settings, self._inspector)
-            _log.warning("The topic %s was made anew; reading it from its beginning", old.topic)
+            _log.warning("The topic %s was recreated; reading it from its beginning", old.topic)
             self._recreated, self._replay = False, StoreStatus(ready=False)
             for fact in self.facts:
                 self.facts.discard(fact.key)

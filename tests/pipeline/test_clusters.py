@@ -51,7 +51,7 @@ def test_an_audit_topic_that_is_recreated_is_counted_from_its_start(pipeline, br
     pipeline.wait(lambda: pipeline.inspector.partition_count(pipeline.audit_topic) is None)
     broker.create_topics(pipeline.audit_topic, partitions=3)
     assert forwarder.wait() == 1
-    assert "was made anew" in forwarder.log.read_text()
+    assert "was recreated" in forwarder.log.read_text()
     pipeline.producer = new_producer(broker.admin_config())
     pipeline.send([event("User:app", "app", "Produce", "orders")] * 2)
     forwarder.start()

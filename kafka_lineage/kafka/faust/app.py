@@ -260,7 +260,7 @@ class BatchApp:
         for topic, found in (await asyncio.to_thread(self.inspector.topic_ids, self._topic_ids)).items():
             if found != self._topic_ids[topic]:
                 with self.guarded():
-                    raise LineageError(f"the topic {topic} was made anew; a restart reads it from its beginning")
+                    raise LineageError(f"the topic {topic} was recreated; a restart reads it from its beginning")
 
     async def _checkpoint(self, *, release: bool = False) -> None:
         offsets = {tp: offset for tp, offset in self._positions.items() if offset != self._committed.get(tp)}

@@ -37,9 +37,9 @@ def unpack(data: bytes) -> ActivityDelta:
         key, first, last, bitmaps, instances, offsets, weights, commit_samples = _decode(data)
         bits = [int(each, 16) for each in bitmaps] if bitmaps else ()
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"not a packed sighting: {error}") from None
+        raise BadInput(f"not a packed delta: {error}") from None
     if first > last or (bits and not all(each > 0 and each & 1 for each in bits)):
-        raise BadInput("a sighting's times and bitmaps disagree")
+        raise BadInput("a delta's times and bitmaps disagree")
     return ActivityDelta(key, History(first, last, *bits), instances, offsets, weights, commit_samples)
 
 

@@ -13,7 +13,7 @@ from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.connect.statements import CONFIG, SOURCE_PREFIX, STATE, TOPICS, active_topics, describe
-from kafka_lineage.sources.http import TIMEOUT, Endpoint, Refused
+from kafka_lineage.sources.http import TIMEOUT, Endpoint, PollRefused
 from kafka_lineage.times import SECOND
 
 NAMES_INTERVAL = 1.0
@@ -116,7 +116,7 @@ class ConnectCollector:
         try:
             await self._endpoint.get(_path(_ABSENT_CONNECTOR))
         except PollFailed as error:
-            if not (isinstance(error, Refused) and error.status in (403, 404)):
+            if not (isinstance(error, PollRefused) and error.status in (403, 404)):
                 raise PollFailed(f"it lists no connectors, and may still be starting: {error}") from None
 
     async def _list(self, *expand: str) -> dict[str, dict[str, Json]]:
@@ -135,7 +135,7 @@ class ConnectCollector:
             entry["info"] = await self._endpoint.get(_path(name))
             entry["status"] = await self._endpoint.get(f"{_path(name)}/status")
         except PollFailed as error:
-            if isinstance(error, Refused) and error.status == 404:
+            if isinstance(error, PollRefused) and error.status == 404:
                 return entry or None
             poll.warnings["connector-unreadable"] = f"Some connectors are shown as they were last seen: {error}."
         return entry
@@ -169,7 +169,7 @@ class ConnectCollector:
             listed = active_topics(await self._endpoint.get(f"{_path(name)}/topics")) or {}
         except PollFailed as error:
             # Not found is a connector that was just deleted, or a worker older than the route.
-            if not (isinstance(error, Refused) and error.status == 404):
+            if not (isinstance(error, PollRefused) and error.status == 404):
                 self._topic_faults[name] = error
             return
         self._topic_faults.pop(name, None)
@@ -182,4 +182,4 @@ def _path(name: str) -> str:
 
 
 def _is_forbidden(error: PollFailed) -> bool:
-    return isinstance(error, Refused) and error.status == 403
+    return isinstance(error, PollRefused) and error.status == 403

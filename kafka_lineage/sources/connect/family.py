@@ -164,7 +164,7 @@ class SinkPlan:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Family:
+class ConnectorFamily:
     """Connector classes whose settings are read alike, such as Debezium's."""
 
     classes: tuple[str, ...]

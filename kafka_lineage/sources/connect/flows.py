@@ -8,7 +8,7 @@ from kafka_lineage.sources.connect import java, unknown
 from kafka_lineage.sources.connect.family import (
     ANY,
     Connector,
-    Family,
+    ConnectorFamily,
     SinkPlan,
     SourcePlan,
     Stream,
@@ -106,7 +106,7 @@ def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldM
     return RecordShape(topic, fields, tuple(known.name for known in connector.graph.fields(origin)) if origin else ())
 
 
-def _add_sink(connector: Connector, family: Family | None, flows: _Flows) -> None:
+def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flows) -> None:
     flows.claims.append(Claim("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
     side_keys = ("errors.deadletterqueue.topic.name", "reporter.error.topic.name", "reporter.result.topic.name")
     named = (connector.get(key).replace("${connector}", connector.name) for key in side_keys)
@@ -192,7 +192,7 @@ def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> l
     return [Flow(flows.topic(topic), by_pattern=True) for topic in matched]
 
 
-def _add_source(connector: Connector, family: Family | None, flows: _Flows, taken: Container[Ref]) -> None:
+def _add_source(connector: Connector, family: ConnectorFamily | None, flows: _Flows, taken: Container[Ref]) -> None:
     source = family.source_plan(connector) if family else SourcePlan()
     flows.cluster = flows.cluster if source.cluster is None else source.cluster
     flows.claims += source.claims

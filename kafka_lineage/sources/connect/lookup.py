@@ -9,13 +9,13 @@ from fnmatch import fnmatchcase
 
 from kafka_lineage.config import ConnectorRow, listed
 from kafka_lineage.sources.connect import rows as by_row
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan, SourcePlan, is_provided
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan, SourcePlan, is_provided
 from kafka_lineage.sources.connect.naming import RULE_KEYS
 from kafka_lineage.sources.connect.table import table_rows
 from kafka_lineage.sources.connect.templates import NUMBER, slots
 
 
-def family_of(connector_class: str, own_rows: Sequence[ConnectorRow] = ()) -> Family | None:
+def family_of(connector_class: str, own_rows: Sequence[ConnectorRow] = ()) -> ConnectorFamily | None:
     """The user's rows come first. Connect also takes a class's short names."""
     known = _built_in(connector_class)
     own = [row for row in own_rows if any(connector_class in _spellings(name) for name in row.classes)]
@@ -26,7 +26,7 @@ def family_of(connector_class: str, own_rows: Sequence[ConnectorRow] = ()) -> Fa
 
 
 @functools.cache
-def coded_families() -> tuple[Family, ...]:
+def coded_families() -> tuple[ConnectorFamily, ...]:
     package = importlib.import_module(f"{__package__}.families")
     modules = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
     return tuple(family for module in modules for family in importlib.import_module(module).FAMILIES)
@@ -52,7 +52,7 @@ def _spellings(name: str) -> tuple[str, ...]:
 
 
 @functools.cache
-def _index() -> tuple[dict[str, Family], dict[str, list[ConnectorRow]], dict[str, str]]:
+def _index() -> tuple[dict[str, ConnectorFamily], dict[str, list[ConnectorRow]], dict[str, str]]:
     """Coded families and rows by class, and classes by spelling. Of two with one short name, the first has it."""
     coded = {name: family for family in coded_families() for name in family.classes}
     rows: dict[str, list[ConnectorRow]] = defaultdict(list)
@@ -69,16 +69,16 @@ def _index() -> tuple[dict[str, Family], dict[str, list[ConnectorRow]], dict[str
 
 
 @functools.lru_cache(maxsize=1024)
-def _built_in(connector_class: str) -> Family | None:
+def _built_in(connector_class: str) -> ConnectorFamily | None:
     coded, rows, classes = _index()
     name = classes.get(connector_class, "")
     return _of_rows(name, rows[name], None) if name in rows else coded.get(name)
 
 
-def _of_rows(name: str, rows: Sequence[ConnectorRow], otherwise: Family | None) -> Family:
+def _of_rows(name: str, rows: Sequence[ConnectorRow], otherwise: ConnectorFamily | None) -> ConnectorFamily:
     """One family that keeps the settings of all the rows, and follows the first whose `when` holds."""
 
-    def chosen(connector: Connector) -> tuple[ConnectorRow | None, Family | None, Connector]:
+    def chosen(connector: Connector) -> tuple[ConnectorRow | None, ConnectorFamily | None, Connector]:
         for row in rows:
             # Whether a setting is there can be told even if its value cannot.
             by_value = (key for key, pattern in row.when.items() if pattern not in ("", "?*"))
@@ -106,7 +106,7 @@ def _of_rows(name: str, rows: Sequence[ConnectorRow], otherwise: Family | None) 
     others = [family for family in (otherwise, *(_built_in(row.like) for row in rows if row.like)) if family]
     read = [settings_in(row) for row in rows]
     is_sink = name in listed(rows[0].sink)
-    return Family(
+    return ConnectorFamily(
         classes=(name,),
         keys=_joined(
             *(f"{RULE_KEYS.get(row.naming, '')} {' '.join(listed(row.shown))}" for row in rows),

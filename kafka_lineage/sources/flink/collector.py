@@ -13,7 +13,7 @@ from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.collector import PollFailed
 from kafka_lineage.sources.flink import statements
 from kafka_lineage.sources.flink.statements import JobSummary, ListedJob, Plan, Vertex
-from kafka_lineage.sources.http import Endpoint, Refused
+from kafka_lineage.sources.http import Endpoint, PollRefused
 from kafka_lineage.times import DAY
 
 FINISHED_KEPT = 35 * DAY
@@ -102,7 +102,7 @@ class FlinkCollector:
         """A job that is starting has none yet, and a proxy may guard it."""
         try:
             return await self._flink.get(f"{path}/config")
-        except Refused:
+        except PollRefused:
             return None
 
     async def _measure(self, job_path: str, vertex: Vertex, is_running: bool) -> list[str]:

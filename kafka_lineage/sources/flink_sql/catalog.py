@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from kafka_lineage.facts import Statement
-from kafka_lineage.sources.flink_sql.query import Origin, Rows, Untraced, tables_named, trace
-from kafka_lineage.sources.flink_sql.statements import Column, Name, Step
+from kafka_lineage.sources.flink_sql.query import InputColumn, Rows, Untraced, tables_named, trace
+from kafka_lineage.sources.flink_sql.statements import Name, ScriptStep, TableColumn
 
 _DEFAULT = ("default_catalog", "default_database")
 _USES_LIMIT = 1000
@@ -13,13 +13,13 @@ _USES_LIMIT = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class CatalogTable:
     """A table or view, under its catalog, database and name."""
 
     name: Name
-    columns: tuple[Column, ...] = ()
+    columns: tuple[TableColumn, ...] = ()
     options: dict[str, str] = field(default_factory=dict)
-    view: Step | None = None
+    view: ScriptStep | None = None
     catalog: dict[str, str] | None = None
     """The options of its catalog, if a script makes that."""
     is_declared: bool = True
@@ -31,9 +31,9 @@ class Table:
 class Insert:
     """One query that fills a table."""
 
-    step: Step
-    targets: list[Table]
-    sources: list[Table] = field(default_factory=list)
+    step: ScriptStep
+    targets: list[CatalogTable]
+    sources: list[CatalogTable] = field(default_factory=list)
     rows: Rows | None = None
     problem: str = ""
 
@@ -42,13 +42,13 @@ class Session:
     """The tables that one file sees: its own as it makes them, and those that the other files leave."""
 
     def __init__(self, others: Sequence["Session"] = ()) -> None:
-        self.tables: dict[Name, Table] = {}
+        self.tables: dict[Name, CatalogTable] = {}
         self.catalogs: dict[str, dict[str, str]] = {}
-        self.declared: list[Table] = []
+        self.declared: list[CatalogTable] = []
         self._others = others
         self._place: Name = _DEFAULT
 
-    def run(self, steps: Sequence[Step]) -> Iterator[Step]:
+    def run(self, steps: Sequence[ScriptStep]) -> Iterator[ScriptStep]:
         """Gives each insert when its turn comes."""
         for step in steps:
             name = self._full(step.name)
@@ -67,16 +67,16 @@ class Session:
                 self.tables.pop(name, None)
                 self.tables[new_name] = replace(old, name=new_name, options=old.options | step.options)
             elif step.kind == "view":
-                self.tables[name] = Table(name, view=step)
+                self.tables[name] = CatalogTable(name, view=step)
             elif not (step.if_new and name in self.tables):
-                base = self.find(step.like)[0] if step.like else Table(name)
+                base = self.find(step.like)[0] if step.like else CatalogTable(name)
                 own = {column.name for column in step.columns}
                 columns = (*(column for column in base.columns if column.name not in own), *step.columns)
                 options = (base.options if step.like_options else {}) | step.options
-                self.tables[name] = Table(name, columns, options, catalog=self._catalog(name[0]))
+                self.tables[name] = CatalogTable(name, columns, options, catalog=self._catalog(name[0]))
                 self.declared.append(self.tables[name])
 
-    def find(self, written: Name) -> list[Table]:
+    def find(self, written: Name) -> list[CatalogTable]:
         name = self._full(written)
         if name in self.tables:
             return [self.tables[name]]
@@ -87,9 +87,9 @@ class Session:
         found = [table for index, table in enumerate(found) if table not in found[:index]]
         if len(found) > 1:
             return [replace(table, is_certain=False) for table in found]
-        return found or [Table(name, catalog=self._catalog(name[0]), is_declared=False)]
+        return found or [CatalogTable(name, catalog=self._catalog(name[0]), is_declared=False)]
 
-    def follow(self, step: Step) -> Insert:
+    def follow(self, step: ScriptStep) -> Insert:
         targets = [replace(table, options=table.options | step.options) for table in self.find(step.name)]
         insert = Insert(step, targets)
         try:
@@ -99,7 +99,7 @@ class Session:
             insert.sources = list(self._sources(step, set()))
         return insert
 
-    def _rows(self, step: Step, sources: list[Table], within: tuple[Name, ...], uses: list[int]) -> Rows:
+    def _rows(self, step: ScriptStep, sources: list[CatalogTable], within: tuple[Name, ...], uses: list[int]) -> Rows:
         hints = list(step.hints)
 
         def rows_of(name: Name) -> Rows:
@@ -118,7 +118,7 @@ class Session:
 
         return trace(step.query, rows_of)
 
-    def _sources(self, step: Step, seen: set[Name]) -> Iterator[Table]:
+    def _sources(self, step: ScriptStep, seen: set[Name]) -> Iterator[CatalogTable]:
         for name in dict.fromkeys(tables_named(step.query, lambda name: self.find(name)[0].is_declared)):
             for table in self.find(name):
                 if not table.view:
@@ -140,20 +140,20 @@ class Session:
         )
 
 
-def _table_rows(table: Table, number: int) -> Rows:
+def _table_rows(table: CatalogTable, number: int) -> Rows:
     """Metadata, such as a record's time, is no field of the record."""
     physical = {column.name for column in table.columns if column.kind == "physical"}
     columns = []
     for column in table.columns:
         if column.kind == "physical":
-            columns.append((column.name, frozenset([Origin(number, column.name)])))
+            columns.append((column.name, frozenset([InputColumn(number, column.name)])))
         elif column.kind != "field":
-            used = frozenset(Origin(number, name, is_copy=False) for name in column.uses if name in physical)
+            used = frozenset(InputColumn(number, name, is_copy=False) for name in column.uses if name in physical)
             columns.append((column.name, used))
     return Rows(columns, open_table=None if physical else number)
 
 
-def sessions(scripts: Sequence[Statement[tuple[Step, ...]]]) -> list[Session]:
+def sessions(scripts: Sequence[Statement[tuple[ScriptStep, ...]]]) -> list[Session]:
     """A fresh one for each script, which knows what the others leave when they are run alone."""
     alone = [Session() for _ in scripts]
     for _ in range(2):  # A table may be LIKE one of another file.

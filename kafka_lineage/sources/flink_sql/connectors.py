@@ -9,7 +9,7 @@ from kafka_lineage.identity import datasets
 from kafka_lineage.sources.admin.statements import CLUSTERS
 from kafka_lineage.sources.connect import java
 from kafka_lineage.sources.connect.statements import CONFIGS
-from kafka_lineage.sources.flink_sql.catalog import Table
+from kafka_lineage.sources.flink_sql.catalog import CatalogTable
 from kafka_lineage.sources.ksqldb.text import VARIABLE, names_like
 
 _BROKERS = "properties.bootstrap.servers"
@@ -20,19 +20,19 @@ _CDC = {"mysql-cdc": "mysql", "postgres-cdc": "postgresql", "sqlserver-cdc": "sq
 class Places:
     """Finds where the rows of tables lie."""
 
-    def __init__(self, tables: Collection[Table], facts: FactSet, graph: GraphContext) -> None:
+    def __init__(self, tables: Collection[CatalogTable], facts: FactSet, graph: GraphContext) -> None:
         self._graph = graph
         lists = [hosts for table in tables if (hosts := _hosts(table.options))]
         self._in_view = set().union(*lists) if _is_the_only_cluster(lists, facts, graph) else set()
 
-    def cluster(self, table: Table) -> str:
+    def cluster(self, table: CatalogTable) -> str:
         hosts = _hosts(table.options)
         return "" if hosts <= self._in_view else f"kafka://{','.join(sorted(hosts))}"
 
-    def named_topics(self, table: Table) -> list[Ref]:
+    def named_topics(self, table: CatalogTable) -> list[Ref]:
         return [Ref("topic", self.cluster(table), name) for name in _topics(table) if not VARIABLE.search(name)]
 
-    def flows(self, table: Table, notes: list[str]) -> list[Flow]:
+    def flows(self, table: CatalogTable, notes: list[str]) -> list[Flow]:
         name, options, cluster = table.name[-1], table.options, self.cluster(table)
         if not table.is_certain:
             notes.append(f"Several files make the table {name}, each in its own way. Give only this job's files.")
@@ -59,7 +59,7 @@ class Places:
         names = sorted(names_like(written, self._graph.topics(cluster)))
         return [Flow(Ref("topic", cluster, name), by_pattern=True, certain=False) for name in names]
 
-    def _matching(self, table: Table, notes: list[str]) -> list[Flow]:
+    def _matching(self, table: CatalogTable, notes: list[str]) -> list[Flow]:
         cluster, pattern = self.cluster(table), table.options.get("topic-pattern", "")
         try:
             names = sorted(filter(java.pattern(pattern).matches, self._graph.topics(cluster)))
@@ -76,17 +76,17 @@ class Places:
         ]
 
 
-def is_kafka(table: Table) -> bool:
+def is_kafka(table: CatalogTable) -> bool:
     return table.options.get("connector") in ("kafka", "upsert-kafka") or _is_confluent(table)
 
 
-def _is_confluent(table: Table) -> bool:
+def _is_confluent(table: CatalogTable) -> bool:
     """In Confluent Cloud a table is the topic of its name, and needs no connector."""
     has_signs = table.catalog is None and table.options.keys() & {"changelog.mode", "value.format"}
     return table.options.get("connector", "confluent" if has_signs else "") == "confluent"
 
 
-def _topics(table: Table) -> list[str]:
+def _topics(table: CatalogTable) -> list[str]:
     if not is_kafka(table):
         return []
     listed = [table.name[-1]] if _is_confluent(table) else table.options.get("topic", "").split(";")
@@ -109,7 +109,7 @@ def _is_the_only_cluster(lists: list[set[str]], facts: FactSet, graph: GraphCont
     return not any(key.endswith("cluster.bootstrap.servers") for key, _ in settings)
 
 
-def _dataset(table: Table) -> Ref | None:
+def _dataset(table: CatalogTable) -> Ref | None:
     options, catalog = table.options, table.catalog or {}
     connector = options.get("connector", "")
 

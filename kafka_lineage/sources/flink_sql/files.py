@@ -6,7 +6,7 @@ from pathlib import PurePath
 from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import Statement
 from kafka_lineage.facts.typed import to_json
-from kafka_lineage.sources.flink_sql.statements import SAVED, SCRIPTS, Column, Hint, Name, Step
+from kafka_lineage.sources.flink_sql.statements import SAVED, SCRIPTS, Hint, Name, ScriptStep, TableColumn
 from kafka_lineage.sources.flink_sql.text import NAME, STRING, WORD, bracketed, columns_in, name_of, options_in
 from kafka_lineage.sources.ksqldb.text import split_statements, unquoted
 from kafka_lineage.sources.recogniser import FileContext, saved_statement
@@ -48,7 +48,7 @@ def read_script(text: str, context: FileContext) -> list[Statement] | None:
 
 class _Script:
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[ScriptStep] = []
         self._job = 0
         self._job_name = ""
         self._in_set = False
@@ -69,11 +69,11 @@ class _Script:
         elif inserted := _INSERT.match(statement):
             self._insert(name_of(inserted[1]), statement[inserted.end() :])
         elif used := re.fullmatch(rf"USE\s+(CATALOG\s+)?({NAME})", statement, re.I):
-            self.steps.append(Step(kind="use-catalog" if used[1] else "use", name=name_of(used[2])))
+            self.steps.append(ScriptStep(kind="use-catalog" if used[1] else "use", name=name_of(used[2])))
         elif dropped := re.match(
             rf"DROP\s+(?:TEMPORARY\s+)?(?:TABLE|VIEW)\s+(?:IF\s+EXISTS\s+)?({NAME})", statement, re.I
         ):
-            self.steps.append(Step(kind="drop", name=name_of(dropped[1])))
+            self.steps.append(ScriptStep(kind="drop", name=name_of(dropped[1])))
         elif altered := re.match(rf"ALTER\s+TABLE\s+(?:IF\s+EXISTS\s+)?({NAME})\s+(.*)", statement, re.I | re.S):
             self._alter(name_of(altered[1]), altered[2])
         elif not _WITHOUT_LINEAGE.match(statement):
@@ -95,15 +95,17 @@ class _Script:
             elif clause["as"]:
                 query = statement[at:].strip()
         if kind == "CATALOG":
-            self.steps.append(Step(kind="catalog", name=name, options=options))
+            self.steps.append(ScriptStep(kind="catalog", name=name, options=options))
         elif kind == "VIEW":
-            self.steps.append(Step(kind="view", name=name, columns=columns, query=_masked(query), hints=_hints(query)))
+            self.steps.append(
+                ScriptStep(kind="view", name=name, columns=columns, query=_masked(query), hints=_hints(query))
+            )
         else:
             excludes = re.search(r"EXCLUDING\s+(ALL|OPTIONS)", statement, re.I)
             keeps = not excludes or bool(re.search(r"(INCLUDING|OVERWRITING)\s+OPTIONS", statement, re.I))
             columns = () if query else columns
             self.steps.append(
-                Step(
+                ScriptStep(
                     kind="table",
                     name=name,
                     columns=columns,
@@ -117,7 +119,7 @@ class _Script:
                 self._insert(name, query)
 
     def _insert(self, name: Name, rest: str) -> None:
-        columns: tuple[Column, ...] = ()
+        columns: tuple[TableColumn, ...] = ()
         partitions: tuple[str, ...] = ()
         options: dict[str, str] = {}
         while found := _BEFORE_QUERY.match(rest):
@@ -131,7 +133,7 @@ class _Script:
             rest = rest[end:].lstrip()
         self._job += not self._in_set
         self.steps.append(
-            Step(
+            ScriptStep(
                 kind="insert",
                 name=name,
                 columns=columns,
@@ -146,10 +148,10 @@ class _Script:
 
     def _alter(self, name: Name, change: str) -> None:
         if renamed := re.fullmatch(rf"RENAME\s+TO\s+({NAME})", change, re.I):
-            self.steps.append(Step(kind="alter", name=name, like=name_of(renamed[1])))
+            self.steps.append(ScriptStep(kind="alter", name=name, like=name_of(renamed[1])))
         elif changed := re.match(r"SET\s*\(", change, re.I):
             self.steps.append(
-                Step(kind="alter", name=name, options=options_in(bracketed(change, changed.end() - 1)[0]))
+                ScriptStep(kind="alter", name=name, options=options_in(bracketed(change, changed.end() - 1)[0]))
             )
         elif not re.match(r"(ADD|MODIFY|DROP)\s+(WATERMARK|PRIMARY|CONSTRAINT|PARTITION|DISTRIBUTION)\b", change, re.I):
             raise BadInput("only SET and RENAME TO are followed in ALTER TABLE")

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from kafka_lineage.definitions import Claim, ColumnLink, Definition, Description, Field, Finding, Flow, GraphContext
 from kafka_lineage.facts import FactSet
-from kafka_lineage.sources.flink_sql.catalog import Insert, Table, sessions
+from kafka_lineage.sources.flink_sql.catalog import CatalogTable, Insert, sessions
 from kafka_lineage.sources.flink_sql.connectors import Places, is_kafka
-from kafka_lineage.sources.flink_sql.query import Origin, Rows
+from kafka_lineage.sources.flink_sql.query import InputColumn, Rows
 from kafka_lineage.sources.flink_sql.statements import SCRIPTS
 
 _CLIENT_OPTIONS = ("properties.group.id", "properties.client.id.prefix", "sink.transactional-id-prefix")
@@ -52,7 +52,7 @@ def interpret(facts: FactSet, graph: GraphContext) -> Iterator[Finding]:
                     yield Description(ref=flow.ref, fields=fields)
 
 
-def _declared(facts: FactSet) -> list[Table]:
+def _declared(facts: FactSet) -> list[CatalogTable]:
     scripts = SCRIPTS.sorted(facts)
     tables = []
     for script, session in zip(scripts, sessions(scripts), strict=True):
@@ -61,7 +61,7 @@ def _declared(facts: FactSet) -> list[Table]:
     return tables
 
 
-def _fields(table: Table) -> tuple[Field, ...]:
+def _fields(table: CatalogTable) -> tuple[Field, ...]:
     return tuple(Field(column.name, column.type) for column in table.columns if column.kind in ("physical", "field"))
 
 
@@ -109,7 +109,7 @@ def _define(name: str, file: str, inserts: list[Insert], places: Places) -> Defi
     )
 
 
-def _filled(insert: Insert, rows: Rows) -> list[tuple[str, Origin]] | None:
+def _filled(insert: Insert, rows: Rows) -> list[tuple[str, InputColumn]] | None:
     """Flink fills columns by position. One that both fills another and filters its rows is linked once, directly."""
     step, table = insert.step, insert.targets[0]
     stored = [c.name for c in table.columns if c.kind in ("physical", "metadata") and c.name not in step.partitions]
@@ -118,7 +118,7 @@ def _filled(insert: Insert, rows: Rows) -> list[tuple[str, Origin]] | None:
         return []
     if len(names) != len(rows.columns):
         return None
-    found: dict[tuple[str, int, str], Origin] = {}
+    found: dict[tuple[str, int, str], InputColumn] = {}
     for name, (_, origins) in zip(names, rows.columns, strict=True):
         for origin in sorted(origins | rows.conditions):
             found[name, origin.table, origin.column] = origin

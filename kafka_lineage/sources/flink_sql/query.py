@@ -17,7 +17,7 @@ _WINDOW = re.compile(r"\b(?:TABLE\s*\(\s*)?(?:TUMBLE|HOP|CUMULATE|SESSION)\s*\(\
 _COLUMN_LIMIT = 5000
 
 
-class Origin(NamedTuple):
+class InputColumn(NamedTuple):
     """A column of a table that is read."""
 
     table: int
@@ -32,12 +32,12 @@ class Origin(NamedTuple):
 class Rows:
     """The columns of a table, view or query in order, and the columns that decide which rows it has."""
 
-    columns: list[tuple[str, frozenset[Origin]]] = field(default_factory=list)
-    conditions: frozenset[Origin] = frozenset()
+    columns: list[tuple[str, frozenset[InputColumn]]] = field(default_factory=list)
+    conditions: frozenset[InputColumn] = frozenset()
     open_table: int | None = None
     """The number of a table whose columns are not known, and which may so have any."""
 
-    def get(self, path: list[str]) -> frozenset[Origin] | None:
+    def get(self, path: list[str]) -> frozenset[InputColumn] | None:
         """Flink minds case, but a script that differs in it would not run."""
         found = [origins for name, origins in self.columns if name == path[0]]
         found = found or [origins for name, origins in self.columns if name.lower() == path[0].lower()]
@@ -101,7 +101,7 @@ def _standard(query: str) -> str:
     return re.sub(r"\bSESSION\s*\(", "_window(", query, flags=re.I)
 
 
-def _indirect(origins: Iterable[Origin]) -> frozenset[Origin]:
+def _indirect(origins: Iterable[InputColumn]) -> frozenset[InputColumn]:
     return frozenset(origin._replace(is_direct=False, is_copy=False) for origin in origins)
 
 
@@ -137,7 +137,7 @@ class _Tracer:
             raise Untraced("its kind of join is not followed")
         for item in [each.this for each in ([start] if start else []) + joins]:
             scope.append((item.alias_or_name, self._source(item, scopes, named).renamed(item.alias_column_names)))
-        columns: list[tuple[str, frozenset[Origin]]] = []
+        columns: list[tuple[str, frozenset[InputColumn]]] = []
         shared = [name.name for join in joins for name in join.args.get("using") or ()]
         for item in tree.expressions:
             if item.key == "star" or (item.key == "column" and item.this.key == "star"):
@@ -172,7 +172,7 @@ class _Tracer:
             return Rows([(name, origins) for name in item.alias_column_names], _indirect(origins))
         return self.rows(item, scopes, named)
 
-    def _value(self, tree: Tree, scopes: list[_Scope], named: dict[str, Rows]) -> frozenset[Origin]:
+    def _value(self, tree: Tree, scopes: list[_Scope], named: dict[str, Rows]) -> frozenset[InputColumn]:
         if tree.key in ("alias", "paren"):
             return self._value(tree.this, scopes, named)
         if tree.key == "column":
@@ -180,7 +180,7 @@ class _Tracer:
         if tree.key in ("select", "subquery", "union"):
             rows = self.rows(tree, scopes, named)
             return rows.conditions.union(*(origins for _, origins in rows.columns))
-        found: set[Origin] = set()
+        found: set[InputColumn] = set()
         for child in tree.iter_expressions():
             origins = self._value(child, scopes, named)
             is_test = (tree.key in ("if", "case") and child.arg_key == "this") or tree.key == "where"
@@ -188,7 +188,7 @@ class _Tracer:
             found |= _indirect(origins) if is_test else {origin._replace(is_copy=False) for origin in origins}
         return frozenset(found)
 
-    def _column(self, path: list[str], scopes: list[_Scope]) -> frozenset[Origin]:
+    def _column(self, path: list[str], scopes: list[_Scope]) -> frozenset[InputColumn]:
         for scope in scopes:
             places = [(rows, path[n + 1 :]) for n in range(len(path) - 1) for alias, rows in scope if alias == path[n]]
             places = places[:1] + [(rows, path) for _, rows in scope]
@@ -198,7 +198,7 @@ class _Tracer:
             if unknown := [(rows.open_table, rest) for rows, rest in places if rows.open_table is not None]:
                 is_qualified = len(unknown[0][1]) < len(path)
                 return frozenset(
-                    Origin(table, ".".join(rest)) for table, rest in unknown[: 1 if is_qualified else None]
+                    InputColumn(table, ".".join(rest)) for table, rest in unknown[: 1 if is_qualified else None]
                 )
         if len(path) == 1 and path[0].upper() in _NO_COLUMNS:
             return frozenset()

@@ -12,7 +12,7 @@ Name = tuple[str, ...]
 """A table's name, after its catalog and database where those are written."""
 
 
-class Column(msgspec.Struct, frozen=True, omit_defaults=True):
+class TableColumn(msgspec.Struct, frozen=True, omit_defaults=True):
     """A column of a table. A field of a ROW is listed after it, with a dot in its name."""
 
     name: str
@@ -29,12 +29,12 @@ class Hint(msgspec.Struct, frozen=True):
     options: dict[str, str]
 
 
-class Step(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class ScriptStep(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A statement that makes, drops or fills something, or changes where names are looked up."""
 
     kind: Literal["table", "view", "insert", "alter", "drop", "catalog", "use-catalog", "use"]
     name: Name
-    columns: tuple[Column, ...] = ()
+    columns: tuple[TableColumn, ...] = ()
     options: dict[str, str] = {}
     like: Name = ()
     """The table that this one starts from, or the new name of one that is altered."""
@@ -53,6 +53,6 @@ class Step(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             raise ValueError("a step has no name")
 
 
-SCRIPTS = Aspect("flink-sql", tuple[Step, ...])
+SCRIPTS = Aspect("flink-sql", tuple[ScriptStep, ...])
 """By the file's name."""
 VALUE_TYPES = (SCRIPTS,)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kafka_lineage.errors import BadInput
 from kafka_lineage.secrets import strip_url
-from kafka_lineage.sources.flink_sql.statements import Column, Name
+from kafka_lineage.sources.flink_sql.statements import Name, TableColumn
 from kafka_lineage.sources.ksqldb.text import unquoted
 
 WORD = r"(?:`(?:[^`]|``)*+`|(?:\$\{[\w.:-]*\}|[\w$])++)"
@@ -67,22 +67,22 @@ def options_in(items: list[str]) -> dict[str, str]:
     return kept
 
 
-def columns_in(items: list[str], prefix: str = "") -> Iterator[Column]:
+def columns_in(items: list[str], prefix: str = "") -> Iterator[TableColumn]:
     for item in items:
         item = re.sub(STRING, "''", item)
         if (not prefix and _NO_COLUMN.match(item)) or not (found := re.match(rf"({WORD})\s*(.*)", item, re.S)):
             continue
         name, rest = prefix + unquoted(found[1]), found[2]
         if re.match(r"AS\b", rest, re.I):
-            yield Column(name, kind="computed", uses=tuple(dict.fromkeys(name_of(rest[2:]))))
+            yield TableColumn(name, kind="computed", uses=tuple(dict.fromkeys(name_of(rest[2:]))))
         elif row := re.match(r"(ARRAY\s*<\s*|MAP\s*<[^,]*,\s*)*ROW\s*[<(]", rest, re.I):
-            yield Column(name, re.split(r"\W", rest)[0].upper(), "field" if prefix else "physical")
+            yield TableColumn(name, re.split(r"\W", rest)[0].upper(), "field" if prefix else "physical")
             if name.count(".") < _DEPTH_LIMIT:
                 yield from columns_in(bracketed(rest, row.end() - 1)[0], f"{name}.")
         elif re.search(r"\sMETADATA\b", rest, re.I):
-            yield Column(name, _type(rest), "virtual" if re.search(r"\sVIRTUAL\b", rest, re.I) else "metadata")
+            yield TableColumn(name, _type(rest), "virtual" if re.search(r"\sVIRTUAL\b", rest, re.I) else "metadata")
         else:
-            yield Column(name, _type(rest), "field" if prefix else "physical")
+            yield TableColumn(name, _type(rest), "field" if prefix else "physical")
 
 
 def _type(rest: str) -> str:

@@ -4,7 +4,7 @@ from kafka_lineage.errors import BadInput
 from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.sources.collector import PollFailed
-from kafka_lineage.sources.http import Endpoint, Refused
+from kafka_lineage.sources.http import Endpoint, PollRefused
 from kafka_lineage.sources.ksqldb.statements import (
     QUERY,
     SERVER,
@@ -52,7 +52,7 @@ class KsqldbCollector:
         """A proxy may pass on `/ksql` alone."""
         try:
             return read_info(await self._endpoint.get("/info"))
-        except Refused as error:
+        except PollRefused as error:
             if error.status not in (403, 404):
                 raise
             return {}
@@ -63,7 +63,7 @@ class KsqldbCollector:
             try:
                 reply = await self._run(statement)
                 break
-            except Refused as error:
+            except PollRefused as error:
                 if error.status != 400:
                     raise
         else:

@@ -8,7 +8,7 @@ from kafka_lineage.facts import FactSet, Json
 from kafka_lineage.facts.polls import Poll
 from kafka_lineage.facts.typed import to_json
 from kafka_lineage.sources.collector import PollFailed
-from kafka_lineage.sources.http import TIMEOUT, Endpoint, Refused
+from kafka_lineage.sources.http import TIMEOUT, Endpoint, PollRefused
 from kafka_lineage.sources.schema_registry.statements import (
     NEWEST,
     SOURCE_PREFIX,
@@ -73,7 +73,7 @@ class SchemaRegistryCollector:
             doubted = {one.subject for one in listed if (one.subject, one.version) not in both}
         try:
             return doubted | ({one.subject for one in listed} - await self._subjects())
-        except Refused as error:
+        except PollRefused as error:
             if error.status not in _NO_ROUTE:
                 raise
             return doubted
@@ -89,7 +89,7 @@ class SchemaRegistryCollector:
             query = {"latestOnly": "true", "offset": str(before), "limit": str(PAGE), **options}
             try:
                 page = _listed(await self._endpoint.get("/schemas", query))
-            except Refused as error:
+            except PollRefused as error:
                 if error.status not in _NO_ROUTE:
                     raise
                 return None
@@ -104,7 +104,7 @@ class SchemaRegistryCollector:
         """None if it has just been deleted."""
         try:
             return registered(await self._endpoint.get(f"/subjects/{quote(subject, safe='')}/versions/{version}"))
-        except Refused as error:
+        except PollRefused as error:
             if error.status == 404:
                 return None
             raise

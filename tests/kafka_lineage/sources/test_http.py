@@ -4,7 +4,7 @@ import base64
 import pytest
 
 from kafka_lineage.sources.collector import PollFailed
-from kafka_lineage.sources.http import Endpoint, Refused, public_url
+from kafka_lineage.sources.http import Endpoint, PollRefused, public_url
 from tests.support.rest import RestServer
 
 
@@ -37,8 +37,8 @@ def test_credentials_in_the_url_become_a_header(credentials, header):
 @pytest.mark.parametrize(
     ("reply", "error", "cause"),
     [
-        ((401, {"message": "CANARY"}), Refused, "answered 401"),
-        ((302, b""), Refused, "answered 302"),
+        ((401, {"message": "CANARY"}), PollRefused, "answered 401"),
+        ((302, b""), PollRefused, "answered 302"),
         (b"<html>CANARY", PollFailed, "did not answer in JSON"),
         (b"[" * 5000 + b"]" * 5000, PollFailed, "did not answer in JSON"),
         (b" " * 30_000, PollFailed, "more than 20,000 bytes"),

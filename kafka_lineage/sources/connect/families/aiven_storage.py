@@ -5,7 +5,7 @@ import re
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import location
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan
 
 _NAMING = "file.name.prefix file.name.template aws.s3.prefix"
 
@@ -22,7 +22,7 @@ def sink(connector: Connector, scheme: str, key: str) -> SinkPlan:
 
 
 FAMILIES = tuple(
-    Family(
+    ConnectorFamily(
         classes=(f"io.aiven.kafka.connect.{name}",),
         keys=key,
         naming=_NAMING,

@@ -4,7 +4,7 @@ import re
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan
 
 
 def sink(connector: Connector) -> SinkPlan:
@@ -32,7 +32,7 @@ def sink(connector: Connector) -> SinkPlan:
 
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("com.wepay.kafka.connect.bigquery.BigQuerySinkConnector",),
         keys="project defaultDataset autoCreateTables",
         naming="datasets topic2TableMap topicsToTables sanitizeTopics",

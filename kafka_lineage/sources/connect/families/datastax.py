@@ -3,7 +3,7 @@
 import re
 
 from kafka_lineage.definitions import Ref
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan
 
 _MAPPING = re.compile(r'topic\.([\w.-]+)\."?([^."]+)"?\."?([^."]+)"?\.mapping')
 
@@ -23,7 +23,7 @@ def sink(connector: Connector) -> SinkPlan:
 
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("com.datastax.oss.kafka.sink.CassandraSinkConnector", "com.datastax.kafkaconnector.DseSinkConnector"),
         keys="port topic.*.mapping",
         urls="contactPoints",

@@ -10,7 +10,7 @@ from kafka_lineage.definitions import Claim
 from kafka_lineage.identity.datasets import Database, jdbc_database, namespace
 from kafka_lineage.prefix_index import PrefixIndex
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_unresolved
+from kafka_lineage.sources.connect.family import ANY, Connector, ConnectorFamily, SourcePlan, Stream, is_unresolved
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
 
 
@@ -205,7 +205,7 @@ _KINDS = {
 }
 
 FAMILIES = tuple(
-    Family(
+    ConnectorFamily(
         classes=(f"io.debezium.connector.{name}",),
         keys=_KEYS,
         urls="database.url mongodb.connection.string mongodb.hosts",

@@ -1,7 +1,7 @@
 """Apache Iceberg's sink, which sends every topic to every table unless a field of each record chooses."""
 
 from kafka_lineage.definitions import Claim, Ref
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan
 
 
 def sink(connector: Connector) -> SinkPlan:
@@ -29,7 +29,7 @@ def sink(connector: Connector) -> SinkPlan:
 
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("org.apache.iceberg.connect.IcebergSinkConnector", "io.tabular.iceberg.connect.IcebergSinkConnector"),
         keys="""iceberg.tables iceberg.tables.route-field iceberg.table.*.route-regex
             iceberg.control.topic iceberg.control.group-id iceberg.catalog iceberg.catalog.type""",

@@ -9,7 +9,15 @@ from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database, jdbc_database, split_name
 from kafka_lineage.identity.datasets.databases import plain_jdbc_database
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream, is_unresolved
+from kafka_lineage.sources.connect.family import (
+    ANY,
+    Connector,
+    ConnectorFamily,
+    SinkPlan,
+    SourcePlan,
+    Stream,
+    is_unresolved,
+)
 from kafka_lineage.sources.connect.fields import FieldMap
 from kafka_lineage.sources.connect.settings import USER_KEYS
 
@@ -202,20 +210,20 @@ _SINK_KEYS = """
 """
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("io.confluent.connect.jdbc.JdbcSourceConnector", "io.aiven.connect.jdbc.JdbcSourceConnector"),
         keys="""topic.prefix table.whitelist table.blacklist table.include.list table.exclude.list schema.pattern mode
             catalog.pattern incrementing.column.name timestamp.column.name poll.interval.ms""",
         queries="query",
         source=source,
     ),
-    Family(
+    ConnectorFamily(
         classes=("io.confluent.connect.jdbc.JdbcSinkConnector", "io.aiven.connect.jdbc.JdbcSinkConnector"),
         keys=_SINK_KEYS,
         naming=_SINK_NAMING,
         sink=functools.partial(_sink, dots="."),
     ),
-    Family(
+    ConnectorFamily(
         classes=("io.debezium.connector.jdbc.JdbcSinkConnector",),
         keys=_SINK_KEYS,
         naming=_SINK_NAMING,

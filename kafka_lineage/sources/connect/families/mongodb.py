@@ -7,7 +7,7 @@ import msgspec
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, SinkPlan, SourcePlan, Stream
+from kafka_lineage.sources.connect.family import ANY, Connector, ConnectorFamily, SinkPlan, SourcePlan, Stream
 from kafka_lineage.sources.connect.fields import UNCHANGED
 
 
@@ -76,7 +76,7 @@ _PER_TOPIC = (
 )
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("com.mongodb.kafka.connect.MongoSourceConnector",),
         keys="""database collection topic.prefix topic.suffix topic.mapper
             publish.full.document.only heartbeat.topic.name""",
@@ -84,7 +84,7 @@ FAMILIES = (
         urls="connection.uri",
         source=source,
     ),
-    Family(
+    ConnectorFamily(
         classes=("com.mongodb.kafka.connect.MongoSinkConnector",),
         keys=" ".join(f"{key} topic.override.*.{key}" for key in _PER_TOPIC.split()),
         urls="connection.uri",

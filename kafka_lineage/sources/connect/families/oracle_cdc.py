@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kafka_lineage.definitions import Ref
 from kafka_lineage.identity.datasets import Database
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_provided
+from kafka_lineage.sources.connect.family import ANY, Connector, ConnectorFamily, SourcePlan, Stream, is_provided
 
 _TABLE_TOPIC = "${databaseName}.${schemaName}.${tableName}"
 _PARTS = ("databaseName", "schemaName", "tableName")
@@ -66,7 +66,7 @@ def _any_of(server: str, regex: str) -> Ref | None:
 _OWN_TOPICS = ("redo.log.corruption.topic", "heartbeat.topic.name")
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("io.confluent.connect.oracle.cdc.OracleCdcSourceConnector",),
         keys=f"""oracle.port oracle.sid oracle.pdb.name oracle.service.name table.inclusion.regex table.exclusion.regex
             table.topic.name.template lob.topic.name.template redo.log.topic.name {" ".join(_OWN_TOPICS)}""",

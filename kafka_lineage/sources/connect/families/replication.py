@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator
 
 from kafka_lineage.definitions import Claim, Ref
 from kafka_lineage.sources.connect import java
-from kafka_lineage.sources.connect.family import ANY, Connector, Family, SourcePlan, Stream, is_provided, is_unresolved
+from kafka_lineage.sources.connect.family import (
+    ANY,
+    Connector,
+    ConnectorFamily,
+    SourcePlan,
+    Stream,
+    is_provided,
+    is_unresolved,
+)
 
 _EXCLUDED_TOPICS = r"mm2.*\.internal, .*\.replica, __.*"
 _NEVER_REPLICATED = ("__consumer_offsets", "__transaction_state", "__consumer_timestamps")
@@ -177,7 +185,7 @@ def heartbeats(connector: Connector) -> SourcePlan:
 
 
 _MIRRORMAKER = tuple(
-    Family(
+    ConnectorFamily(
         classes=(f"org.apache.kafka.connect.mirror.Mirror{role}Connector",),
         keys="""source.cluster.alias target.cluster.alias replication.policy.class replication.policy.separator
             topics.exclude topics.blacklist groups groups.exclude groups.blacklist sync.group.offsets.enabled
@@ -190,7 +198,7 @@ _MIRRORMAKER = tuple(
 
 FAMILIES = (
     *_MIRRORMAKER,
-    Family(
+    ConnectorFamily(
         classes=("io.confluent.connect.replicator.ReplicatorSourceConnector",),
         keys="topic.whitelist topic.blacklist topic.regex src.consumer.group.id",
         naming="topic.rename.format",

@@ -3,7 +3,7 @@
 import functools
 
 from kafka_lineage.definitions import Ref
-from kafka_lineage.sources.connect.family import Connector, Family, SinkPlan
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SinkPlan
 
 
 def sink(connector: Connector, scheme: str) -> SinkPlan:
@@ -33,13 +33,13 @@ _NAMING = """
 """
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("io.confluent.connect.elasticsearch.ElasticsearchSinkConnector",),
         keys=_KEYS,
         naming=_NAMING,
         sink=functools.partial(sink, scheme="elasticsearch"),
     ),
-    Family(
+    ConnectorFamily(
         classes=(
             "io.aiven.kafka.connect.opensearch.OpensearchSinkConnector",
             "io.aiven.kafka.connect.opensearch.OpenSearchSinkConnector",

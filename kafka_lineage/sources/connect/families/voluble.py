@@ -1,6 +1,6 @@
 """Voluble, which makes its records up. Its topics are in the names of its settings: `genv.<topic>.<field>.with`."""
 
-from kafka_lineage.sources.connect.family import Connector, Family, SourcePlan, Stream
+from kafka_lineage.sources.connect.family import Connector, ConnectorFamily, SourcePlan, Stream
 
 _GENERATORS = ("genk", "genkp", "genv", "genvp")
 
@@ -12,7 +12,7 @@ def source(connector: Connector) -> SourcePlan:
 
 
 FAMILIES = (
-    Family(
+    ConnectorFamily(
         classes=("io.mdrogalis.voluble.VolubleSourceConnector",),
         keys="",
         presence=" ".join(f"{generator}.*" for generator in _GENERATORS),
