@@ -1,9 +1,11 @@
 """What each kind of news costs beside a start, and what the costliest questions and settings cost. All in CPU time."""
 
 import argparse
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from kafka_lineage.config import Config, Label
 from kafka_lineage.errors import BadQuestion
@@ -14,6 +16,7 @@ from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.times import DAY
 from testbed.large_estate import JOBS, acls, estate, newcomer, run, sink, topic, use
 from testbed.openlineage import facts_from
+from testbed.pipeline import memory
 
 NOW = 20_000 * DAY
 SCOPE = QueryScope(now=NOW, live=True)
@@ -71,11 +74,31 @@ def permitted(lineage: Lineage, *focus: str) -> None:
         print("(The next is refused as too large.)")
 
 
+def show_estate(flows: int) -> None:
+    """First, while the process holds nothing else."""
+    empty, facts = memory(os.getpid()), FactSet(estate(flows, NOW))
+    stored, lineage = memory(os.getpid()), Lineage(facts)
+    graph = memory(os.getpid()) - stored
+    print(f"Memory: {empty:.0f} MB at first, {stored - empty:.0f} for the facts, {graph:.0f} for the graph")
+    questions: dict[str, Callable[[int], object]] = {
+        "Search for a topic": lambda n: lineage.search(SCOPE, f"t{n}"),
+        "Search for a word in every topic's name": lambda _: lineage.search(SCOPE, "events"),
+        "Focused graph, depth 2": lambda n: lineage.graph(SCOPE, [f"topic:{topic(n)}"], depth=2, limit=1000),
+        "Impact, depth 3": lambda n: lineage.impact(SCOPE, f"topic:{topic(n)}", depth=3, limit=1000),
+    }
+    for name, question in questions.items():
+        times = [timed(partial(question, number)) for number in range(0, flows // 5, flows // 100)]
+        print(
+            f"{name}: median {statistics.median(times) * 1000:.1f} ms, slowest {max(times) * 1000:.1f} ms", flush=True
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     flows = 5_000 if parser.parse_args().quick else 50_000
     collect_seldom()
+    show_estate(flows)
     facts = FactSet([*estate(flows, NOW), *acls(flows, NOW)])
     facts.add_all(facts_from(event for number in range(JOBS) for event in run(number, NOW - DAY)))
     facts.add_all(fact for n in range(100) for fact in sink(f"sink{n}", NOW - DAY, topics=topic(n)))
