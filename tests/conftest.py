@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
     "testbed.browser",
+    "tests.support.flags",
     "tests.support.flink",
     "tests.support.kafka",
 ]

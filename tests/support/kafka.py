@@ -15,14 +15,8 @@ _shared = pytest.StashKey()
 _shared_is_wanted = pytest.StashKey()
 
 
-def pytest_addoption(parser):
-    parser.addoption("--cluster", action="store_true", help="also run the tests that start three brokers")
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("cluster") and not item.config.getoption("--cluster"):
-        pytest.skip("needs --cluster")
     stash = item.config.stash
     stash[_shared_is_wanted] = "broker" in item.fixturenames
     if stash[_shared_is_wanted] and _shared in stash:
