@@ -1,6 +1,10 @@
-"""Loads the demo into the Docker stack: `topics` once the broker runs, then `pipeline`. Both are safe to repeat."""
+"""Loads the demo into the Docker stack: `topics` once the broker runs, then `pipeline`. Both are safe to repeat.
+
+`flows` then waits until the graph shows the demo.
+"""
 
 import argparse
+import os
 import sys
 from collections.abc import Mapping
 
@@ -12,6 +16,7 @@ from confluent_kafka.cimpl import NewTopic
 from demo import scenario
 from demo.clients import sign_in
 from demo.local.process import LaunchError, wait_for
+from demo.readiness import RECENT_SECONDS, FlowCheck
 from demo.rights import create_acls
 from demo.scenario import Grant
 
@@ -56,15 +61,26 @@ STATEMENTS = (
             COUNT(*) AS trades, SUM(quantity) AS shares
         FROM stock_trades WINDOW TUMBLING (SIZE 1 MINUTE) GROUP BY symbol EMIT CHANGES;""",
 )
+# ksqlDB chooses its query's name, so the query is not here. The sink's topic exists only if it runs.
+CONFLUENT_FLOWS = scenario.flows(
+    scenario.SOURCE,
+    scenario.SPLITTER,
+    *scenario.PYTHON_CLIENTS,
+    scenario.Application(name="elasticsearch-trades", reads=(WINDOWED,)),
+)
 
 
-def load_topics(bootstrap: str, *, confluent: bool) -> None:
+def admin_client(bootstrap: str) -> AdminClient:
     login = {"sasl.username": "admin", "sasl.password": "admin-secret"}
-    admin = AdminClient(sign_in(bootstrap, scenario.VISITOR) | login)
+    return AdminClient(sign_in(bootstrap, scenario.VISITOR) | login)
+
+
+def load_topics(bootstrap: str, *, confluent: bool, flink: bool) -> None:
+    admin = admin_client(bootstrap)
     admin.list_topics(timeout=120)
     create_acls(admin, GRANTS + (CONFLUENT_GRANTS if confluent else ()))
     # The broker makes the audit topic too, but the forwarder may start before it has.
-    names = (scenario.AUDIT_TOPIC, *scenario.TOPICS, *scenario.FLINK_TOPICS, SPLINE_TOPIC)
+    names = (scenario.AUDIT_TOPIC, *scenario.TOPICS, *(scenario.FLINK_TOPICS if flink else ()), SPLINE_TOPIC)
     for creation in admin.create_topics([NewTopic(name, 1) for name in names], operation_timeout=60).values():
         if (error := creation.exception()) and error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
             raise LaunchError(f"A topic could not be created: {error}")
@@ -78,6 +94,13 @@ def load_pipeline(connect: str, ksqldb: str | None) -> None:
     for name, config in connectors.items():
         _send(f"Connect, for {name},", "PUT", f"{connect}/connectors/{name}/config", config)
     wait_for(lambda: all(_is_running(connect, name) for name in connectors), "the connectors", 300, 0.5)
+
+
+def wait_for_flows(check: FlowCheck, timeout: float) -> None:
+    try:
+        wait_for(check.passes, "the demo's flows", timeout, 1)
+    except TimeoutError:
+        raise LaunchError(check.diagnose()) from None
 
 
 def _send(who: str, method: str, url: str, body: Mapping[str, str]) -> None:
@@ -108,12 +131,24 @@ def main() -> None:
     topics.add_argument("--confluent", action="store_true")
     pipeline.add_argument("--connect", required=True)
     pipeline.add_argument("--ksqldb", help="with it, Confluent's connectors; without it, the local demo's")
+    flows = steps.add_parser("flows")
+    flows.add_argument("--bootstrap-server", required=True)
+    flows.add_argument("--page", required=True)
+    flows.add_argument("--variant", required=True, choices=("confluent", "open-source"))
+    flows.add_argument("--timeout", type=float, default=180, help="seconds to wait")
+    flows.add_argument("--recent", type=float, default=RECENT_SECONDS, help="seconds for which earlier traffic counts")
     options = parser.parse_args()
+    flink = bool(os.environ.get("LINEAGE_DEMO_FLINK"))
     try:
         if options.step == "topics":
-            load_topics(options.bootstrap_server, confluent=options.confluent)
-        else:
+            load_topics(options.bootstrap_server, confluent=options.confluent, flink=flink)
+        elif options.step == "pipeline":
             load_pipeline(options.connect, options.ksqldb)
+        else:
+            expected = CONFLUENT_FLOWS if options.variant == "confluent" else scenario.LOCAL_FLOWS
+            expected = expected | (scenario.FLINK_FLOWS if flink else set())
+            check = FlowCheck(options.page, admin_client(options.bootstrap_server), expected, options.recent)
+            wait_for_flows(check, options.timeout)
     except (LaunchError, TimeoutError, httpx.TransportError) as error:
         sys.exit(f"error: {error}")
 

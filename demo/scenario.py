@@ -100,3 +100,4 @@ def flows(*applications: Application) -> set[tuple[str, str]]:
 
 
 LOCAL_FLOWS = flows(SOURCE, SPLITTER, *PYTHON_CLIENTS, SINK)
+FLINK_FLOWS = flows(FRAUD_JOB, CARD_TILLS)

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
-
 from demo import scenario
 from demo.flink.install import flink_python, fraud_command, kafka_connector, pyflink_variables
 from demo.local import checks, install, java
@@ -18,8 +16,8 @@ from demo.local.connect import ConnectWorker, answers
 from demo.local.layout import Layout
 from demo.local.ledger import Ledger
 from demo.local.process import LaunchError, Process, last_lines, wait_for
+from demo.readiness import FlowCheck, served_graph
 from demo.rights import create_acls
-from kafka_lineage.answers import Graph
 
 CLUSTER_ID = "kafka-lineage-demo-00A"
 
@@ -36,21 +34,8 @@ def step(title: str) -> Iterator[None]:
     print(f"{time.monotonic() - began:.0f} s", flush=True)
 
 
-def _graph(url: str) -> Graph:
-    graph: Graph = httpx.get(f"{url}/api/v1/graph", timeout=60, trust_env=False).raise_for_status().json()
-    return graph
-
-
 def has_polled(url: str) -> bool:
-    return all(warning["code"] != "not-ready" for warning in _graph(url)["warnings"])
-
-
-def seen_flows(url: str) -> set[tuple[str, str]]:
-    """The active flows that a server has seen traffic on, as pairs of names."""
-    graph = _graph(url)
-    names = {node["id"]: node["name"] for node in graph["nodes"]}
-    edges = (edge for edge in graph["edges"] if edge["state"] == "active" and "seen" in edge["evidence"])
-    return {(names[edge["source"]], names[edge["target"]]) for edge in edges}
+    return all(warning["code"] != "not-ready" for warning in served_graph(url)["warnings"])
 
 
 class Stack:
@@ -130,8 +115,9 @@ class Stack:
             server = self._start_server()
             self._wait(lambda: answers(f"{layout.url('page')}/readyz") and has_polled(layout.url("page")), server)
         with step("Waiting for the flows to show"):
-            fraud = scenario.flows(scenario.FRAUD_JOB, scenario.CARD_TILLS) if layout.flink else set()
-            self._wait(lambda: seen_flows(layout.url("page")) >= scenario.LOCAL_FLOWS | fraud, server)
+            expected = scenario.LOCAL_FLOWS | (scenario.FLINK_FLOWS if layout.flink else set())
+            flows = FlowCheck(layout.url("page"), broker.admin(), expected)
+            self._wait(flows.passes, server, flows.diagnose)
 
     def _start_clients(self) -> None:
         broker, splitter = self._broker, scenario.SPLITTER.name
@@ -193,7 +179,7 @@ class Stack:
         self._processes.append(process)
         return process
 
-    def _wait(self, ready: Callable[[], object], subject: Process) -> None:
+    def _wait(self, ready: Callable[[], object], subject: Process, diagnose: Callable[[], str] | None = None) -> None:
         """Gives up as soon as any service has ended."""
 
         def failure(process: Process, what: str) -> LaunchError:
@@ -208,6 +194,8 @@ class Stack:
         try:
             wait_for(check, subject.name, timeout=300, interval=0.25)
         except TimeoutError:
+            if diagnose:
+                raise LaunchError(f"{diagnose()} The logs are in {self._layout.folder}.") from None
             raise failure(subject, "was not ready in 5 minutes") from None
 
     def _invite(self) -> None:

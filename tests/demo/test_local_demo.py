@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from demo import scenario
 from demo.local.ledger import start_time
 from demo.local.process import wait_for
-from demo.local.stack import seen_flows
+from demo.readiness import seen_flows
 from testbed.local_demo import LocalDemo
 from tests.support.kafka import park_shared_broker
 from tests.support.receiver import Receiver
