@@ -1,6 +1,12 @@
 # The demo on Confluent Platform. ./start.sh runs it; docs/docker.md describes it.
 # A service named *-init has work that ends. The passwords are public, so every port is on loopback.
+# Each JVM's limit is at least 2.5 times its heap, as much of its memory lies outside that.
 name: kafka-lineage
+
+x-build: &build
+  context: .
+  dockerfile: docker/Dockerfile
+  network: ${LINEAGE_BUILD_NETWORK:-default}
 
 x-health: &health
   interval: 5s
@@ -9,7 +15,7 @@ x-health: &health
   retries: 12
 
 x-ours: &ours
-  build: {context: ., dockerfile: docker/Dockerfile, target: lineage}
+  build: {<<: *build, target: lineage}
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
@@ -31,31 +37,40 @@ x-worker-settings: &worker-settings
   <<: *our-settings
   LINEAGE_METRICS_PORT: 8080
 
+x-demo-settings: &demo-settings
+  LINEAGE_DEMO_FLINK: ${LINEAGE_DEMO_FLINK:-}
+
 x-demo: &demo
-  build: {context: ., dockerfile: docker/Dockerfile, target: demo}
+  build: {<<: *build, target: demo}
   init: true
   mem_limit: 256m
 
-x-tomcat: &tomcat
+# Spline's images, and the ArangoDB that it needs, are not made for Arm.
+x-spline: &spline
   profiles: [spline]
-  mem_limit: 768m
+  platform: linux/amd64
+
+x-tomcat: &tomcat
+  <<: *spline
+  mem_limit: 1g
   healthcheck:
     <<: *health
     test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/8080"]
 
 services:
   broker:
-    image: confluentinc/cp-server:7.9.9
-    mem_limit: 1536m
+    build: {<<: *build, target: confluent-broker}
+    mem_limit: 3g
     stop_grace_period: 30s
-    ports: ["127.0.0.1:19094:19094"]
-    volumes:
-      - broker:/var/lib/kafka/data
-      - ./docker/config/audit-routes.json:/etc/audit-routes.json:ro
+    ports: ["127.0.0.1:${DEMO_KAFKA_PORT:-19094}:19094"]
+    volumes: ["broker:/var/lib/kafka/data"]
+    # Without its routes the broker would audit no read or write, so it must not start.
     command:
       - bash
       - -c
-      - KAFKA_CONFLUENT_SECURITY_EVENT_ROUTER_CONFIG=$$(tr -d ' \r\n' </etc/audit-routes.json) exec /etc/confluent/docker/run
+      - >-
+        routes=$$(tr -d ' \r\n' </etc/audit-routes.json) &&
+        KAFKA_CONFLUENT_SECURITY_EVENT_ROUTER_CONFIG=$$routes exec /etc/confluent/docker/run
     environment:
       CLUSTER_ID: kafka-lineage-demo-00A
       KAFKA_HEAP_OPTS: -Xms256m -Xmx1g
@@ -66,7 +81,7 @@ services:
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@127.0.0.1:9093
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_LISTENERS: INTERNAL://0.0.0.0:9092,HOST://0.0.0.0:19094,CONTROLLER://127.0.0.1:9093
-      KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker:9092,HOST://127.0.0.1:19094
+      KAFKA_ADVERTISED_LISTENERS: INTERNAL://broker:9092,HOST://127.0.0.1:${DEMO_KAFKA_PORT:-19094}
       KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INTERNAL:SASL_PLAINTEXT,HOST:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
       KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
       KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
@@ -94,6 +109,7 @@ services:
       # Only the controller's listener, which nothing outside this container can reach, has anonymous users.
       KAFKA_SUPER_USERS: User:broker;User:admin;User:ANONYMOUS;User:schema-registry;User:ksqldb;User:control-center
       KAFKA_AUTHORIZER_CLASS_NAME: io.confluent.kafka.security.authorizer.ConfluentServerAuthorizer
+      KAFKA_CONFLUENT_AUTHORIZER_ACCESS_RULE_PROVIDERS: KRAFT_ACL
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
       KAFKA_DEFAULT_REPLICATION_FACTOR: 1
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
@@ -110,6 +126,7 @@ services:
   topics-init:
     <<: *demo
     command: [python, -m, demo.compose, topics, --bootstrap-server=broker:9092, --confluent]
+    environment: *demo-settings
     depends_on:
       broker: {condition: service_healthy}
 
@@ -127,11 +144,11 @@ services:
   api:
     <<: *ours
     command: [api]
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:${DEMO_API_PORT:-8080}:8080"]
     volumes: ["api:/var/lib/lineage", "traces:/var/lib/traces:ro"]
     environment:
       <<: *our-settings
-      LINEAGE_ALLOWED_HOSTS: localhost,api
+      LINEAGE_ALLOWED_HOSTS: localhost,api,ui
       LINEAGE_CONNECT: http://connect:8083
       LINEAGE_KSQLDB: http://ksqldb:8088
       LINEAGE_SCHEMA_REGISTRY: http://schema-registry:8081
@@ -139,9 +156,9 @@ services:
       LINEAGE_TRACE_FOLDER: /var/lib/traces
 
   ui:
-    build: {context: ., dockerfile: docker/Dockerfile, target: proxy}
+    build: {<<: *build, target: proxy}
     mem_limit: 64m
-    ports: ["127.0.0.1:80:8080"]
+    ports: ["127.0.0.1:${DEMO_PAGE_PORT:-80}:8080"]
     depends_on:
       api: {condition: service_healthy}
     healthcheck:
@@ -149,23 +166,23 @@ services:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
 
   trade-splitter:
-    build: {context: ., dockerfile: docker/Dockerfile, target: kafka}
+    build: {<<: *build, target: kafka}
     mem_limit: 384m
     command: [/opt/kafka/bin/kafka-run-class.sh, io.kafkalineage.demo.TradeSplitter, /etc/trade-splitter.properties]
     environment: {KAFKA_HEAP_OPTS: -Xmx128m}
-    volumes: ["./docker/config/trade-splitter.properties:/etc/trade-splitter.properties:ro"]
     depends_on:
       topics-init: {condition: service_completed_successfully}
 
   clients:
     <<: *demo
     command: [python, -m, demo.clients, --bootstrap-server=broker:9092]
+    environment: *demo-settings
     depends_on:
       topics-init: {condition: service_completed_successfully}
 
   schema-registry:
     image: confluentinc/cp-schema-registry:7.9.9
-    mem_limit: 512m
+    mem_limit: 768m
     ports: ["127.0.0.1:8081:8081"]
     environment:
       SCHEMA_REGISTRY_HEAP_OPTS: -Xmx256m
@@ -184,9 +201,9 @@ services:
       test: [CMD, curl, -fsS, "http://127.0.0.1:8081/subjects"]
 
   connect:
-    build: {context: ., dockerfile: docker/Dockerfile, target: connect}
-    mem_limit: 1280m
-    ports: ["127.0.0.1:8083:8083"]
+    build: {<<: *build, target: connect}
+    mem_limit: 2g
+    ports: ["127.0.0.1:${DEMO_CONNECT_PORT:-8083}:8083"]
     environment:
       KAFKA_HEAP_OPTS: -Xms256m -Xmx768m
       CONNECT_BOOTSTRAP_SERVERS: broker:9092
@@ -227,7 +244,7 @@ services:
 
   ksqldb:
     image: confluentinc/cp-ksqldb-server:7.9.9
-    mem_limit: 1280m
+    mem_limit: 2g
     ports: ["127.0.0.1:8088:8088"]
     environment:
       KSQL_HEAP_OPTS: -Xmx640m
@@ -256,7 +273,7 @@ services:
 
   elasticsearch:
     image: docker.elastic.co/elasticsearch/elasticsearch:8.19.4
-    mem_limit: 1280m
+    mem_limit: 2g
     ports: ["127.0.0.1:9200:9200", "127.0.0.1:9300:9300"]
     volumes: ["elasticsearch:/usr/share/elasticsearch/data"]
     environment:
@@ -271,7 +288,7 @@ services:
 
   control-center:
     image: confluentinc/cp-enterprise-control-center:7.9.9
-    mem_limit: 1536m
+    mem_limit: 2560m
     ports: ["127.0.0.1:9021:9021"]
     environment:
       CONTROL_CENTER_HEAP_OPTS: -Xmx768m
@@ -307,11 +324,13 @@ services:
 
   flink:
     profiles: [flink]
-    build: {context: ., dockerfile: docker/Dockerfile, target: flink}
+    build: {<<: *build, target: flink}
+    # PyFlink has no wheel for Linux on Arm.
+    platform: linux/amd64
     init: true
-    mem_limit: 2g
+    mem_limit: 3g
     stop_grace_period: 30s
-    ports: ["127.0.0.1:8082:8082"]
+    ports: ["127.0.0.1:${DEMO_FLINK_PORT:-8082}:8082"]
     volumes: ["traces:/var/lib/traces"]
     command:
       - python
@@ -339,7 +358,7 @@ services:
     volumes: ["spline-bridge:/var/lib/lineage"]
 
   arangodb:
-    profiles: [spline]
+    <<: *spline
     image: arangodb:3.9.6
     mem_limit: 768m
     volumes: ["arangodb:/var/lib/arangodb3"]
@@ -351,7 +370,7 @@ services:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8529/_admin/server/availability"]
 
   spline-init:
-    profiles: [spline]
+    <<: *spline
     image: absaoss/spline-admin:0.7.7
     mem_limit: 512m
     # -s skips a database that exists.
@@ -362,7 +381,7 @@ services:
   spline-gateway:
     <<: *tomcat
     image: absaoss/spline-kafka-server:0.7.7
-    volumes: ["./docker/config/spline-jaas.conf:/etc/spline-jaas.conf:ro"]
+    configs: [{source: spline-jaas, target: /etc/spline-jaas.conf}]
     environment:
       SPLINE_DATABASE_CONNECTION_URL: arangodb://arangodb/spline
       CATALINA_OPTS: >-
@@ -398,6 +417,13 @@ services:
       CATALINA_OPTS: -Xmx192m
     depends_on:
       spline-api: {condition: service_healthy}
+
+configs:
+  spline-jaas:
+    content: |
+      KafkaClient {
+        org.apache.kafka.common.security.plain.PlainLoginModule required username="spline" password="spline-secret";
+      };
 
 volumes:
   aggregator:

@@ -22,4 +22,7 @@ if [ -d "${DEMO_RUN_DIR:-.run}/local" ]; then
 else
     echo "No local demo is running."
 fi
+if [ $# -gt 0 ] && [ -z "${DEMO_RUN_DIR:-}" ]; then
+    rmdir .run 2>/dev/null || true
+fi
 exit "$status"

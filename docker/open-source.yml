@@ -7,18 +7,18 @@ x-left-out: &left-out
 
 services:
   broker:
-    image: !reset null
-    build: {context: ., dockerfile: docker/Dockerfile, target: kafka}
+    build: {target: kafka}
     command: !reset null
-    volumes: !override ["broker:/var/lib/kafka/data"]
     environment:
       KAFKA_SUPER_USERS: User:broker;User:admin;User:ANONYMOUS
       KAFKA_AUTHORIZER_CLASS_NAME: io.kafkalineage.audit.AuditingAuthorizer
+      KAFKA_LINEAGE_AUDIT_SERVICES_PRINCIPAL: User:lineage
       KAFKA_LINEAGE_AUDIT_CLIENT_BOOTSTRAP_SERVERS: broker:9092
       KAFKA_LINEAGE_AUDIT_CLIENT_SECURITY_PROTOCOL: SASL_PLAINTEXT
       KAFKA_LINEAGE_AUDIT_CLIENT_SASL_MECHANISM: PLAIN
       KAFKA_LINEAGE_AUDIT_CLIENT_SASL_JAAS_CONFIG: >-
         org.apache.kafka.common.security.plain.PlainLoginModule required username="broker" password="broker-secret";
+      KAFKA_CONFLUENT_AUTHORIZER_ACCESS_RULE_PROVIDERS: !reset null
       KAFKA_CONFLUENT_SECURITY_EVENT_LOGGER_EXPORTER_KAFKA_TOPIC_REPLICAS: !reset null
       KAFKA_CONFLUENT_LICENSE_TOPIC_REPLICATION_FACTOR: !reset null
       KAFKA_CONFLUENT_CLUSTER_LINK_METADATA_TOPIC_REPLICATION_FACTOR: !reset null
@@ -34,9 +34,8 @@ services:
 
   connect:
     build: {target: kafka}
-    mem_limit: 768m
+    mem_limit: 1g
     command: [/opt/kafka/bin/connect-distributed.sh, /etc/connect.properties]
-    volumes: ["./docker/config/connect.properties:/etc/connect.properties:ro"]
     environment: !override {KAFKA_HEAP_OPTS: -Xmx384m}
     depends_on: !override
       topics-init: {condition: service_completed_successfully}

@@ -3,12 +3,22 @@
 
 # Holds the variant that was last started.
 MARKER=.run/docker
+# With a variant's name after it, marks that the variant has volumes or images, for a later ./stop.sh --clean.
+LEFTOVERS=.run/docker-volumes
+LOG=.run/docker.log
+STEP_SECONDS=${LINEAGE_DOCKER_STEP_SECONDS:-1800}
 ANSWER_SECONDS=${LINEAGE_DOCKER_ANSWER_SECONDS:-30}
 TIMED_OUT=124
 
 fail() {
   echo "error: $1" >&2
   exit "${2:-1}"
+}
+
+# because REASON: fails, and leaves the reason for the caller, who may have something else to try.
+because() {
+  reason=$1
+  return 1
 }
 
 # within SECONDS COMMAND...: as timeout(1), which macOS lacks.

@@ -65,3 +65,9 @@ def installed(request, tmp_path_factory):
     (wheel,) = folder.glob("*.whl")
     subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder / "venv", wheel], check=True, cwd=folder)
     return Installed(folder)
+
+
+@pytest.fixture(scope="session")
+def engine():
+    if subprocess.run([ROOT / "scripts/docker-runs.sh"]).returncode:
+        pytest.skip("no Docker engine answers")
