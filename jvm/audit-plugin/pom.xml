@@ -11,6 +11,12 @@
   <artifactId>audit-plugin</artifactId>
   <description>An audit log for Apache Kafka. The broker provides all that it depends on.</description>
 
+  <properties>
+    <!-- Many brokers of Kafka 3 run on Java 11. -->
+    <maven.compiler.release>11</maven.compiler.release>
+    <maven.compiler.testRelease>17</maven.compiler.testRelease>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>

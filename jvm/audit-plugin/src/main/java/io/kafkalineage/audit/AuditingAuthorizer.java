@@ -7,8 +7,8 @@ import org.apache.kafka.common.metrics.PluginMetrics;
 public final class AuditingAuthorizer extends Kafka3AuditingAuthorizer implements Monitorable {
     @Override
     public void withPluginMetrics(PluginMetrics metrics) {
-        if (delegate() instanceof Monitorable monitorable) {
-            monitorable.withPluginMetrics(metrics);
+        if (delegate() instanceof Monitorable) {
+            ((Monitorable) delegate()).withPluginMetrics(metrics);
         }
     }
 }

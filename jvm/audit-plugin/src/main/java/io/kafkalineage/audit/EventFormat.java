@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.resource.ResourcePattern;
@@ -15,6 +16,10 @@ import org.apache.kafka.common.resource.ResourceType;
 final class EventFormat {
     private static final DateTimeFormatter TIME =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+    private static final Map<ResourceType, String> ELEMENTS = Map.of(
+            ResourceType.TOPIC, "/topic=",
+            ResourceType.GROUP, "/group=",
+            ResourceType.TRANSACTIONAL_ID, "/transaction-id=");
 
     private final String source;
     private final int node;
@@ -59,14 +64,14 @@ final class EventFormat {
     String heartbeat(Switch.Stretch stretch, long dropped) {
         Json data = new Json()
                 .text("serviceName", source)
-                .text("methodName", stretch.on() ? "lineage.Heartbeat" : "lineage.SwitchedOff")
-                .value(stretch.on() ? "heartbeat" : "switchedOff", new Json()
+                .text("methodName", stretch.on ? "lineage.Heartbeat" : "lineage.SwitchedOff")
+                .value(stretch.on ? "heartbeat" : "switchedOff", new Json()
                         .text("node", Integer.toString(node))
                         .value("dropped", dropped)
                         .text("role", controller ? "controller" : "broker")
-                        .text("since", time(stretch.since())));
-        String type = stretch.on() ? "io.kafkalineage.audit/heartbeat" : "io.kafkalineage.audit/switched-off";
-        return envelope(type, stretch.until(), data).toString();
+                        .text("since", time(stretch.since)));
+        String type = stretch.on ? "io.kafkalineage.audit/heartbeat" : "io.kafkalineage.audit/switched-off";
+        return envelope(type, stretch.until, data).toString();
     }
 
     private static Json request(Event event) {
@@ -97,12 +102,7 @@ final class EventFormat {
     }
 
     private String subject(ResourcePattern resource) {
-        String element = switch (resource.resourceType()) {
-            case TOPIC -> "/topic=";
-            case GROUP -> "/group=";
-            case TRANSACTIONAL_ID -> "/transaction-id=";
-            default -> null;
-        };
+        String element = ELEMENTS.get(resource.resourceType());
         if (element == null) {
             return source;
         }

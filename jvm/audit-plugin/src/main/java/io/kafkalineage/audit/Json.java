@@ -33,6 +33,6 @@ final class Json {
     }
 
     private StringBuilder key(String key) {
-        return members.append(members.isEmpty() ? "\"" : ",\"").append(key).append("\":");
+        return members.append(members.length() == 0 ? "\"" : ",\"").append(key).append("\":");
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.apache.kafka.common.Endpoint;
@@ -34,6 +35,8 @@ import org.slf4j.LoggerFactory;
  * {@link AuditingAuthorizer} must implement.
  */
 public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reconfigurable {
+    private static final String ZOOKEEPER_AUTHORIZER = "kafka.security.authorizer.AclAuthorizer";
+
     private Authorizer delegate;
     private Settings settings;
     private Backlog backlog;
@@ -54,6 +57,11 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
         if (isMonitorable(delegate) && !isMonitorable(this)) {
             throw new ConfigException("On this Kafka, set authorizer.class.name=io.kafkalineage.audit.AuditingAuthorizer");
         }
+        if (delegate instanceof ClusterMetadataAuthorizer && usesZooKeeper(config)) {
+            // It would wait for ever for KRaft to give it the ACLs, and the broker with it.
+            throw new ConfigException(
+                    "With ZooKeeper, set lineage.audit.authorizer=" + ZOOKEEPER_AUTHORIZER + ", or none");
+        }
         delegate.configure(config);
         recording = new Switch(Settings.enabled(config), System::currentTimeMillis);
         role = new Role(config);
@@ -61,6 +69,10 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
         deduplicator = new Deduplicator(backlog, settings.memoryBytes() / 2, settings.services());
         recorder = new Recorder(
                 deduplicator, settings.topic(), settings.principals(), settings.services(), System::currentTimeMillis);
+    }
+
+    private static boolean usesZooKeeper(Map<String, ?> config) {
+        return config.get("zookeeper.connect") != null && Objects.toString(config.get("process.roles"), "").isBlank();
     }
 
     /** By name, as older Kafkas lack it. StandardAuthorizer fails each request unless it is given metrics. */
@@ -116,8 +128,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     @Override
     public Set<String> reconfigurableConfigs() {
         Set<String> names = new HashSet<>(Set.of(Settings.ENABLED));
-        if (delegate instanceof Reconfigurable reconfigurable) {
-            names.addAll(reconfigurable.reconfigurableConfigs());
+        if (delegate instanceof Reconfigurable) {
+            names.addAll(((Reconfigurable) delegate).reconfigurableConfigs());
         }
         return names;
     }
@@ -125,8 +137,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     @Override
     public void validateReconfiguration(Map<String, ?> config) {
         Settings.enabled(config);
-        if (delegate instanceof Reconfigurable reconfigurable) {
-            reconfigurable.validateReconfiguration(config);
+        if (delegate instanceof Reconfigurable) {
+            ((Reconfigurable) delegate).validateReconfiguration(config);
         }
     }
 
@@ -134,8 +146,8 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
     public void reconfigure(Map<String, ?> config) {
         recording.set(Settings.enabled(config));
         LoggerFactory.getLogger(getClass()).info("{} is now {}", Settings.ENABLED, recording.isOn());
-        if (delegate instanceof Reconfigurable reconfigurable) {
-            reconfigurable.reconfigure(config);
+        if (delegate instanceof Reconfigurable) {
+            ((Reconfigurable) delegate).reconfigure(config);
         }
     }
 
@@ -165,51 +177,51 @@ public class Kafka3AuditingAuthorizer implements ClusterMetadataAuthorizer, Reco
 
     @Override
     public void setAclMutator(AclMutator mutator) {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.setAclMutator(mutator);
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).setAclMutator(mutator);
         }
     }
 
     @Override
     public AclMutator aclMutatorOrException() {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            return inMetadata.aclMutatorOrException();
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            return ((ClusterMetadataAuthorizer) delegate).aclMutatorOrException();
         }
         throw new NotControllerException("This authorizer keeps no ACLs in the cluster's metadata.");
     }
 
     @Override
     public void completeInitialLoad() {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.completeInitialLoad();
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).completeInitialLoad();
         }
     }
 
     @Override
     public void completeInitialLoad(Exception failure) {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.completeInitialLoad(failure);
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).completeInitialLoad(failure);
         }
     }
 
     @Override
     public void loadSnapshot(Map<Uuid, StandardAcl> acls) {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.loadSnapshot(acls);
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).loadSnapshot(acls);
         }
     }
 
     @Override
     public void addAcl(Uuid id, StandardAcl acl) {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.addAcl(id, acl);
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).addAcl(id, acl);
         }
     }
 
     @Override
     public void removeAcl(Uuid id) {
-        if (delegate instanceof ClusterMetadataAuthorizer inMetadata) {
-            inMetadata.removeAcl(id);
+        if (delegate instanceof ClusterMetadataAuthorizer) {
+            ((ClusterMetadataAuthorizer) delegate).removeAcl(id);
         }
     }
 }

@@ -135,7 +135,7 @@ final class Publisher {
 
     private void sendHeartbeat() {
         Switch.Stretch stretch = recording.current();
-        long lost = stretch.on() ? backlog.takeLost() : 0;
+        long lost = stretch.on ? backlog.takeLost() : 0;
         if (lost > 0) {
             complain(lost + " audit events were dropped: " + backlog.lastCause());
         }

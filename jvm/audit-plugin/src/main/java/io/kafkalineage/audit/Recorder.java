@@ -14,7 +14,17 @@ import org.apache.kafka.server.authorizer.AuthorizationResult;
 
 /** Chooses which of a request's checks are logged, and ties its topics to its group and its transaction. */
 final class Recorder {
-    private record Named(AuthorizableRequestContext request, String group, String transaction) {}
+    private static final class Named {
+        final AuthorizableRequestContext request;
+        final String group;
+        final String transaction;
+
+        Named(AuthorizableRequestContext request, String group, String transaction) {
+            this.request = request;
+            this.group = group;
+            this.transaction = transaction;
+        }
+    }
 
     /** Kafka checks a request's transactional id, then its group, then its topics, in separate calls on one thread. */
     private final ThreadLocal<Named> lastNamed = new ThreadLocal<>();
@@ -69,9 +79,9 @@ final class Recorder {
         String transaction = null;
         if (Check.tiesTopicsToGroup(api) || Check.mayBeInTransaction(api)) {
             Named named = lastNamed.get();
-            if (named != null && named.request() == request) {
-                group = resource.resourceType() == ResourceType.TOPIC ? named.group() : null;
-                transaction = named.transaction();
+            if (named != null && named.request == request) {
+                group = resource.resourceType() == ResourceType.TOPIC ? named.group : null;
+                transaction = named.transaction;
             }
             if (resource.resourceType() == ResourceType.GROUP) {
                 lastNamed.set(new Named(request, resource.name(), transaction));

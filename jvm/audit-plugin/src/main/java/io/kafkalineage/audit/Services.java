@@ -4,10 +4,16 @@ import java.util.Set;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Recognises kafka-lineage's own services, whose polling would otherwise be most of a quiet cluster's log. */
-record Services(Set<String> principals) {
+final class Services {
     static final Services NONE = new Services(Set.of());
 
     private static final String CLIENT_ID = "data-lineage";
+
+    private final Set<String> principals;
+
+    Services(Set<String> principals) {
+        this.principals = principals;
+    }
 
     /** Anyone can claim the client id, and applications may share the principal, so both must match. */
     boolean include(Client client) {

@@ -15,19 +15,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.server.authorizer.Authorizer;
 
 /** The broker properties that start with {@code lineage.audit.}. docs/audit-plugin.md explains each. */
-record Settings(
-        String authorizer,
-        boolean toTopic,
-        String topic,
-        int partitions,
-        short replicas,
-        Set<String> principals,
-        Services services,
-        long foldMillis,
-        long heartbeatMillis,
-        long memoryBytes,
-        Map<String, Object> client) {
-
+final class Settings {
     private static final String PREFIX = "lineage.audit.";
     private static final String CLIENT = PREFIX + "client.";
     private static final String AUTHORIZER = PREFIX + "authorizer";
@@ -55,6 +43,16 @@ record Settings(
             .define(HEARTBEAT, Type.LONG, 10_000L, between(100, 30_000), MEDIUM, "")
             .define(MEMORY, Type.LONG, 64L << 20, atLeast(4096), MEDIUM, "");
 
+    private final Map<String, Object> values;
+    private final Set<String> principals;
+    private final Map<String, Object> client;
+
+    private Settings(Map<String, Object> values, Set<String> principals, Map<String, Object> client) {
+        this.values = values;
+        this.principals = principals;
+        this.client = client;
+    }
+
     /** Throws ConfigException for an unknown or wrong setting, so that a typing error cannot pass unseen. */
     static Settings of(Map<String, ?> config) {
         Map<String, Object> client = new HashMap<>();
@@ -71,18 +69,47 @@ record Settings(
             throw new ConfigException("Set " + CLIENT + "bootstrap.servers, or " + OUTPUT + "=log");
         }
         Object principals = values.get(PRINCIPAL) != null ? values.get(PRINCIPAL) : config.get("super.users");
-        return new Settings(
-                (String) values.get(AUTHORIZER),
-                toTopic,
-                (String) values.get(TOPIC),
-                (int) values.get(PARTITIONS),
-                (short) values.get(REPLICAS),
-                principals == null ? Set.of() : split(principals.toString()),
-                values.get(SERVICES) == null ? Services.NONE : new Services(split((String) values.get(SERVICES))),
-                (long) values.get(FOLD),
-                (long) values.get(HEARTBEAT),
-                (long) values.get(MEMORY),
-                client);
+        return new Settings(values, principals == null ? Set.of() : split(principals.toString()), client);
+    }
+
+    boolean toTopic() {
+        return values.get(OUTPUT).equals("topic");
+    }
+
+    String topic() {
+        return (String) values.get(TOPIC);
+    }
+
+    int partitions() {
+        return (int) values.get(PARTITIONS);
+    }
+
+    short replicas() {
+        return (short) values.get(REPLICAS);
+    }
+
+    Set<String> principals() {
+        return principals;
+    }
+
+    Services services() {
+        return values.get(SERVICES) == null ? Services.NONE : new Services(split((String) values.get(SERVICES)));
+    }
+
+    long foldMillis() {
+        return (long) values.get(FOLD);
+    }
+
+    long heartbeatMillis() {
+        return (long) values.get(HEARTBEAT);
+    }
+
+    long memoryBytes() {
+        return (long) values.get(MEMORY);
+    }
+
+    Map<String, Object> client() {
+        return client;
     }
 
     static boolean enabled(Map<String, ?> config) {
@@ -91,6 +118,7 @@ record Settings(
     }
 
     Authorizer newAuthorizer() {
+        String authorizer = (String) values.get(AUTHORIZER);
         if (authorizer.equals("none")) {
             return new AllowAll();
         }
@@ -108,7 +136,8 @@ record Settings(
     /** Leaves out the client's settings, which hold secrets. */
     @Override
     public String toString() {
-        return "decisions by " + authorizer + ", events to " + (toTopic ? "the topic " + topic : "the log");
+        String output = toTopic() ? "the topic " + topic() : "the log";
+        return "decisions by " + values.get(AUTHORIZER) + ", events to " + output;
     }
 
     private static Set<String> split(String principals) {

@@ -6,7 +6,17 @@ import java.util.function.LongSupplier;
 
 /** Whether the plugin records, and since when. It keeps each pause until that is reported, however short it was. */
 final class Switch {
-    record Stretch(boolean on, long since, long until) {}
+    static final class Stretch {
+        final boolean on;
+        final long since;
+        final long until;
+
+        Stretch(boolean on, long since, long until) {
+            this.on = on;
+            this.since = since;
+            this.until = until;
+        }
+    }
 
     private static final int PAUSES_KEPT = 100;
 
@@ -31,7 +41,7 @@ final class Switch {
         }
         long now = clock.getAsLong();
         if (!on) {
-            long start = pauses.size() < PAUSES_KEPT ? since : pauses.remove(PAUSES_KEPT - 1).since();
+            long start = pauses.size() < PAUSES_KEPT ? since : pauses.remove(PAUSES_KEPT - 1).since;
             pauses.add(new Stretch(false, start, now));
         }
         on = wanted;
