@@ -106,6 +106,14 @@ def test_ids_named_after_channels_are_default_ids(log, address, certain):
     assert (affected["quotes"], affected["prices"], affected["rejects"]) == (True, certain, certain)
 
 
+def test_a_client_that_joined_an_application_still_finds_it_on_its_cluster(log):
+    log.client("pricing", "kafka-consumer-requests").joins("quotes").reads("requests")
+    log.client("pricing", "kafka-producer-prices").writes("prices")
+    asked = log.ask()
+    cluster = asked.lineage.details(scope(), "quotes")["namespace"]
+    assert asked.lineage.details(scope(), f"application:kafka-producer-prices@{cluster}")["name"] == "quotes"
+
+
 def test_an_instance_number_in_the_middle_splits_nothing(log):
     for number in (1, 2, 3):
         log.client("all", f"orders-worker{number}-in").joins("orders").reads("a")
