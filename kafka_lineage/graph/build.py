@@ -16,7 +16,7 @@ from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.graph.predictions import Predictions
 from kafka_lineage.graph.recreations import end_flows_of_old_topics
 from kafka_lineage.graph.tables import Tables
-from kafka_lineage.graph.work import Signal, Step, Work
+from kafka_lineage.graph.work import BuildStep, Signal, Work
 from kafka_lineage.sources.admin.statements import CLUSTERS
 from kafka_lineage.sources.registry import SOURCES
 
@@ -76,7 +76,7 @@ class GraphBuilder:
         self._work.dismantle()
         vars(self._tables).clear()
 
-    def _step(self, function: Callable[[Tables, Any], None], *signals: Signal[Any]) -> Step[Any]:
+    def _step(self, function: Callable[[Tables, Any], None], *signals: Signal[Any]) -> BuildStep[Any]:
         return self._work.step(partial(function, self._tables), *signals)
 
     def _add_steps_beside_the_graph(self) -> None:

@@ -36,7 +36,7 @@ _OF_CLIENTS = frozenset(CLIENT_ACTIONS)
 _OF_TOPICS = frozenset((Action.CREATE, Action.DELETE, Action.GROW))
 
 
-class FactTable(Table[K, F]):
+class FactInputs(Table[K, F]):
     """Facts that belong together, such as one principal's."""
 
     def __init__(self, work: Work) -> None:
@@ -78,13 +78,13 @@ class Inputs:
     def __init__(self, work: Work, graph: LineageGraph) -> None:
         self.facts = graph.shown
         self._stored = graph.facts
-        self.accounts: FactTable[Account, Activity] = FactTable(work)
-        self.groups: FactTable[tuple[str, str], Fact] = FactTable(work)
-        self.topic_events: FactTable[Ref, Activity] = FactTable(work)
+        self.accounts: FactInputs[Account, Activity] = FactInputs(work)
+        self.groups: FactInputs[tuple[str, str], Fact] = FactInputs(work)
+        self.topic_events: FactInputs[Ref, Activity] = FactInputs(work)
         """A topic's creations, granted or refused, its deletions and its growth."""
         self.used_topics: Counts[tuple[str, str]] = Counts(work)
         """By cluster and name, those that a client has read or written."""
-        self.parts: list[FactTable[Part, Fact]] = [FactTable(work) for _ in SOURCES]
+        self.parts: list[FactInputs[Part, Fact]] = [FactInputs(work) for _ in SOURCES]
         """For each source: its facts by part, or else the clients' activities that it lists."""
         self.changed: Signal[FactKey] = Signal(work)
         """Any change of one fact, be it only a later time."""

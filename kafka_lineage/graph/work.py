@@ -23,7 +23,7 @@ class _Task:
 
     __slots__ = ("key", "reads", "rows", "step")
 
-    def __init__(self, step: "Step[Any]", key: Hashable) -> None:
+    def __init__(self, step: "BuildStep[Any]", key: Hashable) -> None:
         self.step = step
         self.key = key
         self.reads: tuple[_Read, ...] = ()
@@ -34,7 +34,7 @@ class Work:
     """Steps in the order that they were added. The earliest that is due runs first."""
 
     def __init__(self) -> None:
-        self.steps: list[Step[Any]] = []
+        self.steps: list[BuildStep[Any]] = []
         self.signals: list[Signal[Any]] = []
         self.task: _Task | None = None
         self.reads: dict[_Read, None] = {}
@@ -43,9 +43,9 @@ class Work:
         """False while a fact has been replaced by an equal one, as rows must let go of the old object."""
         self.renewed: set[_Task] = set()
 
-    def step(self, function: Callable[[K], None], *signals: "Signal[K]") -> "Step[K]":
+    def step(self, function: Callable[[K], None], *signals: "Signal[K]") -> "BuildStep[K]":
         """It runs for each key that changes in `signals`."""
-        step = Step(self, function)
+        step = BuildStep(self, function)
         self.steps.append(step)
         for signal in signals:
             signal.steps.append(step)
@@ -68,7 +68,7 @@ class Work:
             vars(each).clear()
 
 
-class Step(Generic[K]):
+class BuildStep(Generic[K]):
     """A function that is run for each key that is due."""
 
     def __init__(self, work: Work, function: Callable[[K], None]) -> None:
@@ -110,7 +110,7 @@ class Signal(Generic[K]):
     def __init__(self, work: Work) -> None:
         self.work = work
         work.signals.append(self)
-        self.steps: list[Step[K]] = []
+        self.steps: list[BuildStep[K]] = []
         self.readers: dict[K, list[_Task]] = {}
 
     def watch(self, key: K) -> None:

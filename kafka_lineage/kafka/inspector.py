@@ -10,7 +10,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Topic
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from kafka_lineage.kafka.groups import Offsets, committed_offsets
-from kafka_lineage.kafka.leaders import PATIENCE, renew_metadata
+from kafka_lineage.kafka.leaders import ATTEMPT_TIMEOUT, renew_metadata
 from kafka_lineage.kafka.security import Connection, SetupError
 from kafka_lineage.kafka.security.preflight import preflight
 
@@ -59,9 +59,9 @@ class Inspector:
         self.admin.poll(0)  # Serves the callback that renews an OAuth token.
         replies = self.admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
         deadline = time.monotonic() + TIMEOUT
-        while wait(replies.values(), PATIENCE).not_done and time.monotonic() < deadline - PATIENCE:
+        while wait(replies.values(), ATTEMPT_TIMEOUT).not_done and time.monotonic() < deadline - ATTEMPT_TIMEOUT:
             renew_metadata(self.admin, [min(topics)])
-        return {topic: reply.result(PATIENCE + 1) for topic, reply in replies.items()}
+        return {topic: reply.result(ATTEMPT_TIMEOUT + 1) for topic, reply in replies.items()}
 
     def topic_ids(self, topics: Collection[str]) -> dict[str, str]:
         """A broker older than Kafka 2.8 gives all topics the id zero, and the name must then do."""
@@ -127,13 +127,13 @@ class Inspector:
 
     def _offsets(self, partitions: Collection[Partition], spec: Any, timeout: float = TIMEOUT) -> dict[Partition, int]:
         """Asks again for a while, as a change of leader is routine."""
-        deadline, patience = time.monotonic() + timeout, PATIENCE
+        deadline, attempt_timeout = time.monotonic() + timeout, ATTEMPT_TIMEOUT
         found: dict[tuple[str, int], int] = {}
         while wanted := {TopicPartition(*tp): spec for tp in partitions if tp not in found}:
             self.admin.poll(0)
             failures: dict[str, BaseException] = {}
-            for tp, reply in self.admin.list_offsets(wanted, request_timeout=patience).items():
-                if error := reply.exception(patience + TIMEOUT):
+            for tp, reply in self.admin.list_offsets(wanted, request_timeout=attempt_timeout).items():
+                if error := reply.exception(attempt_timeout + TIMEOUT):
                     failures[tp.topic] = error
                 elif reply.result().offset < 0:  # The client's answer, with no error, for a leader that gave none.
                     failures[tp.topic] = TimeoutError(f"no answer from the leader of {tp.topic}[{tp.partition}]")
@@ -145,7 +145,7 @@ class Inspector:
             if failures:
                 time.sleep(0.5)
                 renew_metadata(self.admin, failures)
-                patience = min(patience + 1, max(PATIENCE, deadline - time.monotonic()))
+                attempt_timeout = min(attempt_timeout + 1, max(ATTEMPT_TIMEOUT, deadline - time.monotonic()))
         return {tp: found[tp] for tp in partitions}
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
 
-PATIENCE = 1.5
+ATTEMPT_TIMEOUT = 1.5
 """Seconds to wait for an answer before suspecting the broker."""
 
 
@@ -18,4 +18,4 @@ def renew_metadata(admin: AdminClient, topics: Collection[str] | None = None) ->
     """Asks any broker that is up. A request that waits for the controller then goes on by itself."""
     with suppress(KafkaException):
         for topic in [None] if topics is None else topics:
-            admin.list_topics(topic, timeout=PATIENCE)
+            admin.list_topics(topic, timeout=ATTEMPT_TIMEOUT)

@@ -87,7 +87,7 @@ class Server:
         if not (token.isascii() and token.isprintable()):
             raise LineageError("LINEAGE_TOKEN may hold only printable ASCII")
         try:
-            patience = BUSY_SECONDS if method == "GET" else 0.0
+            wait_left = BUSY_SECONDS if method == "GET" else 0.0
             while True:
                 with httpx.stream(
                     method,
@@ -102,9 +102,9 @@ class Server:
                     if response.is_success:
                         yield response
                         return
-                    if (pause := _pause_asked_for(response)) > patience:
+                    if (pause := _pause_asked_for(response)) > wait_left:
                         raise self._problem(response)
-                patience -= pause
+                wait_left -= pause
                 sleep(pause)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise LineageError(f"{self.url} is not a URL such as {DEFAULT_URL}") from None

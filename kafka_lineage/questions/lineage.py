@@ -42,7 +42,7 @@ from kafka_lineage.questions.flow_metrics import FlowSample, flow_samples
 from kafka_lineage.questions.gate import DEFAULT_PERIOD
 from kafka_lineage.questions.lookup import find_node
 from kafka_lineage.questions.node_index import NodeIndex
-from kafka_lineage.questions.reports.table import Table
+from kafka_lineage.questions.reports.table import ReportTable
 from kafka_lineage.questions.scope import INCLUDES, Filter, GateOptions, QueryScope
 from kafka_lineage.questions.shared_lock import SharedLock
 from kafka_lineage.report_list import REPORTS
@@ -178,7 +178,7 @@ class Lineage:
     @_question
     def report(self, /, scope: QueryScope, name: str, **options: str | None) -> answers.Report:
         context = self._context(scope, judging=REPORTS[name].advises_removal)
-        table: Table = getattr(import_module(f"kafka_lineage.questions.reports.{name}"), name)(context, **options)
+        table: ReportTable = getattr(import_module(f"kafka_lineage.questions.reports.{name}"), name)(context, **options)
         return {
             "name": name,
             "headings": table.headings,

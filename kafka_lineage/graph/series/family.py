@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kafka_lineage.graph.series.members import Member
+from kafka_lineage.graph.series.members import SeriesMember
 from kafka_lineage.identity.series import NUMBERED_TIME_NEEDED, RUNS_NEEDED, TIME_NEEDED, Run, Series, find_series
 from kafka_lineage.times import NEVER
 
@@ -11,14 +11,14 @@ class Family:
     """The short-lived jobs, datasets or listed groups of one namespace whose names start with the same word."""
 
     def __init__(self) -> None:
-        self.runs: dict[Member, Run] = {}
+        self.runs: dict[SeriesMember, Run] = {}
         self._alike: Counter[object] = Counter()
         self._crowded = 0
         """How many signatures have enough runs for a series."""
         self._first, self._last, self._time_needed = NEVER, 0, NUMBERED_TIME_NEEDED
         """Of all the runs that it has ever held."""
 
-    def set(self, member: Member, run: Run | None) -> bool:
+    def set(self, member: SeriesMember, run: Run | None) -> bool:
         """Says whether that changed anything."""
         if old := self.runs.pop(member, None):
             self._count(old, -1)

@@ -13,7 +13,7 @@ from kafka_lineage.graph.series.members import (
     DATASET,
     JOB,
     LISTED,
-    Member,
+    SeriesMember,
     listed_in,
     node_id,
     with_client_names,
@@ -52,22 +52,22 @@ class SeriesIndex:
         self, get: Callable[[FactKey], Fact | None], rules: Sequence[ApplicationRule], of_audit: Callable[[str], str]
     ) -> None:
         self._get, self._rules, self._of_audit = get, rules, of_audit
-        self._keys: dict[Member, dict[FactKey, None]] = {}
+        self._keys: dict[SeriesMember, dict[FactKey, None]] = {}
         """Of each principal, listed group, job and dataset that may vary."""
-        self._users: dict[tuple[str, str], dict[Member, int]] = {}
+        self._users: dict[tuple[str, str], dict[SeriesMember, int]] = {}
         """By cluster and group, the principals that use it, each with how many facts show that."""
-        self._watched: set[Member] = set()
+        self._watched: set[SeriesMember] = set()
         """The principals with enough short-lived names that a repeat may matter."""
-        self._families: dict[Member, Family] = {}
-        self._names: dict[Member, dict[Name, str]] = {}
+        self._families: dict[SeriesMember, Family] = {}
+        self._names: dict[SeriesMember, dict[Name, str]] = {}
         """By principal or family."""
-        self._ids: dict[Member, dict[str, str]] = {}
-        self._due: dict[str, set[Member]] = {kind: set() for kind in (_PRINCIPAL, LISTED, JOB, DATASET)}
+        self._ids: dict[SeriesMember, dict[str, str]] = {}
+        self._due: dict[str, set[SeriesMember]] = {kind: set() for kind in (_PRINCIPAL, LISTED, JOB, DATASET)}
         self._moved: set[FactKey] = set()
-        self.renamed: dict[Member, str] = {}
+        self.renamed: dict[SeriesMember, str] = {}
         self.ids: dict[str, str] = {}
         """For the id that a run's node had, one that leads to its series."""
-        self.described: dict[Member, list[Described]] = {}
+        self.described: dict[SeriesMember, list[Described]] = {}
         self.made: dict[FactKey, Statement] = {}
         """The statements that join datasets."""
 
@@ -114,43 +114,43 @@ class SeriesIndex:
     def listed_as(self, cluster: str, group: str) -> str:
         """Where the audit log shows the series, its listing is masked as a generated group's, and so not doubled."""
         for user in list(self._users.get((cluster, group), ()))[:1]:
-            name = self.renamed.get(Member(GROUP, cluster, user.account, group))
+            name = self.renamed.get(SeriesMember(GROUP, cluster, user.account, group))
             return name.replace(SERIES_MARK, "*") if name else group
-        return self.renamed.get(Member(LISTED, cluster, "", group), group)
+        return self.renamed.get(SeriesMember(LISTED, cluster, "", group), group)
 
-    def _holders(self, key: FactKey) -> tuple[Member, ...]:
+    def _holders(self, key: FactKey) -> tuple[SeriesMember, ...]:
         if isinstance(key, ActivityKey) and key.action in _OF_CLIENTS:
-            return (Member(_PRINCIPAL, self._of_audit(key.cluster), account_of(key.principal), ""),)
+            return (SeriesMember(_PRINCIPAL, self._of_audit(key.cluster), account_of(key.principal), ""),)
         if listed := listed_in(key):
             return (listed,)
         if (owner := owner_of(key)) is None or owner.kind != JOB:
             return ()
-        job = Member(JOB, owner.namespace, "", owner.name)
+        job = SeriesMember(JOB, owner.namespace, "", owner.name)
         if isinstance(key, ActivityKey) and key.action in _USES and runs.may_vary(ref := runs.data_in(key)):
-            return job, Member(DATASET, ref.namespace, "", ref.name)
+            return job, SeriesMember(DATASET, ref.namespace, "", ref.name)
         return (job,)
 
-    def _take(self, kind: str) -> set[Member]:
+    def _take(self, kind: str) -> set[SeriesMember]:
         due, self._due[kind] = self._due[kind], set()
         return due
 
-    def _facts(self, holder: Member) -> list[Fact]:
+    def _facts(self, holder: SeriesMember) -> list[Fact]:
         return [fact for key in self._keys.get(holder, ()) if (fact := self._get(key)) is not None]
 
-    def _count_user(self, principal: Member, group: str, change: int) -> None:
+    def _count_user(self, principal: SeriesMember, group: str, change: int) -> None:
         users = self._users.setdefault((principal.place, group), {})
         before, users[principal] = len(users), users.get(principal, 0) + change
         if not users[principal]:
             del users[principal]
         if len(users) != before and len(users) <= 2:
             self._due[_PRINCIPAL].update(users)
-            if (listed := Member(LISTED, principal.place, "", group)) in self._keys:
+            if (listed := SeriesMember(LISTED, principal.place, "", group)) in self._keys:
                 self._due[LISTED].add(listed)
                 self._moved.update(self._keys[listed])
         if not users:
             del self._users[principal.place, group]
 
-    def _settle_principal(self, principal: Member) -> None:
+    def _settle_principal(self, principal: SeriesMember) -> None:
         if len(self._keys.get(principal, ())) < RUNS_NEEDED and principal not in self._watched:
             return
         activities = [fact for fact in self._facts(principal) if isinstance(fact, Activity)]
@@ -159,7 +159,7 @@ class SeriesIndex:
         found = client_runs(activities, lives, self._rules, lambda g: len(self._users[principal.place, g]) > 1)
         self._assign(principal, find_series(found, lives) if found else [])
 
-    def _set_run(self, member: Member) -> Member | None:
+    def _set_run(self, member: SeriesMember) -> SeriesMember | None:
         """Gives its family, if that has changed."""
         if member.kind == JOB:
             whole = self._get(ActivityKey(member.place, "", member.name, Action.JOB_RUN))
@@ -179,9 +179,9 @@ class SeriesIndex:
         return place if self._families[place].set(member, run) else None
 
     def _job_name(self, namespace: str, name: str) -> str:
-        return self.renamed.get(Member(JOB, namespace, "", name), name)
+        return self.renamed.get(SeriesMember(JOB, namespace, "", name), name)
 
-    def _assign(self, holder: Member, found: list[Series]) -> None:
+    def _assign(self, holder: SeriesMember, found: list[Series]) -> None:
         old, new = self._names.pop(holder, {}), {name: text for series in found for name, text in series.names.items()}
         if new:
             self._names[holder] = new
@@ -196,7 +196,7 @@ class SeriesIndex:
         if changed and holder.kind == _PRINCIPAL:
             self._moved.update(self._keys.get(holder, ()))
 
-    def _lead_ids(self, holder: Member, names: dict[Name, str]) -> None:
+    def _lead_ids(self, holder: SeriesMember, names: dict[Name, str]) -> None:
         old = self._ids.pop(holder, {})
         new = {node_id(_member(holder, n)): node_id(_member(holder, (n[0], names[n]))) for n in sorted(names)}
         if new:
@@ -207,7 +207,7 @@ class SeriesIndex:
         self.ids |= new
         self._moved.update(StatementKey(_LABELS, each, _LABELS) for each, _ in old.items() ^ new.items())
 
-    def _rename(self, member: Member, name: str | None) -> None:
+    def _rename(self, member: SeriesMember, name: str | None) -> None:
         if name is None:
             del self.renamed[member]
         else:
@@ -219,17 +219,19 @@ class SeriesIndex:
                 self.made[key] = Statement.of(*key, 0, name)
             self._moved.add(key)
             return
-        keys = self._keys.get(Member(LISTED, member.place, "", member.name) if member.kind == GROUP else member, ())
+        keys = self._keys.get(
+            SeriesMember(LISTED, member.place, "", member.name) if member.kind == GROUP else member, ()
+        )
         self._moved.update(keys)
         for each in keys if member.kind == JOB else ():
             self._due[DATASET].update(self._holders(each)[1:])
 
 
-def _member(holder: Member, name: Name) -> Member:
+def _member(holder: SeriesMember, name: Name) -> SeriesMember:
     return holder._replace(kind=name[0] if holder.kind == _PRINCIPAL else holder.kind, name=name[1])
 
 
-def _described(holder: Member, series: Series) -> Described:
+def _described(holder: SeriesMember, series: Series) -> Described:
     ids = sorted(node_id(_member(holder, name)) for name in {(old[0], new) for old, new in series.names.items()})
     first, last = (_shortest(n for n in run.names if n in series.names) for run in (series.runs[0], series.runs[-1]))
     what = "datasets, made one after another and used by the same jobs" if holder.kind == DATASET else _RUNS

@@ -18,7 +18,7 @@ from kafka_lineage.sources.openlineage.owners import columns_subject
 LISTED, JOB, DATASET = "listed", "job", "dataset"
 
 
-class Member(NamedTuple):
+class SeriesMember(NamedTuple):
     """A client id or group of one principal, a listed group, a job or a dataset."""
 
     kind: str
@@ -29,7 +29,7 @@ class Member(NamedTuple):
 
 
 @lru_cache(maxsize=2**16)
-def node_id(member: Member) -> str:
+def node_id(member: SeriesMember) -> str:
     """The id that leads to its node."""
     if member.kind in (JOB, DATASET):
         return make_id(member.kind, member.place, member.name)
@@ -44,11 +44,11 @@ def node_id(member: Member) -> str:
     return identity_id(member.place, key)
 
 
-def listed_in(key: FactKey) -> Member | None:
+def listed_in(key: FactKey) -> SeriesMember | None:
     if isinstance(key, ActivityKey):
-        return Member(LISTED, key.cluster, "", key.group) if key.action is Action.ADVANCE else None
+        return SeriesMember(LISTED, key.cluster, "", key.group) if key.action is Action.ADVANCE else None
     is_group = isinstance(key, StatementKey) and key.aspect == GROUPS.name
-    return Member(LISTED, cluster_of(key.source), "", key.subject) if is_group else None
+    return SeriesMember(LISTED, cluster_of(key.source), "", key.subject) if is_group else None
 
 
 def with_client_names(key: ActivityKey, names: dict[tuple[str, str], str]) -> ActivityKey:

@@ -5,13 +5,13 @@ When the coordinator is moving or loading, librdkafka 2.16's may crash the proce
 share groups or streams groups.
 """
 
-from kafka_lineage.kafka.groups.listing import ListedGroup, list_groups
+from kafka_lineage.kafka.groups.listing import GroupEntry, list_groups
 from kafka_lineage.kafka.groups.members import GroupDescription, describe_classic, describe_groups, group_rights
 from kafka_lineage.kafka.groups.offsets import Offsets, committed_offsets
 
 __all__ = [
     "GroupDescription",
-    "ListedGroup",
+    "GroupEntry",
     "Offsets",
     "committed_offsets",
     "describe_classic",

@@ -10,7 +10,7 @@ from kafka_lineage.kafka.groups.coordinators import ask_each, raise_first
 from kafka_lineage.kafka.security import Connection
 
 
-class ListedGroup(NamedTuple):
+class GroupEntry(NamedTuple):
     """A group as its coordinator lists it."""
 
     protocol: str
@@ -23,13 +23,13 @@ class ListedGroup(NamedTuple):
 
 def list_groups(
     connection: Connection, client_id: str, brokers: list[int], timeout: float
-) -> dict[int, dict[str, ListedGroup] | KafkaError]:
+) -> dict[int, dict[str, GroupEntry] | KafkaError]:
     """By broker, and then by name."""
     return ask_each(connection, client_id, brokers, timeout, _list)
 
 
-async def _list(client: AIOKafkaClient, broker: int) -> dict[str, ListedGroup]:
+async def _list(client: AIOKafkaClient, broker: int) -> dict[str, GroupEntry]:
     reply = await client.send(broker, ListGroups())
     raise_first(f"broker {broker}", reply.error_code)
-    listed = {name: ListedGroup(*(each for each in rest if isinstance(each, str))) for name, *rest in reply.groups}
+    listed = {name: GroupEntry(*(each for each in rest if isinstance(each, str))) for name, *rest in reply.groups}
     return {name: group._replace(type=group.type.lower()) for name, group in listed.items() if name}

@@ -17,7 +17,7 @@ from kafka_lineage.kafka.groups.coordinators import ask_each, raise_first, send
 from kafka_lineage.kafka.security import Connection
 
 
-class Member(NamedTuple):
+class AssignedMember(NamedTuple):
     """One consumer in a group, with the partitions assigned to it."""
 
     client_id: str
@@ -30,7 +30,7 @@ class GroupDescription(NamedTuple):
 
     state: str
     """As Kafka spells it: Stable, PreparingRebalance."""
-    members: list[Member]
+    members: list[AssignedMember]
 
 
 def describe_groups(
@@ -64,20 +64,23 @@ async def describe_classic(client: AIOKafkaClient, group: str) -> GroupDescripti
     raise_first(group, code)
     reads = protocol == "consumer"
     return GroupDescription(
-        state, [Member(name or "", host, _assigned(given if reads else None)) for _, name, host, _, given in members]
+        state,
+        [AssignedMember(name or "", host, _assigned(given if reads else None)) for _, name, host, _, given in members],
     )
 
 
 async def _describe_consumer(client: AIOKafkaClient, group: str) -> GroupDescription:
     state, _, members = await _describe(client, group, ConsumerGroupDescribe(group))
     return GroupDescription(
-        state, [Member(name or "", host, _held(held)) for *_, name, host, _, _, held, _, _ in members]
+        state, [AssignedMember(name or "", host, _held(held)) for *_, name, host, _, _, held, _, _ in members]
     )
 
 
 async def _describe_share(client: AIOKafkaClient, group: str) -> GroupDescription:
     state, _, members = await _describe(client, group, ShareGroupDescribe(group))
-    return GroupDescription(state, [Member(name or "", host, _held(held)) for *_, name, host, _, held, _ in members])
+    return GroupDescription(
+        state, [AssignedMember(name or "", host, _held(held)) for *_, name, host, _, held, _ in members]
+    )
 
 
 async def _describe_streams(client: AIOKafkaClient, group: str) -> GroupDescription:
@@ -90,7 +93,7 @@ async def _describe_streams(client: AIOKafkaClient, group: str) -> GroupDescript
     found = []
     for _, _, _, _, name, host, *_, (tasks, *_), _, _, _ in members:
         read = ((topic, numbers) for subtopology, numbers, _ in tasks for topic in sources.get(subtopology, ()))
-        found.append(Member(name or "", host, _partitions(read)))
+        found.append(AssignedMember(name or "", host, _partitions(read)))
     return GroupDescription(state, found)
 
 

@@ -11,7 +11,7 @@ from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AclOperation, AdminClient, DescribeClusterResult, NewTopic
 
 from kafka_lineage.kafka.groups import group_rights
-from kafka_lineage.kafka.leaders import PATIENCE, renew_metadata
+from kafka_lineage.kafka.leaders import ATTEMPT_TIMEOUT, renew_metadata
 from kafka_lineage.kafka.security.connection import Connection
 from kafka_lineage.kafka.security.errors import SetupError
 from kafka_lineage.kafka.security.remedies import explain, missing_right
@@ -94,7 +94,7 @@ class DiagnosticClient:
                     raise explain(final, self.connection) from None
                 if time.monotonic() > deadline:
                     raise self._unreachable(TimeoutError("no answer in time")) from None
-                if renewed + PATIENCE < time.monotonic() < deadline - PATIENCE:
+                if renewed + ATTEMPT_TIMEOUT < time.monotonic() < deadline - ATTEMPT_TIMEOUT:
                     renew_metadata(self.admin)
                     renewed = time.monotonic()
             except KafkaException as error:

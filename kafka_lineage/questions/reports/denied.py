@@ -2,11 +2,11 @@
 
 from kafka_lineage.facts import Activity
 from kafka_lineage.questions.context import QueryContext, order
-from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.questions.reports.table import ReportTable, Row, about
 from kafka_lineage.times import format_known
 
 
-def denied(context: QueryContext) -> Table:
+def denied(context: QueryContext) -> ReportTable:
     snapshot = context.snapshot
     rows: list[Row] = []
     for node in sorted(context.graph.nodes, key=order):
@@ -27,6 +27,6 @@ def denied(context: QueryContext) -> Table:
                     | {"attempts": sum(fact.count for fact in facts)}
                 )
     rows.sort(key=lambda row: row["last_seen"], reverse=True)
-    return Table(
+    return ReportTable(
         ["name", "principal", "operation", "resource_type", "resource", "first_seen", "last_seen", "attempts"], rows
     )

@@ -13,7 +13,7 @@ from kafka_lineage.identity.observed import CLIENT_ACTIONS
 from kafka_lineage.questions.caveats import caveat
 from kafka_lineage.questions.context import QueryContext
 from kafka_lineage.questions.gate import blockers_on
-from kafka_lineage.questions.reports.table import Row, Table
+from kafka_lineage.questions.reports.table import ReportTable, Row
 from kafka_lineage.sources.admin.statements import Acl
 
 _JUDGED = {"TOPIC": ("READ", "WRITE", "ALL"), "GROUP": ("READ", "ALL"), "TRANSACTIONAL_ID": ("WRITE", "ALL")}
@@ -30,7 +30,7 @@ _NO_PREFIX = "Its names have no fixed start, so only a wildcard would cover them
 _SHARED_PREFIX = "This prefix would also cover {name}, which is another principal's. Give them a prefix of their own."
 
 
-def grants(context: QueryContext) -> Table:
+def grants(context: QueryContext) -> ReportTable:
     rows: list[Row] = []
     unexamined = [caveat("rights-unjudged", _UNJUDGED)]
     held = [stored for stored in stored_acls(context.graph.facts) if stored.since <= context.snapshot.at < stored.until]
@@ -45,7 +45,7 @@ def grants(context: QueryContext) -> Table:
             )
         elif blockers:
             unexamined += [caveat(b["code"], f"No removal is proposed. {b['message']}") for b in blockers]
-    return Table(
+    return ReportTable(
         ["finding", "principal", "operation", "resource_type", "resource", "note", "command"], rows, unexamined
     )
 

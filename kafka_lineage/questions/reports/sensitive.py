@@ -10,7 +10,7 @@ from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import EVERY, columns_matching, described_fields
 from kafka_lineage.questions.impact import PATH_SHOWN
 from kafka_lineage.questions.node_index import identity_of
-from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.questions.reports.table import ReportTable, Row, about
 from kafka_lineage.questions.tags import tagged_starts
 from kafka_lineage.questions.walk import Reach, Step, Walk
 from kafka_lineage.times import format_known
@@ -18,7 +18,7 @@ from kafka_lineage.times import format_known
 _NAMES_LISTED = 20
 
 
-def sensitive(context: QueryContext, column: str | None = None, tag: str | None = None) -> Table:
+def sensitive(context: QueryContext, column: str | None = None, tag: str | None = None) -> ReportTable:
     context = context.including("removed", "internal")
     snapshot = context.snapshot
     data_nodes = sorted((node for node in context.graph.nodes if node.holds_data and snapshot.node(node)), key=order)
@@ -42,7 +42,7 @@ def sensitive(context: QueryContext, column: str | None = None, tag: str | None 
             _row(context, subject, step, reach) for step in steps if not (step.node.infrastructure and step.before)
         ]
     unexamined = list(_unexamined(context, data_nodes, reached, column, bool(rows)))
-    return Table(
+    return ReportTable(
         ["data", "name", "type", "finding", "columns", "state", "principals", "owner", "path"], rows, unexamined
     )
 

@@ -3,11 +3,11 @@
 from kafka_lineage.graph.schedule import schedule_of
 from kafka_lineage.questions.context import QueryContext, edge_order
 from kafka_lineage.questions.details import runs
-from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.questions.reports.table import ReportTable, Row, about
 from kafka_lineage.times import format_known
 
 
-def stale(context: QueryContext) -> Table:
+def stale(context: QueryContext) -> ReportTable:
     """A job that keeps to a schedule has not stopped until it misses a run."""
     snapshot = context.snapshot
     rows: list[Row] = []
@@ -29,4 +29,4 @@ def stale(context: QueryContext) -> Table:
                 | {"last_seen": format_known(status.last), "schedule": str(schedule) if schedule else None}
             )
     rows.sort(key=lambda row: row["last_seen"])
-    return Table(["name", "role", "topic", "last_seen", "schedule", "owner"], rows)
+    return ReportTable(["name", "role", "topic", "last_seen", "schedule", "owner"], rows)

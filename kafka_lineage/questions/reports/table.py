@@ -9,7 +9,7 @@ Row = dict[str, Any]
 
 
 @dataclass(slots=True)
-class Table:
+class ReportTable:
     """A report's rows, and what it could not examine."""
 
     headings: list[str]

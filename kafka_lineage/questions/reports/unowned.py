@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.questions.context import QueryContext, order
-from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.questions.reports.table import ReportTable, Row, about
 from kafka_lineage.questions.subgraph import whole
 from kafka_lineage.times import format_known
 
 
-def unowned(context: QueryContext) -> Table:
+def unowned(context: QueryContext) -> ReportTable:
     """The columns are those of `labels import`, so the CSV can be filled in and imported."""
     snapshot, labels = context.snapshot, context.node_index.labels
     nodes, drawn = whole(snapshot)
@@ -28,6 +28,6 @@ def unowned(context: QueryContext) -> Table:
         for node in sorted(nodes, key=order)
         if not labels[node].owner and (status := snapshot.node(node))
     ]
-    return Table(
+    return ReportTable(
         ["name", "type", "cluster", "owner", "state", "last_seen", "upstream_owners", "downstream_owners"], rows
     )

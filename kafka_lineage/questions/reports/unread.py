@@ -6,11 +6,11 @@ from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.questions.caveats import caveat
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.forget import forgotten_blockers, forgotten_topics
-from kafka_lineage.questions.reports.table import Row, Table, about
+from kafka_lineage.questions.reports.table import ReportTable, Row, about
 from kafka_lineage.times import format_known
 
 
-def unread(context: QueryContext) -> Table:
+def unread(context: QueryContext) -> ReportTable:
     snapshot, graph = context.snapshot, context.graph
 
     def users(edges: Iterable[Edge], node: Node) -> list[Node]:
@@ -34,7 +34,7 @@ def unread(context: QueryContext) -> Table:
         )
     rows.sort(key=lambda row: row["finding"], reverse=True)
     unsure = caveat("not-watched", "Rows that are not certain are on a cluster where such clients can go unseen.")
-    return Table(
+    return ReportTable(
         ["name", "finding", "by", "last_seen", "certain", "owner"],
         rows,
         [] if all(r["certain"] for r in rows) else [unsure],

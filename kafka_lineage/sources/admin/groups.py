@@ -7,7 +7,7 @@ from aiokafka.errors import GroupAuthorizationFailedError, GroupIdNotFound, Inco
 from kafka_lineage.facts.client_ids import normalise_group
 from kafka_lineage.kafka.groups import (
     GroupDescription,
-    ListedGroup,
+    GroupEntry,
     Offsets,
     committed_offsets,
     describe_groups,
@@ -42,7 +42,7 @@ class GroupReader:
         missing |= {name: group.type for name, group in earlier.items() if name not in listed}
         if "group" in listing.complete:
             # While its coordinator moves, no broker lists a group, and none says so. Asking by name tells.
-            listed |= {name: ListedGroup("consumer", type=kind or "classic") for name, kind in missing.items()}
+            listed |= {name: GroupEntry("consumer", type=kind or "classic") for name, kind in missing.items()}
         empty = {name for name, group in listed.items() if group.state == "Empty"}
         resting = [name for name in empty if name in earlier and not earlier[name].members]
         for name in sorted(resting, key=lambda name: earlier[name].time)[EMPTY_GROUPS_PER_POLL:]:
@@ -74,8 +74,8 @@ class GroupReader:
         listing.unread |= {(name, "group") for name in (*failed, *opaque)}
         self._warn(listing, failed, opaque)
 
-    def _list(self, listing: Listing) -> dict[str, ListedGroup]:
-        listed: dict[str, ListedGroup] = {}
+    def _list(self, listing: Listing) -> dict[str, GroupEntry]:
+        listed: dict[str, GroupEntry] = {}
         listing.complete.add("group")
         for broker, reply in list_groups(self._connection, self._client_id, list(listing.nodes), TIMEOUT).items():
             if isinstance(reply, Exception):

@@ -8,7 +8,7 @@ from confluent_kafka import IsolationLevel, KafkaError, KafkaException, TopicCol
 from confluent_kafka.admin import AclBindingFilter, AclOperation, OffsetSpec
 
 from kafka_lineage.facts import FactSet
-from kafka_lineage.kafka.leaders import PATIENCE, renew_metadata
+from kafka_lineage.kafka.leaders import ATTEMPT_TIMEOUT, renew_metadata
 from kafka_lineage.kafka.security.preflight import DiagnosticClient
 from kafka_lineage.kafka.security.remedies import missing_right
 from kafka_lineage.sources.admin.groups import GroupReader
@@ -108,8 +108,8 @@ class ClusterReader:
             listing.warnings["acls-unread"] = f"ACLs could not be listed: {errors[0]}"
 
     def _ask_controller(self, replies: Mapping[Any, "Future[Any]"]) -> tuple[dict[Any, Any], dict[Any, BaseException]]:
-        for _ in range(int(TIMEOUT / PATIENCE)):
-            if not wait(replies.values(), PATIENCE).not_done:
+        for _ in range(int(TIMEOUT / ATTEMPT_TIMEOUT)):
+            if not wait(replies.values(), ATTEMPT_TIMEOUT).not_done:
                 break
             renew_metadata(self._admin)
         return _gather(replies)
