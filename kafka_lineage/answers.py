@@ -161,7 +161,7 @@ class Graph(Answer):
     omitted: int
     columns: NotRequired[list[Column]]
     beyond: NotRequired[dict[str, Beyond]]
-    """With `focus` or `limit`: by node id, how many of its neighbours are not in the answer."""
+    """With `focus`, `limit` or a filter: by node id, how many of its neighbours are not in the answer."""
 
 
 class Hit(TypedDict):

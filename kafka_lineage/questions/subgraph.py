@@ -72,7 +72,7 @@ def subgraph(
     }
     if "columns" in snapshot.include:
         graph["columns"] = _columns(snapshot, kept)
-    if focus or graph["omitted"]:
+    if focus or graph["omitted"] or only != Filter():
         graph["beyond"] = _beyond(snapshot, kept)
     return graph
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from kafka_lineage.graph.labels import etag_of
 from kafka_lineage.graph.model import Edge, Node
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.reports.table import ReportTable, Row, about
@@ -23,7 +24,7 @@ def unowned(context: QueryContext) -> ReportTable:
 
     rows: list[Row] = [
         about(context, node)
-        | {"state": status.state, "last_seen": format_known(status.last)}
+        | {"state": status.state, "last_seen": format_known(status.last), "etag": etag_of(node)}
         | {"upstream_owners": owners(node, node.inputs), "downstream_owners": owners(node, node.outputs)}
         for node in sorted(nodes, key=order)
         if not labels[node].owner and (status := snapshot.node(node))

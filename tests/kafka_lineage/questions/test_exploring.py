@@ -47,6 +47,8 @@ def test_focus_depth_and_limit_state_what_they_cut(log):
     near = lineage.graph(scope(), ["orders"], "down", 1)
     assert names(near) == ["billing", "orders"]
     assert near["beyond"][near["nodes"][0]["id"]] == {"inputs": 1, "outputs": 2}
+    filtered = lineage.graph(scope(), only=Filter(types=("application",)))
+    assert filtered["beyond"][near["nodes"][0]["id"]] == {"inputs": 2, "outputs": 2}
     cut = lineage.graph(scope(), limit=2)
     assert (len(cut["nodes"]), len(cut["edges"]), cut["omitted"]) == (2, 1, 3)
 
