@@ -10,6 +10,7 @@ import "./styles/shell.css";
 import "./styles/canvas.css";
 import "./styles/panel.css";
 import "./styles/pages.css";
+import "./styles/retire.css";
 
 applySavedTheme();
 createRoot(document.getElementById("root")!).render(

@@ -1,6 +1,6 @@
 import type { Query } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { apiUrl, needsToken, request } from "./client";
+import { apiUrl, needsToken, request, waitOf } from "./client";
 import { queryClient } from "./queries";
 
 export type Connection = "connecting" | "connected" | "disconnected" | "locked";
@@ -19,7 +19,7 @@ async function refresh() {
   wanted = true;
   if (refreshing) return;
   refreshing = true;
-  const predicate = (query: Query) => !query.meta?.slow || query.state.status === "error";
+  const predicate = ({ meta, state }: Query) => (state.error ? !waitOf(state.error) : !meta?.slow);
   while (wanted && !document.hidden) {
     // An answer that is already on its way may predate the change, so another round must follow it.
     wanted = queryClient.isFetching({ predicate }) > 0;
@@ -69,8 +69,8 @@ export function useChanges(attempt: number): Connection {
         if (stop.signal.aborted) return;
         if (needsToken(error)) return setConnection("locked");
         // Proxies end long streams now and then; that is no outage if the next try works.
-        if (failures > 0) setConnection("disconnected");
-        await sleep(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]!);
+        if (failures > 0 || waitOf(error)) setConnection("disconnected");
+        await sleep(Math.max(waitOf(error) ?? 0, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]!));
       }
     })();
     return () => stop.abort();

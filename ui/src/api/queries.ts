@@ -1,7 +1,7 @@
 import { keepPreviousData, QueryClient, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { View } from "../model/view";
-import { get, type Params } from "./client";
+import { get, mayPass, type Params, waitOf } from "./client";
 import type { Right } from "./tokens";
 import type { Details, Impact, Overview, Status } from "./types";
 
@@ -15,22 +15,38 @@ export const queryClient = new QueryClient({
 
 interface Options {
   enabled?: boolean;
-  /** Shows the last answer until the new one comes. */
+  /** Shows the answer to the last question until the new one comes. */
   smooth?: boolean;
   /** For answers that cost much and change little: asked again at this interval, and not on every change. */
   everyMs?: number;
   right?: Right;
 }
 
-export function useApi<T>(path: string, params: Params = {}, { enabled, smooth, everyMs, right }: Options = {}) {
-  return useQuery({
-    queryKey: [path, params],
-    queryFn: () => get<T>(path, params, right),
+/** A question's answer so far. There is both an answer and an error when asking again has failed. */
+export interface Asked<T> {
+  data: T | undefined;
+  error: Error | null;
+  /** The answer is to the question before. */
+  outdated: boolean;
+}
+
+export function useAsked<T>(key: unknown[], ask: () => Promise<T>, { enabled, smooth, everyMs }: Options): Asked<T> {
+  const { data, error, isPlaceholderData } = useQuery({
+    queryKey: key,
+    queryFn: ask,
     enabled,
     placeholderData: smooth ? keepPreviousData : undefined,
-    ...(everyMs ? { refetchInterval: everyMs, staleTime: everyMs, meta: { slow: true } } : {}),
+    refetchInterval: ({ state }) => waitOf(state.error) ?? everyMs ?? false,
+    ...(everyMs ? { staleTime: everyMs, refetchOnWindowFocus: true, meta: { slow: true } } : {}),
   });
+  const [last, setLast] = useState<T>();
+  if (smooth && data !== undefined && data !== last) setLast(data);
+  if (!error) return { data, error, outdated: isPlaceholderData };
+  return { data: mayPass(error) ? (data ?? last) : undefined, error, outdated: data === undefined };
 }
+
+export const useApi = <T>(path: string, params: Params = {}, options: Options = {}) =>
+  useAsked([path, params], () => get<T>(path, params, options.right), options);
 
 export const scopeOf = (view: View): Params => ({ at: view.at, since: view.since, include: view.include.join(",") });
 
@@ -56,5 +72,5 @@ export function useImpact(view: View, upstream: boolean, enabled = true) {
   return useApi<Impact>("impact", params, { enabled });
 }
 
-// A feed that falls silent makes no change, so this one is asked by the clock.
-export const useStatus = () => useApi<Status>("status", {}, { everyMs: 5000 });
+// Neither a feed that falls silent nor a server that hangs makes a change, so this one is asked by the clock.
+export const useStatus = () => useAsked(["status"], () => get<Status>("status", {}, "read", 4000), { everyMs: 5000 });

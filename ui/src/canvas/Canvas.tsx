@@ -2,12 +2,14 @@ import { Background, MiniMap, ReactFlow, ReactFlowProvider } from "@xyflow/react
 import { LayoutGrid, Maximize, Minus, Plus } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useCallback, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import type { Scene, Spotlight } from "../model/scene";
+import type { LegendEntry, Scene, Spotlight } from "../model/scene";
 import { Loading } from "../widgets/states";
 import { Arrivals } from "./Arrivals";
+import { settled } from "./drawing";
 import { CardView, ExpandContext, LineView } from "./elements";
 import { ExportMenu } from "./ExportMenu";
 import { HoverCard, useHover } from "./HoverCard";
+import { toSvg } from "./image";
 import { neighbourOf } from "./keys";
 import { useCamera } from "./useCamera";
 import { useDrawing } from "./useDrawing";
@@ -20,6 +22,8 @@ interface Props {
   scene: Scene;
   /** A new key lays the scene out anew. */
   layoutKey: string;
+  /** So does this, but the view then stays where it is. */
+  unfolded?: string;
   /** The card to start at, where the scene is too large to be read whole. */
   anchor?: string;
   chosen: string;
@@ -30,6 +34,7 @@ interface Props {
   describe: (id: string) => ReactNode;
   rows: () => unknown[][];
   legend: ReactNode;
+  imageLegend: () => LegendEntry[];
 }
 
 const NODE_TYPES = { card: CardView };
@@ -50,6 +55,7 @@ function Board({
   label,
   scene,
   layoutKey,
+  unfolded = "",
   anchor = "",
   chosen,
   spotlight,
@@ -60,7 +66,7 @@ function Board({
 }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const [tidied, setTidied] = useState(0);
-  const drawing = useDrawing(scene, `${tidied} ${layoutKey}`, frame);
+  const drawing = useDrawing(scene, `${tidied} ${layoutKey}`, unfolded, frame);
   const { nodes, edges, complete } = useElements(drawing, chosen, spotlight);
   const camera = useCamera(drawing, frame, anchor, chosen);
   const { hovered, enter, leave } = useHover();
@@ -88,8 +94,10 @@ function Board({
     if (!id || !drawing) return;
     if (event.key === "Enter" || event.key === " ") {
       flushSync(() => onChoose("card", id));
-      // Else the panel would be a Tab past every remaining card.
       if (id === chosen) document.getElementById("panel")?.focus();
+    } else if (event.key === "Tab" && !event.shiftKey && id === chosen && document.getElementById("panel")) {
+      // Else the panel would be a Tab past every remaining card.
+      document.getElementById("panel")!.focus();
     } else if (event.key.startsWith("Arrow")) focusCard(neighbourOf(drawing, id, event.key) ?? id);
     else return;
     event.preventDefault();
@@ -100,7 +108,7 @@ function Board({
       ref={frame}
       className="canvas"
       aria-label={label}
-      aria-busy={!complete}
+      aria-busy={!complete || drawing?.scene !== scene}
       onKeyDown={onKeyDown}
       onFocus={(event) => event.target.matches(":focus-visible") && camera.reveal(cardAt(event) ?? "")}
     >
@@ -111,7 +119,9 @@ function Board({
           <Tool label="Fit to screen" icon={<Maximize size={15} />} act={camera.fit} />
           <Tool label="Tidy the layout" icon={<LayoutGrid size={15} />} act={() => setTidied(tidied + 1)} />
         </div>
-        {drawing && <ExportMenu drawing={drawing} rows={rest.rows} />}
+        {drawing && (
+          <ExportMenu svg={() => toSvg(settled(drawing), { chosen, spotlight }, rest.imageLegend())} rows={rest.rows} />
+        )}
         {rest.legend}
       </div>
       <ExpandContext value={onExpand}>

@@ -2,13 +2,12 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 import { download, downloadCsv } from "../widgets/download";
 import { Menu } from "../widgets/Menu";
-import { type Drawing, settled } from "./drawing";
-import { toPng, toSvg } from "./image";
+import { toPng } from "./image";
 
-export function ExportMenu({ drawing, rows }: { drawing: Drawing; rows: () => unknown[][] }) {
+export function ExportMenu({ svg, rows }: { svg: () => Blob; rows: () => unknown[][] }) {
   const [failed, setFailed] = useState(false);
   const png = () =>
-    toPng(toSvg(settled(drawing))).then(
+    toPng(svg()).then(
       (image) => download("lineage.png", image),
       () => setFailed(true),
     );
@@ -21,7 +20,7 @@ export function ExportMenu({ drawing, rows }: { drawing: Drawing; rows: () => un
     >
       <div className="choices">
         <button onClick={() => void png()}>PNG image</button>
-        <button onClick={() => download("lineage.svg", toSvg(settled(drawing)))}>SVG image</button>
+        <button onClick={() => download("lineage.svg", svg())}>SVG image</button>
         <button onClick={() => downloadCsv("lineage", rows())}>CSV of edges</button>
       </div>
       {failed && <p className="error">This browser could not make the PNG. Try SVG.</p>}

@@ -2,7 +2,7 @@
 
 import { type Box, boundsOf, type Layout, type Shape } from "../layout/geometry";
 import { type Route, routesOf } from "../layout/routes";
-import { type Card, type Line, type Scene, sizeOf } from "../model/scene";
+import { badgeWidth, type Card, type Line, type Scene, sizeOf } from "../model/scene";
 
 /** Set on what a live change brought or took. */
 type Motion = "arriving" | "leaving" | undefined;
@@ -21,6 +21,9 @@ export interface PlacedLine extends Line {
 export interface Drawing {
   /** Drawings with one key are states of one picture. */
   key: string;
+  /** Drawings of one subject differ only in which stacks are unfolded. */
+  subject: string;
+  scene: Scene;
   cards: PlacedCard[];
   lines: PlacedLine[];
   bounds: Box;
@@ -28,12 +31,12 @@ export interface Drawing {
   arrivals: PlacedCard[];
 }
 
-export function shapeOf({ cards, lines, wraps }: Scene): Shape {
+export function shapeOf({ cards, lines, wraps, columnGap = 44 }: Scene): Shape {
   const named = cards.toSorted((a, b) => (a.title === b.title ? 0 : a.title < b.title ? -1 : 1));
   return {
     nodes: named.map((card) => ({ id: card.id, ...sizeOf(card) })),
     edges: lines.map(({ id, source, target }) => ({ id, source, target })),
-    columnGap: lines.some((line) => line.label) ? 76 : 44,
+    columnGap: lines.reduce((gap, { label }) => (label ? Math.max(gap, 76, badgeWidth(label) + 20) : gap), columnGap),
     wraps,
   };
 }
@@ -53,10 +56,29 @@ function succeed<T extends { id: string; motion: Motion }>(items: T[], before: T
   return [...next, ...gone.map((item): T => ({ ...item, motion: "leaving" }))];
 }
 
-export function draw(key: string, scene: Scene, layout: Layout, previous?: Drawing): Drawing {
+const LABEL_HEIGHT = 20;
+
+/** Where two cards have a line each way, one's label would cover the other's. */
+function withLabelsApart(lines: Line[], routes: Map<string, Route>): Map<string, Route> {
+  const byEnds = new Map(lines.map((line) => [`${line.source} ${line.target}`, line]));
+  for (const line of lines.filter(({ label }) => label)) {
+    const back = byEnds.get(`${line.target} ${line.source}`);
+    if (!back) continue;
+    const [upper, lower] = [line, back].map(({ id }) => routes.get(id)!).sort((a, b) => a.middle.y - b.middle.y) as [
+      Route,
+      Route,
+    ];
+    const by = Math.max(0, LABEL_HEIGHT - (lower.middle.y - upper.middle.y)) / 2;
+    upper.middle = { ...upper.middle, y: upper.middle.y - by };
+    lower.middle = { ...lower.middle, y: lower.middle.y + by };
+  }
+  return routes;
+}
+
+export function draw(key: string, subject: string, scene: Scene, layout: Layout, previous?: Drawing): Drawing {
   const before = previous?.key === key ? previous : undefined;
   const byId = new Map(scene.cards.map((card) => [card.id, card]));
-  const routes = routesOf(scene.lines, layout);
+  const routes = withLabelsApart(scene.lines, routesOf(scene.lines, layout));
   const placed = [...layout.boxes].flatMap(([id, box]) =>
     byId.has(id) ? { ...byId.get(id)!, box, motion: undefined } : [],
   );
@@ -71,6 +93,8 @@ export function draw(key: string, scene: Scene, layout: Layout, previous?: Drawi
   const arrivals = before ? cards.filter((card) => !known.has(card.id)) : [];
   return {
     key,
+    subject,
+    scene,
     cards,
     lines: succeed<PlacedLine>(lines, before?.lines),
     bounds: boundsOf([...placed.map((card) => card.box), ...lines.flatMap(({ id }) => layout.bends.get(id) ?? [])]),

@@ -2,7 +2,7 @@ import { type EdgeProps, Handle, type NodeProps, Position } from "@xyflow/react"
 import { TriangleAlert } from "lucide-react";
 import { createContext, memo, use } from "react";
 import { count } from "../model/format";
-import { type Line, MARKS, titleLines } from "../model/scene";
+import { badgeWidth, type Line, MARKS, titleLines } from "../model/scene";
 import { Icon } from "../widgets/Icon";
 import type { PlacedLine } from "./drawing";
 import type { CardNode, LineEdge } from "./useElements";
@@ -68,8 +68,6 @@ export function badgeOf(line: PlacedLine): string {
   const sign = line.evidence === "denied" ? "×" : line.route.backward ? "←" : "";
   return [line.mark && MARKS[line.mark], sign, line.label].filter(Boolean).join(" ");
 }
-
-export const badgeWidth = (badge: string) => Math.max(17, badge.length * 6.6 + 10);
 
 export const LineView = memo(function LineView({ data }: EdgeProps<LineEdge>) {
   const { line } = data!;

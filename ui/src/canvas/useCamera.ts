@@ -1,8 +1,8 @@
 import { useReactFlow, useViewportStore } from "@xyflow/react";
-import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from "react";
-import { boundsOf, type Box } from "../layout/geometry";
-import type { Drawing } from "./drawing";
-import { framing, isInSight, LEAST_ZOOM, READABLE_ZOOM } from "./viewport";
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { boundsOf, type Box, middleOf } from "../layout/geometry";
+import { type Drawing, settled } from "./drawing";
+import { framing, inPlace, isInSight, LEAST_ZOOM, READABLE_ZOOM } from "./viewport";
 
 const DOUBLE_CLICK_MS = 350;
 
@@ -28,12 +28,21 @@ export function useCamera(
     void flow.setViewport(framing(drawing.bounds, screen(), Math.min(flow.getZoom(), READABLE_ZOOM), box), glide());
   };
 
+  const previous = useRef<Drawing>(undefined);
   const open = useEffectEvent(() => {
     if (!drawing) return;
+    const before = previous.current?.subject === drawing.subject ? settled(previous.current) : undefined;
+    const kept = before && inPlace(before.cards, drawing.cards, flow.getViewport());
+    if (kept) {
+      const { came, viewport } = kept;
+      const visible = isInSight({ ...middleOf(came), width: 0, height: 0 }, viewport, screen());
+      return void flow.setViewport(visible ? viewport : framing(drawing.bounds, screen(), viewport.zoom, came));
+    }
     const start = boxOf(chosen) ?? boxOf(anchor) ?? drawing.cards[0]?.box;
     void flow.setViewport(framing(drawing.bounds, screen(), READABLE_ZOOM, start));
   });
   useLayoutEffect(() => open(), [drawing?.key, ready]);
+  useLayoutEffect(() => void (previous.current = drawing), [drawing]);
 
   // The panel that opens may cover the chosen card, or its neighbours.
   const follow = useEffectEvent(() => {

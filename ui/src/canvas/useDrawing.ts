@@ -6,8 +6,9 @@ import { draw, type Drawing, settled, shapeOf } from "./drawing";
 
 const LEAVE_MS = 300;
 
-/** While `key` stays the same, a new scene leaves every card where it was. */
-export function useDrawing(scene: Scene, key: string, frame: RefObject<HTMLElement | null>) {
+/** While `subject` and `unfolded` stay the same, a new scene leaves every card where it was. */
+export function useDrawing(scene: Scene, subject: string, unfolded: string, frame: RefObject<HTMLElement | null>) {
+  const key = `${subject} ${unfolded}`;
   const [drawing, setDrawing] = useState<Drawing>();
   const [error, setError] = useState<Error>();
   const latest = useRef<{ key: string; outline: string; layout: Promise<Layout> }>(undefined);
@@ -22,13 +23,13 @@ export function useDrawing(scene: Scene, key: string, frame: RefObject<HTMLEleme
     }
     let current = true;
     latest.current!.layout.then(
-      (layout) => current && setDrawing((before) => draw(key, scene, layout, before)),
+      (layout) => current && setDrawing((before) => draw(key, subject, scene, layout, before)),
       setError,
     );
     return () => {
       current = false;
     };
-  }, [scene, key, frame]);
+  }, [scene, key, subject, frame]);
 
   useEffect(() => {
     if (!drawing || ![...drawing.cards, ...drawing.lines].some((item) => item.motion === "leaving")) return;

@@ -55,6 +55,7 @@ function edgeOf(line: PlacedLine, role: Role): LineEdge {
     data: { line },
     className: classes(line.evidence, line.faded && "faded", line.mark && `was-${line.mark}`, line.motion, role),
     ariaLabel: line.evidence === "seen" ? line.name : `${line.name}, ${EVIDENCE[line.evidence].label.toLowerCase()}`,
+    domAttributes: { "aria-description": line.label },
   };
 }
 

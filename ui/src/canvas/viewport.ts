@@ -1,5 +1,5 @@
 import type { Viewport } from "@xyflow/react";
-import { type Box, middleOf, type Size } from "../layout/geometry";
+import { boundsOf, type Box, middleOf, type Size } from "../layout/geometry";
 
 /** Below this, names cannot be read. */
 export const READABLE_ZOOM = 0.7;
@@ -26,6 +26,25 @@ export function framing(bounds: Box, screen: Size, leastZoom: number, anchor?: B
     return anchor ? Math.max(start + slack, Math.min(start, centred(anchor))) : start;
   };
   return { x: Math.round(along("x", "width")), y: Math.round(along("y", "height")), zoom };
+}
+
+type Placed = { id: string; box: Box };
+
+/** Of the cards that `others` lacks, the one in their middle. */
+function middleOfChange(cards: Placed[], others: Placed[]): Box | undefined {
+  const shared = new Set(others.map(({ id }) => id));
+  const boxes = cards.filter(({ id }) => !shared.has(id)).map(({ box }) => box);
+  const middle = middleOf(boundsOf(boxes));
+  const distance = (box: Box) => Math.hypot(middleOf(box).x - middle.x, middleOf(box).y - middle.y);
+  return boxes.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** At the same zoom, puts the cards that came where those that went were: a stack's members, or the stack again. */
+export function inPlace(before: Placed[], after: Placed[], { x, y, zoom }: Viewport) {
+  const [went, came] = [middleOfChange(before, after), middleOfChange(after, before)];
+  if (!went || !came) return undefined;
+  const [from, to] = [middleOf(went), middleOf(came)];
+  return { came, viewport: { x: x + (from.x - to.x) * zoom, y: y + (from.y - to.y) * zoom, zoom } };
 }
 
 export function isInSight(box: Box, { x, y, zoom }: Viewport, screen: Size): boolean {

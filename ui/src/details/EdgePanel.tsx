@@ -1,11 +1,14 @@
+import { statusOf } from "../api/client";
 import { useDetails } from "../api/queries";
 import type { Edge } from "../api/types";
+import { ForgetButton } from "../editing/Forget";
 import { count } from "../model/format";
 import type { Picture } from "../model/picture";
 import { selecting } from "../model/view";
 import { EVIDENCE, holdsData, strongest } from "../model/words";
 import { go, useView } from "../shell/navigation";
 import { Facts, NodeLink, Note, Panel, Section } from "../widgets/parts";
+import { Failed } from "../widgets/states";
 import { Activity } from "./Activity";
 import { edgeFacts } from "./facts";
 
@@ -15,12 +18,13 @@ export function EdgePanel({ edge, picture }: { edge: Edge; picture: Picture }) {
   const target = picture.nodes.find(({ id }) => id === edge.target)!;
   // Asked of the client, as a topic's own list of readers may be cut short.
   const client = holdsData(source.type) ? target : source;
-  const details = useDetails(view, client.id).data;
+  const { data: details, error } = useDetails(view, client.id);
   const link = details && [...details.inputs, ...details.outputs].find((one) => one.edge.id === edge.id);
   const refused = strongest(edge.evidence) === "denied";
   return (
     <Panel
       title={`${source.name} → ${target.name}`}
+      part={edge.id}
       subtitle={client === target ? "Read" : "Write"}
       onClose={() => go(selecting(""))}
     >
@@ -37,6 +41,8 @@ export function EdgePanel({ edge, picture }: { edge: Edge; picture: Picture }) {
           ["Groups", client === target && client.groups.join(", ")],
         ]}
       />
+      {/* A comparison also draws edges whose ends have gone. */}
+      {error && statusOf(error) !== 404 && <Failed what="Its activity is not known." error={error} />}
       {link && <Activity periods={link.activity} until={details.at} />}
       <Section title="Evidence">
         <ul className="reasons">
@@ -48,6 +54,11 @@ export function EdgePanel({ edge, picture }: { edge: Edge; picture: Picture }) {
           {edge.requests > 0 && <li>Granted requests so far: {count(edge.requests)}. That is no measure of volume.</li>}
         </ul>
       </Section>
+      {!view.at && (
+        <ForgetButton kind="edge" id={edge.id} name={`${source.name} → ${target.name}`}>
+          Forget this flow…
+        </ForgetButton>
+      )}
     </Panel>
   );
 }

@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Fold } from "../model/fold";
 import { count } from "../model/format";
 import { foldTitle } from "../model/picture";
-import { sortedBy } from "../model/sort";
+import { matching, sortedBy } from "../model/sort";
 import { selecting } from "../model/view";
 import { go, useView } from "../shell/navigation";
 import { Link } from "../widgets/Link";
@@ -13,7 +13,7 @@ import { Some } from "../widgets/Some";
 export function FoldPanel({ fold }: { fold: Fold }) {
   const view = useView();
   const [words, setWords] = useState("");
-  const members = fold.members.filter((node) => node.name.toLowerCase().includes(words.trim().toLowerCase()));
+  const members = matching(fold.members, words, (node) => [node.name]);
   const top = (
     <div className="panel-actions">
       <input

@@ -3,11 +3,14 @@ import type { Details, Hit, Impact } from "../api/types";
 import { showing } from "../lineage/onScreen";
 import { count, moment, plural } from "../model/format";
 import { groupBy } from "../model/groupBy";
+import { retiring } from "../model/view";
+import { Verdict } from "../retire/Verdict";
 import { useView } from "../shell/navigation";
 import { downloadCsv } from "../widgets/download";
+import { Link } from "../widgets/Link";
 import { Facts, NodeLink, Note, Section, StateOf } from "../widgets/parts";
 import { Some } from "../widgets/Some";
-import { Answered } from "../widgets/states";
+import { Answered, Failed } from "../widgets/states";
 
 export function ImpactView({ node, upstream }: { node: Details; upstream: boolean }) {
   const view = useView();
@@ -25,27 +28,14 @@ export function ImpactView({ node, upstream }: { node: Details; upstream: boolea
 
 /** The verdict of `impact --fail-if-used`. It ignores the page's time limit, which could hide a user. */
 function Gate({ id }: { id: string }) {
-  const gate = useApi<Impact>("impact", { node: id, fail_if_used: true, depth: 1, limit: 1 }).data?.gate;
-  if (!gate) return null;
-  if (gate.verdict === "unused") {
-    return (
-      <Note tone="good">
-        <b>Unused.</b> No reader or writer was seen or declared, and the cluster was watched throughout.
-      </Note>
-    );
-  }
-  if (gate.verdict === "used") {
-    return (
-      <Note tone="info">
-        <b>In use.</b> It has {plural(gate.users.length, "reader or writer", "readers and writers")}, so deleting it is
-        not safe.
-      </Note>
-    );
-  }
+  const { data, error } = useApi<Impact>("impact", { node: id, fail_if_used: true, depth: 1, limit: 1 });
+  if (error) return <Failed what="There is no verdict." error={error} />;
+  if (!data?.gate) return <Note tone="info">Checking whether it is in use…</Note>;
   return (
-    <Note>
-      <b>Not known to be unused.</b> {gate.blockers.map((blocker) => blocker.message).join(" ")}
-    </Note>
+    <Verdict gate={data.gate}>
+      {data.gate.verdict === "unknown" && data.gate.blockers.map(({ message }) => `${message} `)}
+      <Link to={retiring(id)}>See the proofs</Link>
+    </Verdict>
   );
 }
 

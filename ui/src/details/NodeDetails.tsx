@@ -1,4 +1,6 @@
 import type { Details, Link as Neighbour } from "../api/types";
+import { ForgetButton } from "../editing/Forget";
+import { Labels } from "../editing/Labels";
 import { onScreen, showing } from "../lineage/onScreen";
 import { count, isTime, moment, rate, sentence, text } from "../model/format";
 import { selecting } from "../model/view";
@@ -9,9 +11,9 @@ import { Code, Facts, NodeLink, Note, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 import { Activity } from "./Activity";
 import { trafficOf } from "./facts";
-import { Labels } from "./Labels";
 
 export function NodeDetails({ node }: { node: Details }) {
+  const { at } = useView();
   const [inputs, outputs] = holdsData(node.type) ? ["Written by", "Read by"] : ["Reads", "Writes"];
   const names = (values: string[]) =>
     values.length > 0 && (
@@ -86,6 +88,11 @@ export function NodeDetails({ node }: { node: Details }) {
         <Section title="More">
           <Facts rows={others.map(([name, value]) => [sentence(name), <Value value={value} />])} />
         </Section>
+      )}
+      {!at && (
+        <ForgetButton kind="node" id={node.id} name={node.name}>
+          Forget this node…
+        </ForgetButton>
       )}
     </>
   );

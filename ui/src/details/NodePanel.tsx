@@ -1,9 +1,11 @@
-import { Crosshair, Expand, Zap } from "lucide-react";
-import { useDetails } from "../api/queries";
-import type { Node } from "../api/types";
-import { focusing, fresh, selecting } from "../model/view";
+import { Archive, Crosshair, Expand, Zap } from "lucide-react";
+import { statusOf } from "../api/client";
+import { nodePath, useApi, useDetails } from "../api/queries";
+import type { Details, Node } from "../api/types";
+import { focusing, fresh, isFiltered, retiring, selecting } from "../model/view";
 import { TYPES } from "../model/words";
 import { go, useView } from "../shell/navigation";
+import { NotYet } from "../time/past";
 import { Link, Tabs } from "../widgets/Link";
 import { Panel, StateOf } from "../widgets/parts";
 import { Answered } from "../widgets/states";
@@ -14,13 +16,15 @@ import { NodeDetails } from "./NodeDetails";
 export function NodePanel({ id, known }: { id: string; known: Node | undefined }) {
   const view = useView();
   const details = useDetails(view, id);
+  const tooEarly = !!view.at && statusOf(details.error) === 404;
+  const later = useApi<Details>(nodePath(id), {}, { enabled: tooEarly }).data;
   const node = details.data ?? known;
   const tabs = { "": "Details", impact: "Impact", upstream: "Upstream" };
   const top = node && (
     <>
       <div className="panel-actions">
         {node.type === "flink-job" && (
-          <Link className="button primary" to={{ ...fresh(view), page: "flink", job: node.name }}>
+          <Link className="button primary" to={{ ...fresh(view), at: "", page: "flink", job: node.name }}>
             <Zap size={15} aria-hidden /> Open job
           </Link>
         )}
@@ -33,13 +37,18 @@ export function NodePanel({ id, known }: { id: string; known: Node | undefined }
             <Crosshair size={15} aria-hidden /> Focus
           </Link>
         )}
-        {view.focus && view.focus !== id && !view.expand.includes(id) && (
+        {known && (view.focus ? view.focus !== id : isFiltered(view)) && !view.expand.includes(id) && (
           <Link
             className="button"
             to={{ expand: [...view.expand, id] }}
             title="Add all of its neighbours to the picture"
           >
             <Expand size={15} aria-hidden /> Expand
+          </Link>
+        )}
+        {node.type === "topic" && (
+          <Link className="button" to={retiring(id)} title="Whether it can be deleted, and how">
+            <Archive size={15} aria-hidden /> Retire
           </Link>
         )}
       </div>
@@ -51,7 +60,7 @@ export function NodePanel({ id, known }: { id: string; known: Node | undefined }
   );
   return (
     <Panel
-      title={node?.name ?? "Node"}
+      title={(node ?? later)?.name ?? "Node"}
       kind={node?.type}
       subtitle={
         node && (
@@ -61,17 +70,22 @@ export function NodePanel({ id, known }: { id: string; known: Node | undefined }
         )
       }
       top={top}
+      part={`${id} ${view.tab}`}
       onClose={() => go(selecting(""))}
     >
-      <Answered query={details}>
-        {(answer) =>
-          view.tab === "impact" || view.tab === "upstream" ? (
-            <ImpactView key={id} node={answer} upstream={view.tab === "upstream"} />
-          ) : (
-            <NodeDetails key={id} node={answer} />
-          )
-        }
-      </Answered>
+      {tooEarly && later ? (
+        <NotYet node={later} />
+      ) : (
+        <Answered query={details}>
+          {(answer) =>
+            view.tab === "impact" || view.tab === "upstream" ? (
+              <ImpactView key={id} node={answer} upstream={view.tab === "upstream"} />
+            ) : (
+              <NodeDetails key={id} node={answer} />
+            )
+          }
+        </Answered>
+      )}
     </Panel>
   );
 }

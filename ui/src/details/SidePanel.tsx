@@ -3,6 +3,7 @@ import { type Folding, isFold } from "../model/fold";
 import { lineOf } from "../model/picture";
 import { useView } from "../shell/navigation";
 import { ChangesPanel } from "../time/ChangesPanel";
+import { BundlePanel } from "./BundlePanel";
 import { EdgePanel } from "./EdgePanel";
 import { FoldPanel } from "./FoldPanel";
 import { NodePanel } from "./NodePanel";
@@ -16,8 +17,8 @@ export function SidePanel({ subject, folding }: { subject: Subject | undefined; 
   const { picture, diff } = subject;
   const edges = picture.edges.filter((edge) => edge.id === view.edge || lineOf(edge, folding) === view.edge);
   if (edges.length === 1) return <EdgePanel edge={edges[0]!} picture={picture} />;
-  const ends = edges[0] ? [edges[0].target, edges[0].source].map((id) => folding.foldOf.get(id)) : [];
-  const folded = folding.folds.get(view.node || (ends.find(Boolean) ?? ""));
+  if (edges.length) return <BundlePanel edges={edges} picture={picture} folding={folding} />;
+  const folded = folding.folds.get(view.node);
   if (folded) return <FoldPanel key={folded.id} fold={folded} />;
   return diff && view.from ? <ChangesPanel diff={diff} picture={picture} /> : null;
 }

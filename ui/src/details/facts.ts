@@ -1,12 +1,9 @@
 import type { Answer, Edge, Node } from "../api/types";
-import { count, moment, plural, rate } from "../model/format";
-import { placeOf } from "../model/picture";
+import { count, few, moment, plural, rate } from "../model/format";
+import { placeOf, standingOf } from "../model/picture";
 import { EVIDENCE, TYPES } from "../model/words";
 
 type Rows = [string, string | null | false][];
-
-const few = (names: string[]) =>
-  names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${count(names.length - 3)} more` : "");
 
 export const trafficOf = (node: Node, answer: Answer): Rows => [
   [node.type === "dataset" || node.type === "job" ? "System" : "Cluster", placeOf(node, answer)],
@@ -17,7 +14,7 @@ export const trafficOf = (node: Node, answer: Answer): Rows => [
 ];
 
 export const nodeFacts = (node: Node, answer: Answer): Rows => [
-  ["Type", `${TYPES[node.type].label}, ${node.state}`],
+  ["Type", `${TYPES[node.type].label}, ${standingOf(node).word}`],
   ...trafficOf(node, answer),
   ["Principals", few(node.principals)],
   ["Groups", few(node.groups)],

@@ -8,6 +8,7 @@ import { Link } from "../widgets/Link";
 import { Code } from "../widgets/parts";
 import { Answered, Message } from "../widgets/states";
 import { JobView } from "./JobView";
+import { MessageSearch } from "./searches";
 
 export function FlinkPage() {
   const { job } = useView();
@@ -51,6 +52,12 @@ function Jobs() {
                     </Link>
                   ))}
                 </div>
+                {jobs.some(({ runs }) => runs.length) && (
+                  <section className="drawer alone" aria-label="Find a Kafka message">
+                    <h3>Find a Kafka message</h3>
+                    <MessageSearch />
+                  </section>
+                )}
               </div>
             </div>
           ) : (

@@ -118,6 +118,7 @@ function Operators({ graph, walk }: { graph: OperatorGraph; walk: TraceWalk | un
   const scene = useMemo(() => operatorScene(graph), [graph]);
   const spotlight = useMemo(() => walk && walkSpotlight(walk), [walk]);
   const nameOf = (id: string) => graph.operators.find((operator) => operator.id === id)?.name;
+  const hint = `Numbers on edges count ${graph.view === "trace" ? "traced " : ""}records.`;
   const describe = (id: string) => {
     const operator = graph.operators.find((one) => one.id === id);
     const edge = graph.edges.find((one) => edgeId(one) === id);
@@ -153,9 +154,11 @@ function Operators({ graph, walk }: { graph: OperatorGraph; walk: TraceWalk | un
         ["source", "target", "records", "sent_by"],
         ...graph.edges.map((edge) => [nameOf(edge.source), nameOf(edge.target), edge.records, edge.label]),
       ]}
-      legend={
-        <small className="canvas-hint">Numbers on edges count {graph.view === "trace" && "traced "}records.</small>
-      }
+      legend={<small className="canvas-hint">{hint}</small>}
+      imageLegend={() => [
+        { text: hint },
+        ...(walk ? [{ line: { evidence: "seen" as const, faded: false, lit: true }, text: "The record's way" }] : []),
+      ]}
     />
   );
 }

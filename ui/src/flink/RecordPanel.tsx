@@ -1,15 +1,13 @@
-import type { UseQueryResult } from "@tanstack/react-query";
-import { useApi } from "../api/queries";
+import { type Asked, useApi } from "../api/queries";
 import type { TraceEvent, TraceWalk, WindowContents } from "../api/types";
 import { moment, plural } from "../model/format";
-import { kindOf } from "../model/operators";
+import { following, kindOf, positionOf } from "../model/operators";
 import { go, useView } from "../shell/navigation";
 import { Link, Tabs } from "../widgets/Link";
 import { Facts, Note, Panel, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 import { Answered } from "../widgets/states";
 import { Json } from "./Json";
-import { following } from "./Questions";
 
 const GAPS: Record<string, string> = {
   unsampled: "a parent's key was not sampled",
@@ -19,7 +17,7 @@ const GAPS: Record<string, string> = {
   missing: "a parent was lost, or is past retention",
 };
 
-export function RecordPanel({ walk }: { walk: UseQueryResult<TraceWalk> }) {
+export function RecordPanel({ walk }: { walk: Asked<TraceWalk> }) {
   const view = useView();
   const event = walk.data?.steps[0]?.event;
   const tabs = [
@@ -30,6 +28,7 @@ export function RecordPanel({ walk }: { walk: UseQueryResult<TraceWalk> }) {
     <Panel
       title={event ? `Record at ${event.operator_name}` : "Record"}
       subtitle={event && kindOf(event)}
+      part={`${view.record} ${view.direction}`}
       top={<Tabs label="Direction" tabs={tabs} />}
       onClose={() => go({ record: "", direction: "" })}
     >
@@ -60,6 +59,7 @@ function Walk({ walk }: { walk: TraceWalk }) {
               </Link>
             ),
           ],
+          ["Message", positionOf(event)],
           ["Event time", event.event_time && moment(event.event_time)],
           ["Processed", moment(event.time)],
         ]}

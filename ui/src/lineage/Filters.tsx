@@ -1,7 +1,9 @@
+import { useState } from "react";
 import { useOverview } from "../api/queries";
 import type { Answer, Evidence, NodeType, Tally } from "../api/types";
 import { count } from "../model/format";
 import { placeOf } from "../model/picture";
+import { matching } from "../model/sort";
 import { type FilterName, toggled, type View } from "../model/view";
 import { EVIDENCE, TYPES } from "../model/words";
 import { go, useView } from "../shell/navigation";
@@ -37,28 +39,62 @@ function choosing(view: View, name: FilterName, value: string): Partial<View> {
   return hidden ? { ...change, include: [...new Set([...view.include, value])] } : change;
 }
 
+type Choice = Pick<Tally, "name"> & Partial<Tally>;
+
+/** A longer list of choices gets a search. */
+const SHORT = 8;
+
+function Choices({
+  name,
+  title,
+  choices,
+  answer,
+}: {
+  name: FilterName;
+  title: string;
+  choices: Choice[];
+  answer?: Answer;
+}) {
+  const view = useView();
+  const [words, setWords] = useState("");
+  if (!choices.length) return null;
+  const found = matching(choices, words, (choice) => [filterLabel(name, choice.name, answer)]);
+  return (
+    <fieldset>
+      <legend>{title}</legend>
+      {choices.length > SHORT && (
+        <input
+          type="search"
+          aria-label={`Find ${title.toLowerCase()}`}
+          placeholder={`Find among ${count(choices.length)}`}
+          value={words}
+          onChange={({ target }) => setWords(target.value)}
+        />
+      )}
+      {!found.length && <p className="muted">None matches.</p>}
+      <Some items={found} first={SHORT} className="checks">
+        {(choice) => (
+          <label>
+            <input
+              type="checkbox"
+              checked={view[name].includes(choice.name)}
+              onChange={() => go(choosing(view, name, choice.name))}
+            />
+            <span>{filterLabel(name, choice.name, answer)}</span>
+            {choice.count !== undefined && <small>{count(choice.count)}</small>}
+          </label>
+        )}
+      </Some>
+    </fieldset>
+  );
+}
+
 export function Filters() {
   const view = useView();
   const overview = useOverview(view);
-  const group = (name: FilterName, title: string, tallies: (Pick<Tally, "name"> & Partial<Tally>)[]) =>
-    tallies.length > 0 && (
-      <fieldset>
-        <legend>{title}</legend>
-        <Some items={tallies} className="checks">
-          {(tally) => (
-            <label>
-              <input
-                type="checkbox"
-                checked={view[name].includes(tally.name)}
-                onChange={() => go(choosing(view, name, tally.name))}
-              />
-              <span>{filterLabel(name, tally.name, overview.data)}</span>
-              {tally.count !== undefined && <small>{count(tally.count)}</small>}
-            </label>
-          )}
-        </Some>
-      </fieldset>
-    );
+  const group = (name: FilterName, title: string, choices: Choice[]) => (
+    <Choices name={name} title={title} choices={choices} answer={overview.data} />
+  );
   return (
     <Answered query={overview}>
       {({ types, namespaces, owners, tags }) => (

@@ -3,11 +3,13 @@ import { Canvas } from "../canvas/Canvas";
 import { edgeFacts, nodeFacts } from "../details/facts";
 import { pictureRows } from "../model/csv";
 import { type Folding, isFold } from "../model/fold";
-import { count } from "../model/format";
+import { count, few } from "../model/format";
+import { legendOf } from "../model/legend";
 import { foldTitle, lineOf, type Picture, sceneOf } from "../model/picture";
 import { focusing, selecting } from "../model/view";
 import { currentView, go, useView } from "../shell/navigation";
 import { Facts } from "../widgets/parts";
+import { Failed } from "../widgets/states";
 import { Legend } from "./Legend";
 import { useSpotlight } from "./useSpotlight";
 
@@ -24,7 +26,7 @@ function expand(id: string) {
 export function GraphView({ picture, folding, layoutKey }: { picture: Picture; folding: Folding; layoutKey: string }) {
   const view = useView();
   const scene = useMemo(() => sceneOf(picture, folding), [picture, folding]);
-  const spotlight = useSpotlight(view, picture, folding);
+  const { spotlight, error } = useSpotlight(view, picture, folding);
   const open = useCallback((id: string) => {
     const now = currentView();
     go(isFold(id) ? { ...selecting(""), unfold: [...now.unfold, id] } : focusing(now, { id }));
@@ -33,11 +35,11 @@ export function GraphView({ picture, folding, layoutKey }: { picture: Picture; f
   const describe = (id: string) => {
     const folded = folding.folds.get(id);
     if (folded) {
-      const names = folded.members.slice(0, 5).map((member) => member.name);
+      const names = folded.members.map((member) => member.name);
       return (
         <>
           <strong>{foldTitle(folded)}</strong>
-          <p>{`${names.join(", ")} and ${count(folded.members.length - names.length)} more. Click to list them.`}</p>
+          <p>{few(names, 5)}. Click to list them.</p>
         </>
       );
     }
@@ -59,20 +61,27 @@ export function GraphView({ picture, folding, layoutKey }: { picture: Picture; f
     );
   };
 
+  const chosenName = picture.nodes.find(({ id }) => id === view.node)?.name;
+  const lit = chosenName ? `The path of ${chosenName}${view.column && `, column ${view.column}`}` : "The chosen edge";
   return (
-    <Canvas
-      label="Lineage graph"
-      scene={scene}
-      layoutKey={layoutKey}
-      anchor={view.focus || scene.cards.find((card) => card.mark)?.id}
-      chosen={view.node || view.edge}
-      spotlight={spotlight}
-      onChoose={choose}
-      onOpen={open}
-      onExpand={expand}
-      describe={describe}
-      rows={() => pictureRows(picture)}
-      legend={<Legend scene={scene} />}
-    />
+    <>
+      {error && <Failed what="Its path could not be lit." error={error} />}
+      <Canvas
+        label="Lineage graph"
+        scene={scene}
+        layoutKey={layoutKey}
+        unfolded={view.unfold.join()}
+        anchor={view.focus || scene.cards.find((card) => card.mark)?.id}
+        chosen={view.node || view.edge}
+        spotlight={spotlight}
+        onChoose={choose}
+        onOpen={open}
+        onExpand={expand}
+        describe={describe}
+        rows={() => pictureRows(picture)}
+        legend={<Legend scene={scene} />}
+        imageLegend={() => legendOf(scene, picture, spotlight && lit)}
+      />
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import type { Evidence, NodeType } from "../api/types";
 import { DASHES } from "../canvas/elements";
+import { evidenceIn } from "../model/legend";
 import { type Scene, widthFor } from "../model/scene";
 import { EVIDENCE, TYPES } from "../model/words";
 import { Icon } from "../widgets/Icon";
@@ -18,8 +19,7 @@ const KINDS = Object.keys(EVIDENCE) as Evidence[];
 
 /** The button is a short legend of the edges in sight, and opens the whole one. */
 export function Legend({ scene }: { scene: Scene }) {
-  const present = KINDS.filter((kind) => scene.lines.some((line) => line.evidence === kind));
-  const short = present.map((kind) => (
+  const short = evidenceIn(scene).map((kind) => (
     <span className="legend-key" key={kind}>
       <Sample evidence={kind} /> {EVIDENCE[kind].label}
     </span>
@@ -46,6 +46,9 @@ export function Legend({ scene }: { scene: Scene }) {
             <li>
               <span className="sign">←</span> Runs backward, and closes a cycle.
             </li>
+            <li>
+              <span className="nowrap">4 of 20</span> Only so many in the stack have this edge.
+            </li>
           </ul>
         </Section>
         <Section title="Nodes">
@@ -59,13 +62,14 @@ export function Legend({ scene }: { scene: Scene }) {
               ))}
           </ul>
           <p>
-            <i className="dot active" /> marks an active node. A dashed card is idle, and still a dependant.
+            <i className="dot active" /> marks an active node. A dashed card is idle or paused, and still a dependant.{" "}
+            <b>+3</b> adds neighbours that are outside this view.
           </p>
         </Section>
         <Section title="Keys">
           <p>
-            <kbd>/</kbd> searches. Arrows move between cards. <kbd>Enter</kbd> chooses one, and again goes to its
-            details. <kbd>Esc</kbd> closes them.
+            <kbd>/</kbd> searches. Arrows move between cards. <kbd>Enter</kbd> chooses one, and <kbd>Tab</kbd> then goes
+            to its details. <kbd>Esc</kbd> closes them.
           </p>
         </Section>
       </div>

@@ -1,11 +1,11 @@
 import { SearchX } from "lucide-react";
-import { useLayoutEffect, useState } from "react";
-import { useOverview } from "../api/queries";
+import { useLayoutEffect } from "react";
 import { SidePanel } from "../details/SidePanel";
 import { plural } from "../model/format";
 import { fresh, isFiltered } from "../model/view";
 import { useView } from "../shell/navigation";
 import { Warnings } from "../shell/Warnings";
+import { NotYet, PastNotice } from "../time/past";
 import { Timeline } from "../time/Timeline";
 import { Link } from "../widgets/Link";
 import { Answered, Message } from "../widgets/states";
@@ -14,29 +14,20 @@ import { ListView } from "./ListView";
 import { onScreen } from "./onScreen";
 import { OverviewView } from "./OverviewView";
 import { Toolbar } from "./Toolbar";
+import { useEstate } from "./useEstate";
 import { useFolding } from "./useFolding";
 import { useIdInUrl } from "./useIdInUrl";
 import { usePicture } from "./usePicture";
 import { Welcome } from "./Welcome";
 
-/** A larger estate opens on the overview. */
-const DRAWN_WHOLE = 150;
-
 export function LineagePage() {
   const view = useView();
-  const narrowed = !!view.focus || isFiltered(view) || !!view.all || view.page === "list";
-  // Once the whole estate is on screen, neither its growth nor a wider `include` takes it away.
-  const [small, setSmall] = useState(false);
-  const overview = useOverview(view, !narrowed && !small);
-  const size = overview.data?.nodes ?? 0;
-  if (!small && size > 0 && size <= DRAWN_WHOLE) setSmall(true);
-  const drawn = narrowed || small || (overview.isSuccess && size === 0);
-
+  const { overview, small, drawn } = useEstate(view);
   const query = usePicture(view, drawn);
-  const subject = drawn && !(query.error && query.isPlaceholderData) ? query.data : undefined;
-  const folded = useFolding(subject, view);
+  const subject = drawn ? query.data : undefined;
+  const folding = useFolding(subject, view);
   const picture = subject?.picture;
-  useIdInUrl("focus", query.isPlaceholderData ? undefined : picture);
+  useIdInUrl("focus", query.outdated || subject?.later ? undefined : picture);
   useIdInUrl("node", picture);
   useLayoutEffect(() => {
     for (const { id } of picture?.nodes ?? []) onScreen.add(id);
@@ -46,7 +37,8 @@ export function LineagePage() {
   const answer = drawn ? picture : overview.data;
   return (
     <>
-      <Toolbar picture={picture} large={!small} />
+      <Toolbar subject={subject} large={!small} />
+      {!picture && (drawn ? query.error : overview.data) && <PastNotice>What you open here shows</PastNotice>}
       {answer && <Warnings answer={answer} />}
       {!!picture?.omitted && (
         <div className="banner info" role="status">
@@ -55,23 +47,24 @@ export function LineagePage() {
         </div>
       )}
       <div className="workspace">
-        <div className="stage">
+        <div className="stage" aria-busy={drawn && query.outdated && !query.error}>
           {drawn ? (
             <Answered query={query}>
-              {() => {
-                if (!picture?.nodes.length || !folded)
+              {({ key, picture, later }) => {
+                if (later) return <NotYet node={later} />;
+                if (!picture.nodes.length || !folding)
                   return view.at || view.since || isFiltered(view) ? <Nothing /> : <Welcome />;
                 if (view.page === "list") return <ListView picture={picture} />;
-                return <GraphView picture={picture} folding={folded.folding} layoutKey={folded.layoutKey} />;
+                return <GraphView picture={picture} folding={folding} layoutKey={key} />;
               }}
             </Answered>
           ) : (
             <Answered query={overview}>{(estate) => <OverviewView overview={estate} />}</Answered>
           )}
         </div>
-        <SidePanel subject={subject} folding={folded?.folding} />
+        {!(subject?.later && view.node === view.focus) && <SidePanel subject={subject} folding={folding} />}
       </div>
-      {picture && (picture.nodes.length > 0 || view.at) && (
+      {picture && (picture.nodes.length > 0 || view.at || subject.later) && (
         <Timeline picture={picture} comparedWith={subject?.diff?.from} />
       )}
     </>

@@ -1,15 +1,20 @@
-import { Download } from "lucide-react";
+import { Download, SearchX } from "lucide-react";
 import { useMemo } from "react";
-import type { Edge, Node } from "../api/types";
+import { useApi } from "../api/queries";
+import type { Edge, Found, Node } from "../api/types";
 import { pictureRows } from "../model/csv";
 import { rate } from "../model/format";
 import { groupBy } from "../model/groupBy";
-import type { Picture } from "../model/picture";
-import { selecting } from "../model/view";
+import { type Picture, standingOf } from "../model/picture";
+import { matching } from "../model/sort";
+import { focusing, selecting } from "../model/view";
 import { EVIDENCE, strongest, TYPES } from "../model/words";
+import { useView } from "../shell/navigation";
 import { downloadCsv } from "../widgets/download";
 import { NodeLink, StateOf } from "../widgets/parts";
+import { RowFilter } from "../widgets/RowFilter";
 import { Some } from "../widgets/Some";
+import { Failed, Message } from "../widgets/states";
 import { type Column, Table } from "../widgets/Table";
 
 /** All that the canvas shows, as a table. */
@@ -66,7 +71,7 @@ export function ListView({ picture }: { picture: Picture }) {
       {
         key: "state",
         heading: "State",
-        value: (node) => node.state,
+        value: (node) => standingOf(node).word,
         show: (node) => (
           <>
             <StateOf node={node} /> <small>{picture.marks.get(node.id)}</small>
@@ -85,15 +90,48 @@ export function ListView({ picture }: { picture: Picture }) {
       { key: "owner", heading: "Owner", value: (node) => node.owner, show: (node) => node.owner },
     ];
   }, [picture]);
+  const { find } = useView();
+  const rows = useMemo(
+    () =>
+      matching(picture.nodes, find, (node) => [node.name, TYPES[node.type].label, standingOf(node).word, node.owner]),
+    [picture, find],
+  );
   return (
     <div className="page full">
       <div className="spread">
         <h2>Nodes</h2>
-        <button className="button" onClick={() => downloadCsv("lineage", pictureRows(picture))}>
-          <Download size={15} aria-hidden /> CSV
-        </button>
+        <div className="inline">
+          <RowFilter />
+          <button className="button" onClick={() => downloadCsv("lineage", pictureRows(picture, rows))}>
+            <Download size={15} aria-hidden /> CSV
+          </button>
+        </div>
       </div>
-      <Table label="Nodes, with their inputs and outputs" rows={picture.nodes} columns={columns} />
+      {picture.omitted > 0 && find.trim() && <Elsewhere words={find.trim()} picture={picture} />}
+      {rows.length ? (
+        <Table label="Nodes, with their inputs and outputs" rows={rows} columns={columns} />
+      ) : (
+        <Message icon={SearchX} title="No row matches" />
+      )}
+    </div>
+  );
+}
+
+/** A list that was cut short may lack the very node that is sought. */
+function Elsewhere({ words, picture }: { words: string; picture: Picture }) {
+  const view = useView();
+  const { data, error } = useApi<Found>("nodes", { q: words, at: view.at, limit: 50 }, { smooth: true });
+  if (error) return <Failed what="Nodes outside this list were not searched." error={error} />;
+  const listed = new Set(picture.nodes.map(({ id }) => id));
+  const others = data?.nodes.filter(({ id }) => !listed.has(id)) ?? [];
+  if (!others.length) return null;
+  return (
+    <div className="inline" role="group" aria-label="Matches outside this list">
+      <span className="muted">Outside this list:</span>
+      {others.slice(0, 6).map((node) => (
+        <NodeLink key={node.id} node={node} to={focusing(view, node)} />
+      ))}
+      {others.length > 6 && <span className="muted">and more</span>}
     </div>
   );
 }

@@ -17,7 +17,7 @@ interface Entry {
   icon?: ReactNode;
 }
 
-/** The server lists no more of each kind. */
+/** The server lists no more hubs, pipelines or prefixes. */
 const LISTED = 50;
 
 function Ranking({ title, hint, entries }: { title: string; hint: string; entries: Entry[] }) {
@@ -27,7 +27,7 @@ function Ranking({ title, hint, entries }: { title: string; hint: string; entrie
     <section className="tile" aria-label={title}>
       <div className="spread">
         <h3>{title}</h3>
-        {entries.length >= LISTED && <small>top {LISTED}</small>}
+        {entries.length === LISTED && <small>top {LISTED}</small>}
       </div>
       <p className="muted">{hint}</p>
       <Some items={entries} first={7} className="ranking">

@@ -1,12 +1,11 @@
 import { Ban, Cog, Crosshair, ListFilter, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural, sentence } from "../model/format";
-import type { Picture } from "../model/picture";
-import { FILTERS, toggled, type View } from "../model/view";
+import { COLLAPSED, FILTERS, toggled, type View } from "../model/view";
 import { go, useView } from "../shell/navigation";
 import { Menu } from "../widgets/Menu";
 import { Filters, filterLabel } from "./Filters";
-import { DEFAULT_DEPTH } from "./usePicture";
+import { DEFAULT_DEPTH, type Subject } from "./usePicture";
 
 function Chip({ label, clear, children }: { label: string; clear: Partial<View>; children: ReactNode }) {
   return (
@@ -33,31 +32,32 @@ function Include({ name, title, children }: { name: string; title: string; child
   );
 }
 
-export function Toolbar({ picture, large }: { picture: Picture | undefined; large: boolean }) {
+export function Toolbar({ subject, large }: { subject: Subject | undefined; large: boolean }) {
   const view = useView();
   const depth = view.depth || DEFAULT_DEPTH;
-  const reset = { expand: [], unfold: [] };
+  const picture = subject?.picture;
+  const focus = subject?.later ?? picture?.nodes.find((node) => node.id === view.focus);
   return (
     <section className="toolbar" aria-label="What is shown">
       {view.focus && (
         <>
           <Chip
             label="the focus"
-            clear={{ ...reset, focus: "", depth: "", direction: "", node: large ? "" : view.node }}
+            clear={{ ...COLLAPSED, focus: "", depth: "", direction: "", node: large ? "" : view.node }}
           >
             <Crosshair size={14} aria-hidden />
-            <b>{picture?.nodes.find((node) => node.id === view.focus)?.name ?? view.focus}</b>
+            <b>{focus?.name ?? view.focus}</b>
           </Chip>
           <select
             aria-label="Direction"
             value={view.direction || "both"}
-            onChange={({ target }) => go({ ...reset, direction: target.value })}
+            onChange={({ target }) => go({ ...COLLAPSED, direction: target.value })}
           >
             <option value="both">Both ways</option>
             <option value="up">Upstream</option>
             <option value="down">Downstream</option>
           </select>
-          <select aria-label="Depth" value={depth} onChange={({ target }) => go({ ...reset, depth: target.value })}>
+          <select aria-label="Depth" value={depth} onChange={({ target }) => go({ ...COLLAPSED, depth: target.value })}>
             {[...new Set(["1", "2", "3", "4", "6", "10", depth, "all"])].map((steps) => (
               <option key={steps} value={steps}>
                 {steps === "all" ? "All steps" : plural(Number(steps), "step")}
@@ -107,7 +107,7 @@ export function Toolbar({ picture, large }: { picture: Picture | undefined; larg
         </Chip>
       )}
       {view.expand.length + view.unfold.length > 0 && (
-        <Chip label="what was expanded" clear={reset}>
+        <Chip label="what was expanded" clear={COLLAPSED}>
           <b>{view.expand.length + view.unfold.length}</b> expanded
         </Chip>
       )}

@@ -1,36 +1,37 @@
-import { useState } from "react";
-import { fold, type Folding } from "../model/fold";
+import { useEffect, useMemo, useState } from "react";
+import { fold, type Folding, keeping, openedBy, opening } from "../model/fold";
 import type { View } from "../model/view";
+import { go } from "../shell/navigation";
 import type { Subject } from "./usePicture";
 
 interface Folded {
   subject: Subject;
-  asked: string;
-  layoutKey: string;
+  folded: Folding;
+  opened: string;
   folding: Folding;
+  /** What the address must gain to give this folding. */
+  change?: Partial<View>;
 }
 
-/** A card that is on screen is never folded away by a live change: that would move the picture. */
-export function useFolding(subject: Subject | undefined, view: View): Folded | undefined {
+/** A live change never folds away a card that is on screen. Such cards go into the address, so that a link shows them. */
+export function useFolding(subject: Subject | undefined, view: View): Folding | undefined {
+  const folded = useMemo(() => subject && fold(subject.picture, subject.focus), [subject]);
   const [last, setLast] = useState<Folded>();
-  if (!subject) return undefined;
-  const { nodes, edges, marks } = subject.picture;
-  const layoutKey = `${subject.key} ${view.unfold}`;
-  const pinned = [view.focus, view.node, ...view.expand];
-  const before = last?.layoutKey === layoutKey ? last : undefined;
-  const asked = pinned.join();
-  if (before?.subject === subject && (before.asked === asked || !pinned.some((id) => before.folding.foldOf.has(id)))) {
-    return before;
+  const change = last?.change;
+  useEffect(() => change && go(change, { replace: true }), [change]);
+  if (!subject || !folded) return undefined;
+
+  const opened = openedBy(view, subject.picture, folded);
+  if (last?.folded === folded && last.opened === opened.join()) return last.folding;
+  const next: Folded = { subject, folded, opened: opened.join(), folding: opening(folded, opened) };
+  const isLiveChange =
+    last?.subject.question === subject.question &&
+    last.opened === openedBy(view, last.subject.picture, last.folded).join();
+  if (isLiveChange) {
+    const drawn = last.subject.picture.nodes.map(({ id }) => id).filter((id) => !last.folding.foldOf.has(id));
+    next.change = keeping(new Set(drawn), next.folding, view);
+    if (next.change) next.folding = opening(folded, openedBy({ ...view, ...next.change }, subject.picture, folded));
   }
-  const drawn = before?.subject.picture.nodes.map(({ id }) => id).filter((id) => !before.folding.foldOf.has(id));
-  const folding = fold(
-    nodes,
-    edges,
-    new Set([...pinned, ...(drawn ?? [])]),
-    view.unfold,
-    ({ id }) => marks.get(id) ?? "",
-  );
-  const folded = { subject, asked, layoutKey, folding };
-  setLast(folded);
-  return folded;
+  setLast(next);
+  return next.folding;
 }

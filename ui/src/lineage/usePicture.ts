@@ -1,7 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { get, type Params, statusOf } from "../api/client";
-import { scopeOf } from "../api/queries";
-import type { Diff, Graph } from "../api/types";
+import { nodePath, scopeOf, useAsked } from "../api/queries";
+import type { Details, Diff, Found, Graph } from "../api/types";
 import { combine, type Picture } from "../model/picture";
 import { FILTERS, type View } from "../model/view";
 
@@ -12,52 +11,63 @@ export const DEFAULT_DEPTH = "3";
 export interface Subject {
   /** The same for every moment of one view, so that cards stay in place as time moves. */
   key: string;
+  /** All that was asked. If it is the same as before, what differs is a live change. */
+  question: string;
+  focus: string;
   picture: Picture;
   diff?: Diff;
+  /** The focus as it is today, where it was not yet known at the moment shown. */
+  later?: Details;
 }
 
-function questionOf(view: View): Params {
+function paramsOf(view: View): Params {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, view[name]]));
   const depth = view.depth === "all" ? "" : view.depth || DEFAULT_DEPTH;
   const walk = view.focus ? { focus: view.focus, direction: view.direction, depth } : {};
   return { ...scopeOf(view), ...filters, ...walk, limit: NODE_LIMIT };
 }
 
-async function fetchSubject(question: Params, expand: string[], from: string): Promise<Subject> {
-  const [graph, expanded, earlier, diff] = await Promise.all([
-    get<Graph>("graph", question),
-    // A node that was expanded may have gone since, which spoils nothing else.
-    expand.length
-      ? get<Graph>("graph", { ...question, focus: expand, direction: "", depth: 1 }).catch(ifAbsent)
-      : undefined,
-    from ? get<Graph>("graph", { ...question, at: from }).catch(ifAbsent) : undefined,
-    from
-      ? get<Diff>("diff", {
-          from,
-          to: question.at,
-          include: question.include,
-          focus: question.focus,
-          limit: NODE_LIMIT,
-        })
-      : undefined,
-  ]);
-  return {
-    key: JSON.stringify({ ...question, at: "", comparing: !!from }),
-    picture: combine(graph, expanded, diff && { earlier, diff }),
-    diff,
-  };
-}
-
 function ifAbsent(error: Error): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
+async function fetchPicture(view: View): Promise<Pick<Subject, "picture" | "diff">> {
+  const params = paramsOf(view);
+  const { from, at: to, focus } = view;
+  const [graph, earlier, diff, ...neighbours] = await Promise.all([
+    get<Graph>("graph", params),
+    from ? get<Graph>("graph", { ...params, at: from }).catch(ifAbsent) : undefined,
+    from ? get<Diff>("diff", { from, to, focus, include: params.include, limit: NODE_LIMIT }) : undefined,
+    // Without the filters, as `+N` counts what they hide too. An expanded node that has gone spoils nothing else.
+    ...view.expand.map((id) =>
+      get<Graph>("graph", { ...scopeOf(view), focus: id, depth: 1, limit: NODE_LIMIT }).catch(ifAbsent),
+    ),
+  ]);
+  const expanded = view.expand.flatMap((id, index): [string, Graph][] =>
+    neighbours[index] ? [[id, neighbours[index]]] : [],
+  );
+  return { picture: combine(graph, expanded, diff && { earlier, diff }), diff };
+}
+
+/** An empty picture of the moment, which is all that the timeline needs. */
+async function fetchBeforeFocus(view: View): Promise<Pick<Subject, "picture" | "later">> {
+  const [later, then] = await Promise.all([
+    get<Details>(nodePath(view.focus)),
+    get<Found>("nodes", { at: view.at, limit: 1 }),
+  ]);
+  return { picture: combine({ ...then, nodes: [], edges: [], omitted: 0 }), later };
+}
+
 export function usePicture(view: View, enabled: boolean) {
-  const question = questionOf(view);
-  return useQuery({
-    queryKey: ["picture", question, view.expand, view.from],
-    queryFn: () => fetchSubject(question, view.expand, view.from),
-    placeholderData: keepPreviousData,
-    enabled,
+  const params = paramsOf(view);
+  const question = JSON.stringify([params, view.expand, view.from]);
+  const ask = async (): Promise<Subject> => ({
+    key: JSON.stringify({ ...params, at: "", comparing: !!view.from }),
+    question,
+    focus: view.focus,
+    ...(await fetchPicture(view).catch((error: Error) =>
+      statusOf(error) === 404 && view.at && view.focus ? fetchBeforeFocus(view) : Promise.reject(error),
+    )),
   });
+  return useAsked(["picture", question], ask, { enabled, smooth: true });
 }

@@ -9,9 +9,11 @@ function cell(value: unknown): string {
 
 export const toCsv = (rows: unknown[][]) => rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
 
-/** A row for each edge, folded ones too, and for each node that has none. */
-export function pictureRows({ nodes, edges }: Pick<Picture, "nodes" | "edges">): unknown[][] {
-  const ends = new Map(nodes.map((node) => [node.id, [node.type, node.name, node.namespace]]));
+/** A row for each edge of these nodes, folded ones too, and for each of them that has none. */
+export function pictureRows(picture: Pick<Picture, "nodes" | "edges">, nodes = picture.nodes): unknown[][] {
+  const wanted = new Set(nodes.map(({ id }) => id));
+  const edges = picture.edges.filter(({ source, target }) => wanted.has(source) || wanted.has(target));
+  const ends = new Map(picture.nodes.map((node) => [node.id, [node.type, node.name, node.namespace]]));
   const linked = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
   return [
     [

@@ -1,7 +1,9 @@
-/** Folds many like neighbours into one counted node. */
+/** Folds many like neighbours into one counted node. What is folded follows from the picture and the view alone. */
 
 import type { Edge, Node, NodeType } from "../api/types";
-import { strongest } from "./words";
+import type { Picture } from "./picture";
+import type { View } from "./view";
+import { passageOf } from "./words";
 
 /** So many nodes of one type with the very same neighbours are folded. */
 export const TWINS = 10;
@@ -30,31 +32,40 @@ export function hash(text: string): string {
   return (value >>> 0).toString(36);
 }
 
-/**
- * @param keep nodes that must stay in sight
- * @param unfolded ids of folds that the user has opened
- * @param variant nodes that differ in this are never alike
- */
-export function fold(
-  nodes: Node[],
-  edges: Edge[],
-  keep: ReadonlySet<string>,
-  unfolded: readonly string[] = [],
-  variant: (node: Node) => string = () => "",
-): Folding {
-  const folding: Folding = { folds: new Map(), foldOf: new Map() };
-  const free = new Map(nodes.filter((node) => !keep.has(node.id)).map((node) => [node.id, node]));
+const foldingOf = (folds: Fold[]): Folding => ({
+  folds: new Map(folds.map((one) => [one.id, one])),
+  foldOf: new Map(folds.flatMap(({ id, members }) => members.map((node) => [node.id, id] as const))),
+});
+
+/** Each layer is folded by itself, so that an expansion neither splits an earlier stack nor hides an earlier card. */
+export const fold = ({ layers, marks }: Picture, focus: string): Folding =>
+  foldingOf(
+    layers.flatMap(({ name, nodes, edges }) =>
+      foldsAmong(
+        nodes.filter(({ id }) => id !== focus),
+        edges,
+        ({ id }) => `${name} ${marks.get(id) ?? ""}`,
+      ),
+    ),
+  );
+
+/** Nodes that differ in their `variant` are never alike. */
+function foldsAmong(nodes: Node[], edges: Edge[], variant: (node: Node) => string): Fold[] {
+  const folds: Fold[] = [];
+  const foldOf = new Map<string, string>();
+  const free = new Map(nodes.map((node) => [node.id, node]));
 
   const gather = (groups: Map<string, Set<Node>>, least: number) => {
     const large = [...groups].filter(([, group]) => group.size >= least);
-    for (const [key, group] of large.sort((a, b) => b[1].size - a[1].size || a[0].localeCompare(b[0]))) {
+    for (const [key, group] of large.sort((a, b) => b[1].size - a[1].size || (a[0] < b[0] ? -1 : 1))) {
       const members = [...group].filter((node) => free.has(node.id));
       if (members.length < least) continue;
       const id = `fold-${hash(key)}`;
-      for (const node of members) free.delete(node.id);
-      if (unfolded.includes(id)) continue;
-      folding.folds.set(id, { id, type: members[0]!.type, members });
-      for (const node of members) folding.foldOf.set(node.id, id);
+      folds.push({ id, type: members[0]!.type, members });
+      for (const node of members) {
+        free.delete(node.id);
+        foldOf.set(node.id, id);
+      }
     }
   };
 
@@ -62,10 +73,9 @@ export function fold(
     before = free.size;
     const sides = new Map([...free.keys()].map((id) => [id, new Set<string>()]));
     for (const edge of edges) {
-      const evidence = strongest(edge.evidence);
-      const flow = evidence === "denied" || evidence === "permitted" ? evidence : "flow";
-      sides.get(edge.target)?.add(`from ${folding.foldOf.get(edge.source) ?? edge.source} ${flow}`);
-      sides.get(edge.source)?.add(`to ${folding.foldOf.get(edge.target) ?? edge.target} ${flow}`);
+      const passage = passageOf(edge.evidence);
+      sides.get(edge.target)?.add(`from ${foldOf.get(edge.source) ?? edge.source} ${passage}`);
+      sides.get(edge.source)?.add(`to ${foldOf.get(edge.target) ?? edge.target} ${passage}`);
     }
     const crowds = new Map<string, Set<Node>>();
     const twins = new Map<string, Set<Node>>();
@@ -78,9 +88,38 @@ export function fold(
     gather(crowds, CROWD);
     gather(twins, TWINS);
   }
-  return folding;
+  return folds;
 }
 
 function join(groups: Map<string, Set<Node>>, key: string, node: Node) {
   groups.set(key, (groups.get(key) ?? new Set<Node>()).add(node));
+}
+
+/** The folds that the view opens, and the folded nodes that it must show. */
+export function openedBy(view: View, { edges }: Picture, { foldOf }: Folding): string[] {
+  const chosen = edges.find(({ id }) => id === view.edge);
+  const ends = chosen ? [chosen.source, chosen.target] : view.edge.split("~");
+  return [...view.unfold, ...[view.node, ...ends, ...view.expand, ...view.keep].filter((id) => foldOf.has(id))];
+}
+
+/** Opens folds, and takes nodes out of theirs. The other folds stay as they are. */
+export function opening({ folds }: Folding, ids: string[]): Folding {
+  const open = new Set(ids);
+  return foldingOf(
+    [...folds.values()]
+      .map((one) => ({ ...one, members: one.members.filter(({ id }) => !open.has(id)) }))
+      .filter(({ id, members }) => !open.has(id) && members.length > 1),
+  );
+}
+
+/** The change of view that keeps the `drawn` nodes out of these folds, if any of them is in one. */
+export function keeping(drawn: ReadonlySet<string>, { folds }: Folding, view: View) {
+  const [keep, unfold] = [[...view.keep], [...view.unfold]];
+  for (const { id, members } of folds.values()) {
+    const hidden = members.map((node) => node.id).filter((one) => drawn.has(one));
+    // An address has no room for the ids of a whole crowd.
+    if (hidden.length > CROWD) unfold.push(id);
+    else keep.push(...hidden);
+  }
+  return keep.length + unfold.length > view.keep.length + view.unfold.length ? { keep, unfold } : undefined;
 }

@@ -6,6 +6,9 @@ export const count = (value: number) => whole.format(value);
 
 export const plural = (value: number, one: string, many = `${one}s`) => `${count(value)} ${value === 1 ? one : many}`;
 
+export const few = (names: string[], most = 3) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");
+
 export function rate(perSecond: number): string {
   if (perSecond > 0 && perSecond < 0.01) return "<0.01/s";
   return `${(perSecond < 10 ? small : short).format(perSecond)}/s`;
@@ -14,6 +17,10 @@ export function rate(perSecond: number): string {
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 
 export const sentence = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+/** The server's messages are written to follow a colon. */
+export const fullSentence = (words: string) =>
+  words.charAt(0).toUpperCase() + words.slice(1) + (/[.?!]$/.test(words) ? "" : ".");
 
 export const iso = (ms: number) => new Date(ms).toISOString().replace(".000Z", "Z");
 

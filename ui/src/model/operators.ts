@@ -4,6 +4,7 @@ import type { FlinkEdge, FlinkOperator, OperatorGraph, TraceEvent, TraceWalk } f
 import { count, percent, plural, text } from "./format";
 import { groupBy } from "./groupBy";
 import { type Scene, type Spotlight, widthFor } from "./scene";
+import type { View } from "./view";
 
 export const edgeId = ({ source, target }: Pick<FlinkEdge, "source" | "target">) => `${source}~${target}`;
 
@@ -66,6 +67,20 @@ export function kindOf(event: TraceEvent): string {
   if (event.kind === "state") return `${event.action} ${event.state}${event.entry === null ? "" : `[${event.entry}]`}`;
   return event.side_output ? `side output ${event.side_output}` : event.kind;
 }
+
+/** An output is followed back to its causes, and an input on to its results. */
+export const following = (event: TraceEvent): Partial<View> => ({
+  job: event.job,
+  record: event.id,
+  run: event.run,
+  direction: event.kind === "source" ? "down" : "",
+});
+
+/** The Kafka message that a source read or a sink wrote, as far as it is known. */
+export const positionOf = ({ topic, partition, offset }: TraceEvent) =>
+  [topic, partition !== null && `partition ${partition}`, offset !== null && `offset ${offset}`]
+    .filter(Boolean)
+    .join(", ");
 
 export function walkSpotlight({ operators, edges, steps }: TraceWalk): Spotlight {
   const run = steps[0]?.event.run;

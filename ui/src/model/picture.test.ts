@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { pictureRows, toCsv } from "./csv";
 import { rate } from "./format";
 import { fieldsOf, operatorScene } from "./operators";
-import { combine, sceneOf } from "./picture";
+import { combine, sceneOf, standingOf } from "./picture";
+import { remarksOf, valueOf } from "./reports";
 import { titleLines } from "./scene";
 import { sortedBy } from "./sort";
 import { graphOf, nodeNamed } from "./testing";
@@ -16,7 +17,7 @@ test("a comparison draws what went beside what came, within the view's own filte
     removed: { nodes: [nodeNamed("old"), nodeNamed("elsewhere")], edges: [earlier.edges[1]] },
     changed: [{ id: "a" }],
   };
-  const scene = sceneOf(combine(now, undefined, { earlier, diff }), UNFOLDED);
+  const scene = sceneOf(combine(now, [], { earlier, diff }), UNFOLDED);
   const marks = (items) => Object.fromEntries(items.map(({ id, mark }) => [id, mark]));
   expect(marks(scene.cards)).toEqual({ a: "changed", t: undefined, old: "removed", new: "added" });
   expect(marks(scene.lines)).toEqual({ "a>t": undefined, "t>old": "removed", "t>new": "added" });
@@ -28,7 +29,7 @@ test("expanding doubles no edge, and counts only what is still hidden", () => {
     ...graphOf("a > t > b", "c > t"),
     beyond: { a: { inputs: 0, outputs: 0 }, b: { inputs: 0, outputs: 2 } },
   };
-  const picture = combine(graph, expanded);
+  const picture = combine(graph, [["t", expanded]]);
   expect(picture.edges).toHaveLength(3);
   expect(picture.beyond.get("t")).toEqual({ inputs: 0, outputs: 0 });
   expect(picture.beyond.get("b")).toEqual({ inputs: 0, outputs: 2 });
@@ -82,4 +83,27 @@ test("a trickle is not rounded to nothing", () => {
 test("sorting goes by size, and puts the unknown last both ways", () => {
   expect(sortedBy(["t10", null, "t9"], (row) => row)).toEqual(["t9", "t10", null]);
   expect(sortedBy([0.25, null, 0, 0.5], (row) => row, true)).toEqual([0.5, 0.25, 0, null]);
+});
+
+test.each([
+  ["RUNNING", "active", "active"],
+  ["COMPLETE", "active", "active"],
+  ["PAUSED", "paused", "paused"],
+  ["STOPPED", "paused", "stopped"],
+  ["CANCELED", "paused", "canceled"],
+  ["FAILED", "failed", "failed"],
+])("a node that had traffic lately and is %s looks %s", (status, look, word) => {
+  expect(standingOf(nodeNamed("sink", { status }))).toEqual({ look, word });
+});
+
+test("a report names each row's system where there are several, and keeps prefixes and doubts", () => {
+  const rows = [
+    { name: "a", cluster: "x1", resource: "shop.", pattern_type: "prefixed" },
+    { name: "a", cluster: "s3://crm", finding: "may carry", doubt: "It is not known." },
+  ];
+  const report = { headings: ["name", "finding"], rows, coverage: [{ cluster: "x1", alias: "west" }] };
+  expect(Object.fromEntries(remarksOf(report))).toEqual({ name: "cluster", finding: "doubt" });
+  expect(remarksOf({ ...report, rows: rows.slice(0, 1) }).size).toBe(0);
+  expect(rows.map((row) => valueOf(report, row, "cluster"))).toEqual(["west", "s3://crm"]);
+  expect(valueOf(report, rows[0], "resource")).toBe("shop. (prefix)");
 });

@@ -13,7 +13,7 @@ export interface Card {
   subtitle: string;
   /** A longer subtitle that it may come to have, as a card keeps its size once it is placed. */
   roomFor?: string;
-  state: "active" | "idle" | "removed" | "failed" | "plain";
+  state: "active" | "idle" | "removed" | "failed" | "paused" | "plain";
   /** Further lines of text, below the title. */
   lines?: string[];
   /** Stands for many nodes. */
@@ -41,6 +41,8 @@ export interface Scene {
   lines: Line[];
   /** Whether a long chain may be broken into rows. */
   wraps?: boolean;
+  /** The least room between columns, where many labelled lines fan out. */
+  columnGap?: number;
 }
 
 /** What stands out, while all else recedes. A card's text, if it has any, replaces its subtitle. */
@@ -49,9 +51,19 @@ export interface Spotlight {
   lines: Set<string>;
 }
 
+/** One entry in the legend of an exported image: a kind of line or card, or a sign, and what it means. */
+export interface LegendEntry {
+  line?: Pick<Line, "evidence" | "faded"> & { lit?: boolean };
+  kind?: string;
+  sign?: string;
+  text: string;
+}
+
 /** On a fixed scale, so that a width means the same in every view. Unknown volume is thinnest. */
 export const widthFor = (volume: number | null | undefined) =>
   volume ? Math.round(Math.min(7, 1.5 + 1.1 * Math.log10(1 + volume)) * 2) / 2 : 1.5;
+
+export const badgeWidth = (badge: string) => Math.max(17, badge.length * 6.6 + 10);
 
 export const ADVANCE = { title: 7.7, small: 6.2 };
 /** Cards are narrow and tall, as a pipeline runs out of width long before it runs out of height. */

@@ -1,4 +1,5 @@
 import type { Diff, Node, Period } from "../api/types";
+import { iso } from "./format";
 import { MARKS, type Mark } from "./scene";
 import { describeChange } from "./words";
 
@@ -54,6 +55,12 @@ export interface Tick {
   sign: string;
   happenings: Happening[];
 }
+
+/** The first whole second by which something at this time has happened. */
+export const secondAfter = (time: number) => iso(Math.ceil(time / 1000) * 1000);
+
+/** A comparison from here holds all of the tick's happenings. */
+export const startOf = (tick: Tick) => Math.min(...tick.happenings.map(({ at }) => at)) - 1000;
 
 /** Gathers happenings that would overlap on a track with room for so many `slots`. */
 export function ticksOf(happenings: Happening[], start: number, end: number, slots: number): Tick[] {

@@ -4,8 +4,9 @@ const TEXTS = [
   ...["page", "focus", "direction", "depth", "all", "since", "at", "from"],
   ...["node", "edge", "tab", "column", "report", "sort", "find", "range"],
   ...["job", "run", "system", "source", "operator", "value", "key", "after", "before", "kind", "record", "unlikely"],
+  ...["topic", "partition", "offset"],
 ] as const;
-const LISTS = ["include", "type", "cluster", "owner", "tag", "evidence", "prefix", "expand", "unfold"] as const;
+const LISTS = ["include", "type", "cluster", "owner", "tag", "evidence", "prefix", "expand", "unfold", "keep"] as const;
 
 export const FILTERS = ["type", "cluster", "owner", "tag", "evidence", "prefix"] as const;
 export type FilterName = (typeof FILTERS)[number];
@@ -42,7 +43,20 @@ export const isFiltered = (view: View) => FILTERS.some((name) => view[name].leng
 /** Leaves the moment and what is included as they are, and forgets all else. */
 export const fresh = (view: View): View => ({ ...HOME, at: view.at, since: view.since, include: view.include });
 
+/** Undoes all that was added to the picture, or taken out of its stacks. */
+export const COLLAPSED: Partial<View> = { expand: [], unfold: [], keep: [] };
+
 export const selecting = (node: string): Partial<View> => ({ node, edge: "", column: "" });
+
+/** The view that is left when a node or an edge is no more. */
+export const without = (view: View, id: string): View => ({
+  ...view,
+  ...(view.focus === id && { ...COLLAPSED, focus: "", depth: "", direction: "" }),
+  ...((view.node === id || view.edge === id) && selecting("")),
+});
+
+/** Of the present and over the gate's own period, as another moment or a time limit could hide a user. */
+export const retiring = (topic: string): View => ({ ...HOME, page: "retire", topic });
 
 /** Opens a node's surroundings, including what it takes for that node to be drawn. */
 export function focusing(view: View, node: { id: string; internal?: boolean; state?: string }): View {

@@ -26,6 +26,12 @@ export const EVIDENCE: Record<Evidence, { label: string; meaning: string }> = {
 export const strongest = (evidence: Evidence[]) =>
   (Object.keys(EVIDENCE) as Evidence[]).find((kind) => evidence.includes(kind)) ?? "declared";
 
+/** Whether data moves along an edge, or the broker refuses it, or only would allow it. */
+export function passageOf(evidence: Evidence[]): "flow" | "denied" | "permitted" {
+  const kind = strongest(evidence);
+  return kind === "seen" || kind === "declared" ? "flow" : kind;
+}
+
 const CHANGES: Record<Change["what"], string> = {
   stopped: "Stopped",
   resumed: "Resumed",

@@ -3,17 +3,21 @@ import { useMemo } from "react";
 import { useApi } from "../api/queries";
 import type { Report } from "../api/types";
 import { count, isTime, moment, plural, sentence, text } from "../model/format";
+import { remarksOf, type Row, valueOf } from "../model/reports";
+import { matching } from "../model/sort";
 import { focusing, fresh, type View } from "../model/view";
 import { currentView, go, useView } from "../shell/navigation";
 import { Warnings } from "../shell/Warnings";
+import { PastNotice } from "../time/past";
 import { downloadCsv } from "../widgets/download";
 import { Link, Tabs } from "../widgets/Link";
 import { Note, Prose } from "../widgets/parts";
+import { PeriodSelect } from "../widgets/PeriodSelect";
+import { RowFilter } from "../widgets/RowFilter";
 import { Answered, Message } from "../widgets/states";
 import { type Column, Table } from "../widgets/Table";
 
 type Name = Report["name"];
-type Row = Report["rows"][number];
 
 const REPORTS: Record<Name, { title: string; about: string; include?: string }> = {
   stale: { title: "Stale", about: "Readers and writers that have stopped." },
@@ -27,28 +31,36 @@ const REPORTS: Record<Name, { title: string; about: string; include?: string }> 
 /** Longer text wraps. */
 const SHORT = 28;
 
-function columnsOf({ name, headings, rows }: Report): Column<Row>[] {
+function columnsOf(report: Report): Column<Row>[] {
+  const { name, rows } = report;
   const into = (id: unknown, row: Row): View => {
     const view = currentView();
     const include = [...view.include, ...[REPORTS[name].include ?? []].flat()];
     return focusing({ ...view, include }, { id: String(id), state: text(row.state), internal: !!row.internal });
   };
-  return headings.map((key) => ({
+  const cell = (row: Row, key: string) => {
+    const value = valueOf(report, row, key);
+    const id = (["topic", "resource"].includes(key) && row.topic_node) || (key === "name" && row.node);
+    if (isTime(value)) return <span className="nowrap">{moment(value)}</span>;
+    if (key === "command" && value) return <code className="long command">{text(value)}</code>;
+    if (key === "path" && Array.isArray(value)) return <span className="long">{value.join(" → ")}</span>;
+    const words =
+      typeof value === "number" ? count(value) : typeof value === "boolean" ? (value ? "yes" : "no") : text(value);
+    const content = id && words ? <Link to={into(id, row)}>{words}</Link> : words;
+    return words.length > SHORT ? <span className="long">{content}</span> : <span className="nowrap">{content}</span>;
+  };
+  const remarks = remarksOf(report);
+  return report.headings.map((key) => ({
     key,
     heading: sentence(key),
-    value: (row) => row[key],
+    value: (row) => valueOf(report, row, key),
     numeric: rows.some((row) => typeof row[key] === "number") || undefined,
-    show: (row) => {
-      const value = row[key];
-      const id = (["topic", "resource"].includes(key) && row.topic_node) || (key === "name" && row.node);
-      if (isTime(value)) return <span className="nowrap">{moment(value)}</span>;
-      if (key === "command" && value) return <code className="long command">{text(value)}</code>;
-      if (key === "path" && Array.isArray(value)) return <span className="long">{value.join(" → ")}</span>;
-      const words =
-        typeof value === "number" ? count(value) : typeof value === "boolean" ? (value ? "yes" : "no") : text(value);
-      const content = id && words ? <Link to={into(id, row)}>{words}</Link> : words;
-      return words.length > SHORT ? <span className="long">{content}</span> : <span className="nowrap">{content}</span>;
-    },
+    show: (row) => (
+      <>
+        {cell(row, key)}
+        {remarks.has(key) && <small className="below">{text(valueOf(report, row, remarks.get(key)!))}</small>}
+      </>
+    ),
   }));
 }
 
@@ -59,14 +71,12 @@ export function ReportsPage() {
   const query = useApi<Report>(`reports/${name}`, { at: view.at, since: view.since, ...sought }, { everyMs: 10_000 });
   const report = query.data;
   const columns = useMemo(() => (report ? columnsOf(report) : []), [report]);
-  const rows = useMemo(() => {
-    const words = view.find.trim().toLowerCase();
-    return (
-      report?.rows.filter((row) => report.headings.some((key) => text(row[key]).toLowerCase().includes(words))) ?? []
-    );
-  }, [report, view.find]);
-  const save = () =>
-    report && downloadCsv(name, [report.headings, ...rows.map((row) => report.headings.map((key) => row[key]))]);
+  const keys = useMemo(() => (report ? [...report.headings, ...remarksOf(report).values()] : []), [report]);
+  const rows = useMemo(
+    () => (report ? matching(report.rows, view.find, (row) => keys.map((key) => valueOf(report, row, key))) : []),
+    [report, keys, view.find],
+  );
+  const save = () => downloadCsv(name, [keys, ...rows.map((row) => keys.map((key) => valueOf(report!, row, key)))]);
 
   return (
     <>
@@ -79,6 +89,7 @@ export function ReportsPage() {
           current: one === name,
         }))}
       />
+      <PastNotice />
       {report && <Warnings answer={report} />}
       <div className="page full">
         <div className="spread wrap">
@@ -89,13 +100,8 @@ export function ReportsPage() {
             </p>
           </div>
           <div className="inline">
-            {name === "sensitive" ? <Sought /> : <Period />}
-            <input
-              aria-label="Filter rows"
-              placeholder="Filter rows"
-              value={view.find}
-              onChange={({ target }) => go({ find: target.value }, { replace: true })}
-            />
+            {name === "sensitive" ? <Sought /> : <PeriodSelect />}
+            <RowFilter />
             <button className="button" disabled={!rows.length} onClick={save}>
               <Download size={15} aria-hidden /> CSV
             </button>
@@ -121,29 +127,6 @@ export function ReportsPage() {
         </Answered>
       </div>
     </>
-  );
-}
-
-const PERIODS = {
-  "": "Default period",
-  "10m": "10 minutes",
-  "1h": "1 hour",
-  "24h": "24 hours",
-  "7d": "7 days",
-  "35d": "35 days",
-  "90d": "90 days",
-};
-
-function Period() {
-  const { since } = useView();
-  return (
-    <select aria-label="Period" value={since} onChange={({ target }) => go({ since: target.value })}>
-      {Object.entries({ [since]: since, ...PERIODS }).map(([value, label]) => (
-        <option key={value} value={value}>
-          {label}
-        </option>
-      ))}
-    </select>
   );
 }
 

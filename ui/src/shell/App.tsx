@@ -1,18 +1,31 @@
 import { WifiOff } from "lucide-react";
 import { Component, type ReactNode, useEffect, useState } from "react";
 import { useChanges } from "../api/changes";
-import { needsToken } from "../api/client";
+import { isUnreachable, needsToken } from "../api/client";
 import { useStatus } from "../api/queries";
+import { Forgetting } from "../editing/Forget";
+import { EventsPage } from "../events/EventsPage";
 import { FlinkPage } from "../flink/FlinkPage";
 import { LineagePage } from "../lineage/LineagePage";
 import { selecting } from "../model/view";
 import { ReportsPage } from "../reports/ReportsPage";
+import { RetirePage } from "../retire/RetirePage";
+import { TeamsPage } from "../teams/TeamsPage";
 import { TokenPrompt } from "../widgets/states";
 import { Header } from "./Header";
 import { currentView, go, useView } from "./navigation";
 
+const PAGES = new Map([
+  ["reports", <ReportsPage />],
+  ["teams", <TeamsPage />],
+  ["events", <EventsPage />],
+  ["retire", <RetirePage />],
+  ["flink", <FlinkPage />],
+]);
+
 function closeOnEscape(event: KeyboardEvent) {
-  if (event.key !== "Escape" || (event.target as Element).closest("input:not([type=range]), textarea, select")) return;
+  if (event.key !== "Escape" || (event.target as Element).closest("input:not([type=range]), textarea, select, dialog"))
+    return;
   const { node, record } = currentView();
   const wasInPanel = (event.target as Element).closest("#panel");
   go(record ? { record: "" } : { ...selecting(""), operator: "" });
@@ -23,19 +36,20 @@ function closeOnEscape(event: KeyboardEvent) {
 export function App() {
   const view = useView();
   const [attempt, setAttempt] = useState(0);
-  const connection = useChanges(attempt);
+  const stream = useChanges(attempt);
   const status = useStatus();
+  // The stream of a server that hangs stays open.
+  const connection = isUnreachable(status.error) ? "disconnected" : stream;
   const locked = needsToken(status.error);
   useEffect(() => {
     addEventListener("keydown", closeOnEscape);
     return () => removeEventListener("keydown", closeOnEscape);
   }, []);
 
-  const Page = view.page === "reports" ? ReportsPage : view.page === "flink" ? FlinkPage : LineagePage;
   return (
-    <>
+    <Forgetting>
       <Header connection={connection} locked={locked} />
-      <main>
+      <main tabIndex={-1}>
         {connection === "disconnected" && status.data && (
           <div className="banner bad" role="alert">
             <WifiOff size={15} aria-hidden />
@@ -44,14 +58,12 @@ export function App() {
           </div>
         )}
         {locked ? (
-          <TokenPrompt right="read" onSaved={() => setAttempt(attempt + 1)} />
+          <TokenPrompt right="read" error={status.error!} onSaved={() => setAttempt(attempt + 1)} />
         ) : (
-          <Boundary>
-            <Page />
-          </Boundary>
+          <Boundary>{PAGES.get(view.page) ?? <LineagePage />}</Boundary>
         )}
       </main>
-    </>
+    </Forgetting>
   );
 }
 

@@ -5,7 +5,7 @@ import { queryClient, useApi } from "../api/queries";
 import type { Found, Node } from "../api/types";
 import { showing } from "../lineage/onScreen";
 import { count } from "../model/format";
-import { placeOf } from "../model/picture";
+import { placeOf, standingOf } from "../model/picture";
 import { TYPES } from "../model/words";
 import { Icon } from "../widgets/Icon";
 import { go } from "./navigation";
@@ -21,7 +21,7 @@ export function Search() {
   const [active, setActive] = useState(0);
   const words = typed.trim();
   const query = useApi<Found>("nodes", paramsFor(asked), { enabled: open && !!asked, smooth: true });
-  const found = open && words && asked ? query.data : undefined;
+  const found = open && words && asked && !query.error ? query.data : undefined;
 
   useEffect(() => {
     const timer = setTimeout(() => setAsked(words), PAUSE_MS);
@@ -55,7 +55,7 @@ export function Search() {
       else input.current?.blur();
     } else if (event.key === "Enter" && words) {
       // A fast typist's Enter comes before the answer, when the list still shows an older one.
-      if (found && asked === words && !query.isPlaceholderData) return choose(found.nodes[active]);
+      if (found && asked === words && !query.outdated) return choose(found.nodes[active]);
       const params = paramsFor(words);
       queryClient.fetchQuery({ queryKey: ["nodes", params], queryFn: () => get<Found>("nodes", params) }).then(
         (answer) => choose(answer.nodes[0]),
@@ -130,7 +130,7 @@ function remarkOn(node: Node, match: string, found: Found): string {
   return [
     TYPES[node.type].label,
     namesake && placeOf(node, found),
-    node.state !== "active" && node.state,
+    standingOf(node).look !== "active" && standingOf(node).word,
     !byName && match,
   ]
     .filter(Boolean)

@@ -1,9 +1,10 @@
 import type { Connection } from "../api/changes";
-import { useStatus } from "../api/queries";
+import { type Asked, useStatus } from "../api/queries";
 import type { Status } from "../api/types";
 import { count, moment, sentence, span } from "../model/format";
 import { Menu } from "../widgets/Menu";
 import { Facts, Section } from "../widgets/parts";
+import { Failed } from "../widgets/states";
 import { useView } from "./navigation";
 
 const SOURCES: Record<string, string> = {
@@ -21,8 +22,13 @@ function titleOf(name: string): string {
   return SOURCES[kind] ?? sentence(kind);
 }
 
-function summary(connection: Connection, status: Status | undefined, past: boolean): [dot: string, words: string] {
+function summary(
+  connection: Connection,
+  { data: status, error }: Asked<Status>,
+  past: boolean,
+): [dot: string, words: string] {
   if (connection === "disconnected") return ["failed", "Disconnected"];
+  if (error) return ["stale", "Status unknown"];
   if (!status || connection !== "connected") return ["idle", "Connecting"];
   if (!status.ready) return ["stale", "Catching up"];
   if (status.sources.some((source) => source.state !== "ok")) return ["stale", "Stale"];
@@ -31,8 +37,9 @@ function summary(connection: Connection, status: Status | undefined, past: boole
 }
 
 export function StatusMenu({ connection }: { connection: Connection }) {
-  const status = useStatus().data;
-  const [dot, words] = summary(connection, status, !!useView().at);
+  const query = useStatus();
+  const status = query.data;
+  const [dot, words] = summary(connection, query, !!useView().at);
   return (
     <Menu
       label="Sources and their freshness"
@@ -45,8 +52,9 @@ export function StatusMenu({ connection }: { connection: Connection }) {
       }
     >
       <div className="status">
+        {query.error && <Failed what="The status could not be read." error={query.error} />}
         <Section title="Sources">
-          {!status?.sources.length && <p className="muted">No source has reported yet.</p>}
+          {status?.sources.length === 0 && <p className="muted">No source has reported yet.</p>}
           <ul className="rows">
             {status?.sources.map((source) => (
               <li key={source.name}>

@@ -2,9 +2,9 @@ import { GitCompareArrows } from "lucide-react";
 import { useRef, useState } from "react";
 import { useApi } from "../api/queries";
 import type { Diff, Graph } from "../api/types";
-import { count, iso, moment } from "../model/format";
+import { count, fullSentence, iso, moment } from "../model/format";
 import type { Picture } from "../model/picture";
-import { happeningsOf, type Tick, ticksOf } from "../model/timeline";
+import { happeningsOf, secondAfter, startOf, type Tick, ticksOf } from "../model/timeline";
 import { selecting } from "../model/view";
 import { go, useView } from "../shell/navigation";
 
@@ -37,8 +37,10 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
   const earliest = useEarliest(picture);
   const params = { focus: view.focus, include: [...new Set([...view.include, "removed"])].join(",") };
   const options = { everyMs: 15_000, smooth: true };
-  const history = useApi<Diff>("diff", { ...params, from: iso(earliest), limit: MARKED }, options).data;
-  const ever = useApi<Graph>("graph", { ...params, limit: MARKED }, { ...options, enabled: !!history }).data;
+  const changes = useApi<Diff>("diff", { ...params, from: iso(earliest), limit: MARKED }, options);
+  const history = changes.data;
+  const ever = useApi<Graph>("graph", { ...params, limit: MARKED }, { ...options, enabled: !!history });
+  const failure = changes.error ?? ever.error;
 
   const shown = Date.parse(picture.at);
   const end = Math.ceil(Math.max(shown, history ? Date.parse(history.to) : shown) / 1000) * 1000;
@@ -52,9 +54,10 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
   const moveAt = (time: number, replace: boolean) =>
     go({ at: time >= end ? "" : iso(Math.max(time, from ?? time)) }, { replace });
   const moveFrom = (time: number, replace: boolean) => go({ from: iso(Math.min(time, at)) }, { replace });
+  const ticks = ticksOf(history ? happeningsOf(history, ever.data?.nodes ?? []) : [], start, end, SLOTS);
   const visit = (tick: Tick) => {
-    const time = Math.ceil(tick.at / 1000) * 1000;
-    if (from !== undefined && time <= from) moveFrom(Math.min(...tick.happenings.map((one) => one.at)) - 1000, false);
+    const time = Date.parse(secondAfter(tick.at));
+    if (from !== undefined && time <= from) moveFrom(startOf(tick), false);
     else moveAt(time, false);
   };
 
@@ -69,7 +72,7 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
       </select>
       <div className="track">
         <div className="ticks">
-          {ticksOf(history ? happeningsOf(history, ever?.nodes ?? []) : [], start, end, SLOTS).map((tick) => (
+          {ticks.map((tick) => (
             <button
               key={tick.at}
               className={tick.mark ? `tick was-${tick.mark}` : "tick"}
@@ -95,6 +98,7 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
         <div className="spread track-ends">
           <small>{from === undefined ? moment(start) : `From ${moment(from)}`}</small>
           <small>
+            {failure && <span className="error">Marks may be missing. {fullSentence(failure.message)} </span>}
             {!!history?.omitted && `${count(history.omitted)} older changes are not marked · `}
             {view.at ? <b>{moment(at)}</b> : moment(shown)}
           </small>
@@ -108,9 +112,11 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
         aria-pressed={!!view.from}
         title="Colour what came and went between two moments"
         onClick={() => {
-          // Having gone back to a moment, one wants to know what has changed since.
+          // Having gone back to a moment, one wants to know what has changed since; on a mark, its changes too.
+          const mark = ticks.find((tick) => Date.parse(secondAfter(tick.at)) === at);
+          const since = view.at && mark ? iso(startOf(mark)) : view.at;
           const middle = iso(Math.round((start + end) / 2000) * 1000);
-          go(view.from ? { from: "" } : { ...selecting(""), from: view.at || middle, at: "" });
+          go(view.from ? { from: "" } : { ...selecting(""), from: since || middle, at: "" });
         }}
       >
         <GitCompareArrows size={15} aria-hidden /> Compare

@@ -15,6 +15,7 @@ import {
   Split,
   SquareTerminal,
   Timer,
+  Users,
   Workflow,
   Zap,
 } from "lucide-react";
@@ -30,6 +31,7 @@ const LOOKS = new Map<string, { Glyph: LucideIcon; colour: string }>(
     "flink-job": { Glyph: Zap, colour: "pink" },
     job: { Glyph: CalendarClock, colour: "olive" },
     dataset: { Glyph: Database, colour: "slate" },
+    owner: { Glyph: Users, colour: "violet" },
     source: { Glyph: LogIn, colour: "blue" },
     sink: { Glyph: LogOut, colour: "blue" },
     map: { Glyph: Shuffle, colour: "teal" },

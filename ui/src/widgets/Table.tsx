@@ -14,8 +14,16 @@ export interface Column<T> {
 
 const PAGE = 100;
 
+interface Props<T> {
+  label: string;
+  rows: T[];
+  columns: Column<T>[];
+  /** Checkboxes for a first column. */
+  ticks?: { all: ReactNode; one: (row: T) => ReactNode };
+}
+
 /** Its order is in the URL: a column's key, after a minus sign if it descends. */
-export function Table<T>({ label, rows, columns }: { label: string; rows: T[]; columns: Column<T>[] }) {
+export function Table<T>({ label, rows, columns, ticks }: Props<T>) {
   const { sort } = useView();
   const [shown, setShown] = useState(PAGE);
   const descending = sort.startsWith("-");
@@ -27,6 +35,12 @@ export function Table<T>({ label, rows, columns }: { label: string; rows: T[]; c
         <caption className="hidden">{label}</caption>
         <thead>
           <tr>
+            {ticks && (
+              <th scope="col" className="ticks-cell">
+                <span className="hidden">Chosen</span>
+                <label>{ticks.all}</label>
+              </th>
+            )}
             {columns.map((column) => {
               const Arrow = column !== by ? ChevronsUpDown : descending ? ArrowDown : ArrowUp;
               const order = descending ? "descending" : "ascending";
@@ -49,6 +63,11 @@ export function Table<T>({ label, rows, columns }: { label: string; rows: T[]; c
         <tbody>
           {sorted.slice(0, shown).map((row, index) => (
             <tr key={index}>
+              {ticks && (
+                <td className="ticks-cell">
+                  <label>{ticks.one(row)}</label>
+                </td>
+              )}
               {columns.map((column) => (
                 <td key={column.key} data-numeric={column.numeric}>
                   {column.show(row)}

@@ -1,15 +1,23 @@
 import { Info, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { Node } from "../api/types";
-import { hasFailed } from "../model/picture";
+import { standingOf } from "../model/picture";
 import type { View } from "../model/view";
 import { TYPES } from "../model/words";
 import { Icon } from "./Icon";
 import { Link } from "./Link";
 
-export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+interface SectionProps {
+  title: string;
+  aside?: ReactNode;
+  /** Stands by itself on a page, in a frame. */
+  tile?: boolean;
+  children: ReactNode;
+}
+
+export function Section({ title, aside, tile, children }: SectionProps) {
   return (
-    <section className="section" aria-label={title}>
+    <section className={tile ? "section tile" : "section"} aria-label={title}>
       <div className="spread">
         <h3>{title}</h3>
         {aside}
@@ -39,10 +47,16 @@ export function Facts({ rows }: { rows: [string, ReactNode][] }) {
 export const Prose = ({ children }: { children: string }) =>
   children.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
-export function Note({ tone = "warn", children }: { tone?: "warn" | "info" | "bad" | "good"; children: ReactNode }) {
+interface NoteProps {
+  tone?: "warn" | "info" | "bad" | "good";
+  role?: "status" | "alert";
+  children: ReactNode;
+}
+
+export function Note({ tone = "warn", role, children }: NoteProps) {
   const Glyph = tone === "warn" || tone === "bad" ? TriangleAlert : Info;
   return (
-    <div className={`note ${tone}`}>
+    <div className={`note ${tone}`} role={role}>
       <Glyph size={15} aria-hidden />
       <div>{typeof children === "string" ? <Prose>{children}</Prose> : children}</div>
     </div>
@@ -59,11 +73,11 @@ export function NodeLink({ node, to }: { node: Pick<Node, "type" | "name">; to: 
 }
 
 export function StateOf({ node }: { node: Node }) {
-  const failed = hasFailed(node);
+  const { look, word } = standingOf(node);
   return (
     <span className="state">
-      <i className={`dot ${failed ? "failed" : node.state}`} />
-      {failed ? node.status?.toLowerCase() : node.state}
+      <i className={`dot ${look}`} />
+      {word}
     </span>
   );
 }
@@ -83,16 +97,22 @@ interface PanelProps {
   onClose?: () => void;
   /** Stays in sight below the title. */
   top?: ReactNode;
+  /** Tells apart what is shown under one title, so that each part opens at its start. */
+  part?: string;
   children: ReactNode;
 }
 
-export function Panel({ title, subtitle, kind, onClose, top, children }: PanelProps) {
-  // So that tabs, bookmarks and the browser's history tell views apart.
+/** So that tabs, bookmarks and the browser's history tell views apart. */
+export function useTitle(title: string) {
   useEffect(() => {
     const before = document.title;
     document.title = `${title} · ${before}`;
     return () => void (document.title = before);
   }, [title]);
+}
+
+export function Panel({ title, subtitle, kind, onClose, top, part, children }: PanelProps) {
+  useTitle(title);
   return (
     <aside className="panel" id="panel" aria-label="Details" tabIndex={-1}>
       <div className="panel-head">
@@ -108,7 +128,7 @@ export function Panel({ title, subtitle, kind, onClose, top, children }: PanelPr
         )}
       </div>
       {top}
-      <div className="panel-body" tabIndex={0} role="group" aria-label={title}>
+      <div key={part ?? title} className="panel-body" tabIndex={0} role="group" aria-label={title}>
         {children}
       </div>
     </aside>

@@ -1,12 +1,12 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import { KeyRound, LoaderCircle, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { isUnreachable, needsToken, statusOf } from "../api/client";
-import { queryClient } from "../api/queries";
+import { type Asked, queryClient } from "../api/queries";
 import { hasToken, type Right, saveToken } from "../api/tokens";
+import { fullSentence } from "../model/format";
 import { HOME } from "../model/view";
 import { Link } from "./Link";
-import { Prose } from "./parts";
+import { Note, Prose } from "./parts";
 
 interface MessageProps {
   icon: LucideIcon;
@@ -33,10 +33,24 @@ export const Loading = () => (
   </div>
 );
 
+const askAgain = () => void queryClient.invalidateQueries();
+
+/** A failure beside what is still shown. `what` says what is missing for it. */
+export function Failed({ what, error }: { what: string; error: Error }) {
+  return (
+    <Note role="status">
+      <b>{what}</b> <Prose>{fullSentence(error.message)}</Prose>{" "}
+      <button className="text-button" onClick={askAgain}>
+        Try again
+      </button>
+    </Note>
+  );
+}
+
 export function Failure({ error }: { error: Error }) {
   const status = statusOf(error);
   const retry = (
-    <button className="button primary" onClick={() => void queryClient.invalidateQueries()}>
+    <button className="button primary" onClick={askAgain}>
       Try again
     </button>
   );
@@ -83,7 +97,7 @@ export function TokenField({ right }: { right: Right }) {
   );
 }
 
-export function TokenPrompt({ right, onSaved }: { right: Right; onSaved?: () => void }) {
+export function TokenPrompt({ right, error, onSaved }: { right: Right; error: Error; onSaved?: () => void }) {
   const save = (form: FormData) => {
     saveToken(right, String(form.get("token")).trim());
     void queryClient.resetQueries({ predicate: (query) => needsToken(query.state.error) });
@@ -91,6 +105,7 @@ export function TokenPrompt({ right, onSaved }: { right: Right; onSaved?: () => 
   };
   return (
     <Message icon={KeyRound} title={right === "read" ? "This server needs a token" : "Record values need a token"}>
+      {right === "read" && statusOf(error) === 403 && <p>{fullSentence(error.message)}</p>}
       {hasToken(right) && (
         <p className="error" role="alert">
           That token was not accepted.
@@ -105,15 +120,22 @@ export function TokenPrompt({ right, onSaved }: { right: Right; onSaved?: () => 
 }
 
 interface AnsweredProps<T> {
-  query: UseQueryResult<T>;
+  query: Asked<T>;
   /** The token to ask for, if the answer is refused. */
   right?: Right;
   children: (answer: T) => ReactNode;
 }
 
-/** Shows an answer, or why there is none. One that is on screen stays while the server is out of reach. */
-export function Answered<T>({ query: { data, error }, right, children }: AnsweredProps<T>) {
-  if (right && needsToken(error)) return <TokenPrompt right={right} />;
-  if (error && (data === undefined || !isUnreachable(error))) return <Failure error={error} />;
-  return data === undefined ? <Loading /> : children(data);
+/** Shows an answer, or why there is none. One that is on screen stays, below the failure to renew it. */
+export function Answered<T>({ query: { data, error, outdated }, right, children }: AnsweredProps<T>) {
+  if (error && right && needsToken(error)) return <TokenPrompt right={right} error={error} />;
+  if (data === undefined) return error ? <Failure error={error} /> : <Loading />;
+  return (
+    <>
+      {error && (
+        <Failed what={outdated ? "This is still the view before." : "This may be out of date."} error={error} />
+      )}
+      {children(data)}
+    </>
+  );
 }
