@@ -12,6 +12,7 @@ install_programs() {
     command -v mvn >/dev/null || missing="$missing maven"
     command -v npm >/dev/null || missing="$missing npm"
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null || missing="$missing chromium"
+    command -v nginx >/dev/null || [ -x /usr/sbin/nginx ] || missing="$missing nginx"
     command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing="$missing postgresql"
     [ -n "$missing" ] || return 0
     if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then

@@ -13,6 +13,10 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 TIMEOUT_MS = 30_000
 
 
+def pytest_addoption(parser):
+    parser.addoption("--walks", type=int, default=1, help="how many seeded walks to take through the page")
+
+
 def launch(playwright):
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     # With none of these on PATH, Playwright uses the browser that `playwright install chromium` fetched.
@@ -38,18 +42,30 @@ def page_errors():
 
 
 @pytest.fixture
-def page(browser, page_errors):
+def open_tab(browser, page_errors):
+    """Opens a page that shares nothing with the others, as another person's would. It takes a context's options."""
+    contexts = []
+
     def check_host(request):
         if urlsplit(request.url.removeprefix("blob:")).hostname not in ("localhost", "127.0.0.1", None):
             page_errors.append(f"asked for {request.url}")
 
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.set_default_timeout(TIMEOUT_MS)
-    opened = context.new_page()
-    opened.on("console", lambda message: page_errors.append(message.text) if message.type == "error" else None)
-    opened.on("pageerror", lambda error: page_errors.append(str(error)))
-    opened.on("request", check_host)
-    yield opened
+    def open_one(**options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
+        contexts[-1].set_default_timeout(TIMEOUT_MS)
+        opened = contexts[-1].new_page()
+        opened.on("console", lambda message: page_errors.append(message.text) if message.type == "error" else None)
+        opened.on("pageerror", lambda error: page_errors.append(str(error)))
+        opened.on("request", check_host)
+        return opened
+
+    yield open_one
     errors = list(page_errors)
-    context.close()
+    for context in contexts:
+        context.close()
     assert not errors, errors
+
+
+@pytest.fixture
+def page(open_tab):
+    return open_tab()

@@ -1,10 +1,11 @@
 """What the browser tests and the page's benchmark look at. Times are counted back from when they are made."""
 
+import random
 import time
 
 from kafka_lineage.facts import Action, Activity, ActivityKey, Gauge, GaugeKey, History, Statement
 from kafka_lineage.sources.connect.statements import describe
-from kafka_lineage.times import HOUR, MINUTE, format_time
+from kafka_lineage.times import DAY, HOUR, MINUTE, format_time
 from testbed.traffic import deltas, read, write
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -103,3 +104,28 @@ def many_readers(topics, readers, moment):
         if step:
             events.append(read(application, f"team{team % 20}.flow{team}.step{step - 1}", moment))
     return events
+
+
+def tangle(services, end):
+    """Audit events for services that each write 5 topics and read 20 of their team's, and a backup that reads all.
+
+    A team is 20 services. They started one after another over the last four hours.
+    """
+    chance = random.Random(1)
+    topics = [f"team{number // 100}.t{number}" for number in range(5 * services)]
+    events = [read("backup", topic, end) for topic in topics]
+    for number in range(services):
+        own, team = topics[5 * number : 5 * number + 5], topics[number // 20 * 100 :][:100]
+        moment = end - 4 * HOUR + number % 20 * 10 * MINUTE
+        events += [write(f"svc{number}x", topic, moment) for topic in own]
+        events += [read(f"svc{number}x", t, moment) for t in chance.sample([t for t in team if t not in own], 20)]
+    return events
+
+
+def long_watched(end):
+    """Seventy days of an unbroken audit log. `old.topic` was last written sixty days ago."""
+    throughout = History.of(range(end - 70 * DAY, end + 1, MINUTE))
+    for shows in ("", "reads", "writes"):
+        yield Activity(ActivityKey("prod", "", "", Action.FEED, "confluent", shows), throughout)
+    events = [write("importer", "old.topic", end - 60 * DAY), write("checkout", "orders", end)]
+    yield from deltas([*events, read("tester", "orders", end - DAY)])

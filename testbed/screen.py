@@ -21,7 +21,7 @@ def panel(page):
 
 
 def drawn(page):
-    page.locator(".canvas[aria-busy=false]").wait_for()
+    page.locator(".stage:not([aria-busy=true]) .canvas[aria-busy=false]").wait_for()
 
 
 def open_graph(page, site, query=""):
@@ -47,6 +47,42 @@ def places(page):
     )
 
 
+def picture(page):
+    """What the canvas holds, once it has settled: each card's id and text, and each edge's id and badge.
+
+    Places are left out, and with them the sign on an edge that runs backward.
+    """
+    page.locator(".stage:not([aria-busy=true], :has([aria-busy=true], .busy))").wait_for()
+    return page.locator(".react-flow__node:not(.leaving), .react-flow__edge:not(.leaving)").evaluate_all(
+        "all => Object.fromEntries(all.map(one => [one.dataset.id, one.textContent.replace(/← ?/, '').trim()]))"
+    )
+
+
+def stub(page, name, side):
+    """The `+N` of a card's inputs or outputs."""
+    return card(page, name).locator(f".stub.{side}")
+
+
+def labels(page):
+    return panel(page).get_by_role("region", name="Owner and tags")
+
+
+def edit_labels(page, **fields):
+    labels(page).get_by_role("button", name="Edit").click()
+    for name, value in fields.items():
+        labels(page).get_by_role("textbox", name=name).fill(value)
+
+
+def save_labels(page, button="Save"):
+    labels(page).get_by_role("button", name=button).click()
+    expect(labels(page).get_by_role("button", name="Edit")).to_be_visible()
+
+
+def forgive(errors, pattern):
+    """Takes out the errors that a test provoked."""
+    errors[:] = [error for error in errors if not re.search(pattern, error)]
+
+
 def point_at(page, line):
     """The middle of an edge's box is seldom on its curve."""
     x, y = line.locator(".line").evaluate(
@@ -65,14 +101,9 @@ def search(page, words):
     page.keyboard.press("Enter")
 
 
-def serious_faults(page):
+def axe_faults(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate((UI / "node_modules/axe-core/axe.min.js").read_text())
     page.evaluate("Promise.allSettled(document.getAnimations().map(animation => animation.finish()))")
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-    return [
-        (fault["id"], node["html"], node["failureSummary"])
-        for fault in found
-        if fault["impact"] in ("serious", "critical")
-        for node in fault["nodes"]
-    ]
+    return [(fault["id"], node["html"], node["failureSummary"]) for fault in found for node in fault["nodes"]]

@@ -1,14 +1,16 @@
 import httpx
 import pytest
 
+from demo.local.install import build_page
 from kafka_lineage.times import HOUR
 from testbed import estates
+from testbed.served import served
 from testbed.traffic import deltas
 from tests.browser.site import Site
 
 
 @pytest.fixture
-def start_site(page):
+def start_site(browser, open_tab):
     sites = []
 
     def start(*facts, **options):
@@ -16,8 +18,9 @@ def start_site(page):
         return sites[-1]
 
     yield start
-    # Else the page would log that its server went away.
-    page.close()
+    # Else a page would log that its server went away.
+    for context in browser.contexts:
+        context.close()
     for site in sites:
         site.stop()
 
@@ -31,6 +34,14 @@ def shop():
     httpx.post(f"{site.url}api/v1/lineage", json=estates.revenue_run(end - 3 * HOUR)).raise_for_status()
     yield site
     site.stop()
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """The address of the built-in example, which tests leave as it is."""
+    build_page()
+    with served("--demo") as url:
+        yield url
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import threading
+from contextlib import contextmanager
 
 import httpx
 import uvicorn
@@ -42,6 +43,20 @@ class Site:
     def stop(self):
         self._server.should_exit = True
         self._thread.join()
+
+    @contextmanager
+    def hung(self):
+        """Its connections stay open, and nothing is answered."""
+        released = threading.Event()
+        self._loop.call_soon_threadsafe(released.wait)
+        try:
+            yield
+        finally:
+            released.set()
+
+    def label(self, owners):
+        nodes = [{"node": node, "owner": owner} for node, owner in owners.items()]
+        httpx.patch(f"{self.url}api/v1/labels", json={"nodes": nodes}, timeout=60).raise_for_status()
 
     def publish(self, facts):
         asyncio.run_coroutine_threadsafe(self._store.publish(list(facts)), self._loop).result()

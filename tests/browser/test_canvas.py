@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from demo.local.process import wait_for
 from kafka_lineage.sources.connect.collector import ConnectCollector
 from testbed import estates, traffic
-from testbed.screen import card, edge, open_graph, panel, places
+from testbed.screen import card, edge, expect_cards, open_graph, panel, picture, places
 from tests.support.rest import RestServer
 
 pytestmark = pytest.mark.browser
@@ -75,7 +75,7 @@ def test_live_changes_move_nothing_else(page, start_site):
         assert {name: after[name] for name in traffic_only} == {name: before[name] for name in traffic_only}
 
 
-def test_growth_never_folds_a_card_that_is_on_screen(page, start_site):
+def test_growth_never_folds_a_card_that_is_on_screen_and_a_link_shows_the_same(page, open_tab, start_site):
     def readers(numbers):
         return traffic.deltas([traffic.read(f"app{n}x", "orders", estates.now()) for n in numbers], str(numbers))
 
@@ -85,6 +85,33 @@ def test_growth_never_folds_a_card_that_is_on_screen(page, start_site):
     site.publish(readers(range(9, 40)))
     expect(card(page, "31 applications")).to_be_attached()
     assert places(page).items() >= before.items()
+    colleague = open_tab()
+    colleague.goto(page.url)
+    assert picture(colleague) == picture(page)
+
+
+def test_an_estate_that_outgrows_the_whole_picture_stays_drawn_also_by_its_link(page, open_tab, start_site):
+    site = start_site(traffic.deltas([traffic.write("checkout", "orders", estates.now())]))
+    open_graph(page, site)
+    site.publish(traffic.deltas([traffic.read(f"app{n}x", "orders", estates.now()) for n in range(200)], "later"))
+    expect_cards(page, {"checkout", "orders", "200 applications"})
+    page.wait_for_url("**all=1*")
+    colleague = open_tab()
+    colleague.goto(page.url)
+    assert picture(colleague) == picture(page)
+
+
+def test_a_paused_connector_reads_as_paused(page, start_site):
+    now = estates.now()
+    events = [traffic.read("connect", "invoices", now, client="connector-consumer-warehouse-0")]
+    site = start_site([*traffic.deltas(events), *estates.connector("warehouse", estates.WAREHOUSE, now, "PAUSED")])
+    assert site.get("nodes/warehouse")["state"] == "active"
+    open_graph(page, site, "?node=warehouse")
+    line = card(page, "warehouse").locator(".card-line")
+    expect(line).to_have_text("Connector · paused")
+    assert line.evaluate("line => line.scrollWidth <= line.clientWidth")
+    expect(card(page, "warehouse").locator(".dot")).to_have_count(0)
+    expect(panel(page).locator(".panel-head .state")).to_have_text("paused")
 
 
 def test_markup_in_a_name_stays_text(page, shop):

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from testbed.screen import card, drawn, edge, expect_cards, open_graph, panel, point_at, search
+from testbed.screen import card, drawn, edge, expect_cards, open_graph, panel, point_at, search, stub
 
 pytestmark = pytest.mark.browser
 
@@ -93,3 +93,16 @@ def test_a_cut_is_stated(page, many_readers):
     page.goto(many_readers.url + "?focus=team0.flow0.step0&depth=1")
     drawn(page)
     expect(page.get_by_role("button", name="Show 1 more of its outputs")).to_be_visible()
+
+
+def test_a_cut_list_finds_what_it_left_out(page, many_readers):
+    listed = {node["name"] for node in many_readers.get("graph", limit=2500)["nodes"]}
+    name = next(name for flow in range(2400) if (name := f"team{flow % 20}.flow{flow}.step2") not in listed)
+    page.goto(many_readers.url + f"?page=list&find={name}")
+    expect(page.get_by_role("group", name="Matches outside this list")).to_contain_text(name)
+
+
+def test_a_badge_adds_neighbours_that_a_filter_hides(page, demo):
+    page.goto(demo + "?focus=topic:invoices&owner=@shop/finance")
+    stub(page, "billing", "inputs").click()
+    expect(edge(page, "orders.enriched to billing")).to_be_attached()

@@ -1,18 +1,15 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from testbed.screen import card, drawn, edge, expect_cards, panel, search, serious_faults
+from testbed.screen import axe_faults, card, drawn, edge, expect_cards, panel, search
 from testbed.served import served
+from tests.support.traces import checkout_trace
 
 pytestmark = pytest.mark.browser
 
 JOB = "?page=flink&job=fraud-detection"
-
-
-@pytest.fixture(scope="module")
-def demo():
-    with served("--demo") as url:
-        yield url
 
 
 def find(page, value, kind):
@@ -76,7 +73,7 @@ def test_state_windows_slow_operators_and_hot_keys(page, demo, theme):
     page.get_by_role("link", name="Records", exact=True).click()
     page.locator("tbody tr", has_text="spend per minute").filter(has_text="4364.71").get_by_role("link").click()
     expect(panel(page).get_by_role("region", name="In its window")).to_contain_text("pay-0041")
-    assert serious_faults(page) == []
+    assert axe_faults(page) == []
 
 
 def test_record_values_can_need_a_token_of_their_own(page, page_errors):
@@ -88,3 +85,32 @@ def test_record_values_can_need_a_token_of_their_own(page, page_errors):
         expect(page.get_by_role("table")).to_contain_text("pay-00")
         page.close()
     page_errors[:] = [error for error in page_errors if "403" not in error]
+
+
+def test_source_and_sink_cards_list_their_records(page, demo):
+    page.goto(demo + JOB)
+    for name, traced_name in (("Source: card-payments", "card-payments"), ("fraud-alerts: Writer", "fraud-alerts")):
+        card(page, name).dispatch_event("click")
+        expect(page.locator("tbody tr").first).to_contain_text(traced_name)
+        expect(page.locator("tbody tr")).to_have_count(76 if name.startswith("Source") else 2)
+
+
+def test_a_message_is_found_by_topic_partition_and_offset(page, tmp_path):
+    lines = checkout_trace()
+    for offset, line in enumerate((line for line in lines if line["kind"] == "source"), 40):
+        line |= {"topic": "orders", "partition": 0, "offset": offset}
+    (tmp_path / "trace.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    with served(tmp_path / "trace.jsonl") as url:
+        page.goto(url + "?page=flink")
+        for name, value in {"Topic": "orders", "Partition": "0", "Offset": "41"}.items():
+            page.get_by_role("textbox", name=name).fill(value)
+        page.keyboard.press("Enter")
+        expect(page.locator("tbody tr")).to_have_count(1)
+        assert axe_faults(page) == []
+        page.locator("tbody").get_by_role("link").click()
+        expect(panel(page)).to_contain_text("orders, partition 0, offset 41")
+        expect(card(page, "positive")).to_contain_text("dropped here")
+        page.get_by_role("textbox", name="Offset").fill("99")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("No traced record is known to be there")).to_be_visible()
+        page.close()

@@ -1,12 +1,10 @@
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from demo.local.process import wait_for
 from kafka_lineage.times import HOUR
 from testbed import estates, traffic
-from testbed.screen import card, drawn, expect_cards, open_graph, panel, places, serious_faults
+from testbed.screen import axe_faults, card, drawn, expect_cards, forgive, open_graph, panel, places
 
 pytestmark = pytest.mark.browser
 
@@ -15,10 +13,6 @@ SHOP = {"checkout", "orders", "billing", "invoices"}
 
 def recent(ago=5000):
     return traffic.deltas(traffic.shop(estates.now() - ago), str(ago))
-
-
-def forgive(errors, pattern):
-    errors[:] = [error for error in errors if not re.search(pattern, error)]
 
 
 def test_a_view_is_its_url_and_back_undoes_each_step(page, shop):
@@ -45,7 +39,7 @@ def test_the_empty_page_teaches_and_then_fills(page, start_site):
     site = start_site()
     page.goto(site.url)
     expect(page.get_by_role("main")).to_contain_text("kafka-lineage serve --bootstrap-server")
-    assert serious_faults(page) == []
+    assert axe_faults(page) == []
     site.publish(recent())
     expect_cards(page, SHOP)
 
@@ -103,7 +97,7 @@ def test_a_token_is_asked_for_and_all_works_under_a_prefix(page, page_errors, st
     page.get_by_label("Token").fill("wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("not accepted")
-    assert serious_faults(page) == []
+    assert axe_faults(page) == []
     page.get_by_label("Token").fill("let-me-read")
     page.keyboard.press("Enter")
     expect_cards(page, SHOP)
@@ -129,6 +123,22 @@ def test_the_graph_is_walked_by_keyboard(page, start_site):
     expect(card(page, "orders")).to_be_focused()
 
 
+def test_a_few_keys_reach_the_cards_and_the_details(page, demo):
+    page.goto(demo)
+    drawn(page)
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".react-flow__node").first).to_be_focused()
+    card(page, "storefront").press("Enter")
+    page.keyboard.press("Tab")
+    expect(panel(page)).to_be_focused()
+    page.reload()
+    expect(panel(page)).to_be_visible()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(panel(page)).to_be_focused()
+
+
 def test_the_list_tells_all_that_the_picture_does(page, shop):
     page.goto(shop.url + "?page=list&include=denied")
     graph = shop.get("graph", include="denied")
@@ -149,7 +159,7 @@ def test_the_theme_is_switched_and_remembered(page, shop):
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_serious(page, shop, theme):
+def test_axe_finds_nothing(page, shop, theme):
     page.emulate_media(color_scheme=theme)
     open_graph(page, shop, "?include=denied")
     steps = [
@@ -164,7 +174,27 @@ def test_axe_finds_nothing_serious(page, shop, theme):
     for control, result in steps:
         control.click()
         expect(result).to_be_attached()
-        assert serious_faults(page) == []
+        assert axe_faults(page) == []
     page.get_by_role("combobox", name="Search").fill("o")
     expect(page.get_by_role("listbox")).to_be_visible()
-    assert serious_faults(page) == []
+    assert axe_faults(page) == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_views_for_teams_fit_a_laptop_and_axe_finds_nothing(open_tab, demo, theme):
+    page = open_tab(viewport={"width": 1280, "height": 720}, color_scheme=theme)
+    page.goto(demo + "?node=topic:invoices")
+    steps = [
+        (panel(page).get_by_role("link", name="Retire"), page.locator(".lane").first),
+        (page.get_by_role("link", name="Teams"), card(page, "@shop/finance")),
+        (card(page, "@shop/finance"), panel(page)),
+        (panel(page).locator(".node-link").first, page.get_by_text("between them")),
+        (page.get_by_role("link", name="Unowned"), page.get_by_role("table")),
+        (page.get_by_role("link", name="Events"), page.locator(".events li").first),
+    ]
+    for control, result in steps:
+        control.press("Enter")
+        expect(result).to_be_attached()
+        assert axe_faults(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == 1280
+        assert page.locator(".header").bounding_box()["height"] < 60
