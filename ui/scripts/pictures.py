@@ -8,16 +8,15 @@ from playwright.sync_api import Page, sync_playwright
 
 from demo.local.install import build_page
 from testbed.browser import launch
-from testbed.screen import card, drawn, panel
+from testbed.screen import card, drawn, edge, panel
 from testbed.served import served
 
 IMAGES = Path(__file__).parents[2] / "docs/images"
 
 
 def save(page: Page, name: str) -> None:
-    drawn(page)
     page.mouse.move(0, 0)
-    page.locator(".tick, .step").first.wait_for()
+    page.locator(".tick, .step, .lane, .indented").first.wait_for()
     page.wait_for_timeout(1500)
     path = IMAGES / f"{name}.png"
     page.screenshot(path=path, animations="disabled")
@@ -39,6 +38,18 @@ def main() -> None:
         panel(page).get_by_text("Clients", exact=True).wait_for()
         save(page, "details")
 
+        page.set_viewport_size({"width": 1440, "height": 760})
+        page.goto(f"{url}?page=retire&topic=invoices")
+        page.locator(".lane").first.wait_for()
+        save(page, "retire")
+
+        page.set_viewport_size({"width": 1200, "height": 560})
+        page.goto(f"{url}?page=teams")
+        edge(page, "@shop/platform to @shop/data").dispatch_event("click")
+        page.reload()
+        save(page, "teams")
+
+        page.set_viewport_size({"width": 1440, "height": 900})
         page.emulate_media(color_scheme="dark")
         page.goto(f"{url}?page=flink&job=fraud-detection&value=card-7")
         page.locator("tbody tr", has_text="fraud-alerts").get_by_role("link").click()
