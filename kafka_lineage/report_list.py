@@ -21,7 +21,7 @@ REPORTS = {
     "stale": ReportEntry("readers and writers that stopped"),
     "denied": ReportEntry("who is refused what, and since when"),
     "grants": ReportEntry(
-        "ACLs that nobody uses, and the least ACLs for what each principal does", advises_removal=True
+        "ACLs that nobody uses, and the narrowest ACLs for what each principal does", advises_removal=True
     ),
     "unread": ReportEntry("topics that are written and never read, or read and never written"),
     "sensitive": ReportEntry("every place that a tag or a column reaches, or has reached", options=("column", "tag")),

@@ -19,7 +19,7 @@ def dead_letters(
     bootstrap_server: BootstrapServer = None,
     command_config: CommandConfig = None,
     replay: Annotated[bool, typer.Option("--replay", help="Try the audit events among them again.")] = False,
-    limit: Annotated[int, typer.Option(min=0, help="List only the newest so many.")] = 50,
+    limit: Annotated[int, typer.Option(min=0, help="How many to list, of the newest.")] = 50,
     output: Annotated[OutputFormat, typer.Option("--format", help="JSON also holds each record.")] = OutputFormat.TABLE,
 ) -> None:
     """List the input that could not be understood, with its origin and the reason; or replay it."""

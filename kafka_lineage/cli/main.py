@@ -24,7 +24,7 @@ COMMANDS = {
     "report": "List what is stale, denied, over-granted, unread, unowned or sensitive.",
     "labels": "Set owners, tags and descriptions from a CSV.",
     "trace": "Follow records through a Flink job.",
-    "forget": "Withdraw the evidence of a wrong or test node or flow.",
+    "forget": "Remove a node or flow that is wrong, or came from a test.",
     "export": "Print all facts, as a backup that is itself a source.",
     "import": "Load an export into a cluster or a data folder.",
     "serve": "Run the API and the page; with a broker, every service.",

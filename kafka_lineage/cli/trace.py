@@ -34,7 +34,7 @@ Job = Annotated[str, Argument(metavar="JOB", help="The job's name.")]
 EventId = Annotated[str, Argument(metavar="ID", help="An event's id, from `trace search`.")]
 RunId = Annotated[str | None, Option(metavar="ID", help="One submission of the job.")]
 Operator = Annotated[str | None, Option(metavar="NAME", help="An operator's name or id.")]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="The most to list.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="List at most this many.")]
 Likely = Annotated[bool, Option("--likely", help="Leave out what an operator read but probably did not use.")]
 As = Annotated[OutputFormat, Option("--format")]
 

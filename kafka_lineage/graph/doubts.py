@@ -97,7 +97,7 @@ def add_namesake_doubts(tables: Tables, name: str) -> None:
             by_brokers = node.namespace.startswith(SCHEME)
             others = [n for n in (in_view if by_brokers else namesakes) if n is not node]
             if others and (by_brokers or node.namespace == DEFAULT):
-                reason = f"{name} in {node.namespace} may be on a cluster in view. List its brokers in lineage.toml."
+                reason = f"{name} in {node.namespace} may be on a known cluster. List its brokers in lineage.toml."
                 tables.notes.add(node.id, (Cause.TOPIC_NAMESAKE, reason))
                 for other in others:
                     tables.doubt(node.id, other.id, Cause.TOPIC_NAMESAKE, Doubt(reason))

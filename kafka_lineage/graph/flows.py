@@ -17,7 +17,7 @@ UNATTRIBUTED_READS = (
     "Clients with its principal and default client id read the topic, and their commits cannot be told apart."
 )
 _COPIED_OFFSETS = "The group has never had a member here, so its offsets may be MirrorMaker's copies."
-_UNSURE = "Its definition does not settle whether it uses this."
+_UNSURE = "Its definition does not show whether it uses this."
 
 
 def refused_topic(fact: Activity) -> str | None:

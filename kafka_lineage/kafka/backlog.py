@@ -65,6 +65,6 @@ def progress_of(stages: Iterable[tuple[str, float | None]], now: float, allowed:
             if now - reached <= allowed:
                 continue
             age = describe_duration(int((now - reached) * SECOND))
-            message = f"The {who} is only known to have worked up to {age} ago; newer flows may be missing."
+            message = f"The {who} was last seen to be caught up {age} ago; newer flows may be missing."
         blockers.append(Caveat(code=f"{stage}-behind", message=message))
     return Progress(int(sum(ages.values()) * SECOND), tuple(blockers))

@@ -96,7 +96,7 @@ class _Health:
             if self.stop_asked and time.monotonic() - self.stop_asked > STOP_GRACE:
                 _leave(1, "The broker did not answer in time for a last commit; the next start reads some input again")
             if self.stalled() > self._stall_timeout:
-                _leave(1, f"No progress for {self._stall_timeout:.0f} s; ending, so as to be started afresh")
+                _leave(1, f"No progress for {self._stall_timeout:.0f} s; exiting, so that it can be restarted")
 
 
 def _serve(host: str, port: int, health: _Health) -> None:

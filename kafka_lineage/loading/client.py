@@ -85,7 +85,7 @@ class LineageClient:
 
 def _refuse_for_a_server(flag: str, value: object) -> None:
     if value:
-        raise BadQuestion(f"--{flag} has no effect on a server, which has its own; to apply it, ask of an export")
+        raise BadQuestion(f"--{flag} has no effect on a server, which uses its own; give its export as the SOURCE")
 
 
 def _run(work: Coroutine[None, None, None]) -> None:

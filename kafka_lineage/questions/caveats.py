@@ -53,8 +53,8 @@ def of_cluster(snapshot: Snapshot, coverage: ClusterCoverage, since: int) -> Ite
     if coverage.logs_first_request_only:
         yield caveat(
             "first-request-only",
-            f"Confluent Cloud logs only the first request of a connection. On {name}, silence idles nobody, and a "
-            "client that connected before the log began is unseen.",
+            f"Confluent Cloud logs only the first request of a connection. On {name}, silent clients stay active, "
+            "and a client that connected before the log began is unseen.",
         )
     for loss in coverage.losses:
         if (last := loss.history.last_by(snapshot.horizon) or 0) >= since:
@@ -144,7 +144,7 @@ def _of_collectors(snapshot: Snapshot, live: bool) -> Iterator[Caveat]:
     for gauge in HEALTHS.all(snapshot.graph.facts):
         source = gauge.key.source
         if error := gauge.value.error:
-            yield caveat("collector-down", f"{error} What {source} last said still stands.")
+            yield caveat("collector-down", f"{error} The last good poll of {source} is still shown.")
         elif live and COLLECTOR_SILENCE < snapshot.at - gauge.time < _REMEMBERED:
             yield caveat("collector-down", f"{source} has not been polled since {format_time(gauge.time)}.")
         for warning in gauge.value.warnings:

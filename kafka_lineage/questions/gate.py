@@ -75,7 +75,7 @@ def _quiet(
             "nothing excuses it but --accept too-many-names."
         )
     uses += _moved_offsets(context, node, by_column)
-    but = f", but for what is excused: {some(sorted(each.name for each in excused))}" if excused else ""
+    but = f", apart from these ignored users: {some(sorted(each.name for each in excused))}" if excused else ""
     namesakes = (edge.other(node) for edge in node.edges if node.holds_data and edge.other(node).holds_data)
     blockers = list(forgotten_blockers(context, [node, *namesakes]))
     return Proof("quiet", [f"No use was seen or declared, and no offset was seen to move{but}."], blockers, uses)

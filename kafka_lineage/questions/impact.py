@@ -69,7 +69,7 @@ def _starts(context: QueryContext, node: Node, column: str | None) -> tuple[list
     if names := [field.name for field in described_fields(context.snapshot, node)]:
         more = ", …" if len(names) > _FIELDS_LISTED else ""
         raise BadQuestion(f"{node.name} has no column {column!r}; it has {', '.join(names[:_FIELDS_LISTED])}{more}")
-    unsure = caveat("unknown-column", f"No schema of {node.name} is known, so the column {column!r} is taken on trust.")
+    unsure = caveat("unknown-column", f"No schema of {node.name} is known, so the column {column!r} may not exist.")
     return [Step(node, column=name) for name in places_for(context.snapshot, node, column)], [unsure]
 
 

@@ -272,7 +272,7 @@ class Lineage:
         end = min(at, scope.now) if judging else at
         since = parse_moment(scope.since, end) if scope.since else end - DEFAULT_PERIOD if judging else None
         if judging and (since or 0) >= end:
-            raise BadQuestion("since leaves no time in which to look for users")
+            raise BadQuestion("since must be earlier than at, or the gate has no period to check")
         if node_index is None:
             node_index = self._with_permissions() if "permitted" in include else self._node_index
         # Whatever a live source has sent has happened, whichever time it bears.

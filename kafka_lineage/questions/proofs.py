@@ -173,7 +173,7 @@ def _audited(context: QueryContext, coverages: list[ClusterCoverage], unseen: li
         name = _name(context, coverage)
         if coverage.last_poll <= max(since, coverage.first_poll):
             proof.grounds.append(
-                f"The offsets of {name} were not followed, so its audit log is taken at its word: "
+                f"The offsets of {name} were not followed, so its audit log could not be checked: "
                 "a topic or principal that it leaves out would not be noticed."
             )
             continue
@@ -203,7 +203,5 @@ def _caught_up(context: QueryContext, behind: list[Caveat]) -> Proof:
     progress, told = context.scope.progress, {entry["code"] for entry in behind}
     if progress is None:
         return Proof("caught-up", ["Every source was read to its end."], behind)
-    grounds = (
-        f"The audit topics and ours have been worked up to where they ended {describe_duration(progress.age)} ago."
-    )
+    grounds = f"Every service has read all that was written up to {describe_duration(progress.age)} ago."
     return Proof("caught-up", [grounds], behind + [each for each in progress.blockers if each["code"] not in told])

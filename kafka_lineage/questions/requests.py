@@ -26,11 +26,13 @@ Texts = Sequence[str]
 Depth = Annotated[
     int | None, Spec("How many edges to follow.", "N", "How many edges to follow. By default, all.", minimum=0)
 ]
-Limit = Annotated[int | None, Spec("The most to list.", "N", "The most to list; `omitted` counts the rest.", minimum=1)]
+Limit = Annotated[
+    int | None, Spec("List at most this many.", "N", "The most to list; `omitted` counts the rest.", minimum=1)
+]
 Topic = Annotated[str, Spec("A topic's name, name@cluster, or id.", "TOPIC", longest=NAME_LIMIT)]
-Ignore = Annotated[Texts, Spec("Users that do not fail the gate.", "PATTERN", longest=PATTERN_LIMIT)]
-IgnoreOwner = Annotated[Texts, Spec("An owner whose users do not fail the gate.", "NAME", longest=PATTERN_LIMIT)]
-Accept = Annotated[Texts, Spec("A warning that does not stop the gate.", "CODE", longest=PATTERN_LIMIT)]
+Ignore = Annotated[Texts, Spec("Do not count users whose names match.", "PATTERN", longest=PATTERN_LIMIT)]
+IgnoreOwner = Annotated[Texts, Spec("Do not count users that have this owner.", "NAME", longest=PATTERN_LIMIT)]
+Accept = Annotated[Texts, Spec("Let the gate pass despite this blocker.", "CODE", longest=PATTERN_LIMIT)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +104,9 @@ class GraphRequest(Request[Graph]):
     owner: Annotated[Texts, Spec("Only nodes with this owner.", "NAME", longest=NAME_LIMIT)] = ()
     tag: Annotated[Texts, Spec("Only nodes with this tag.", "NAME", longest=NAME_LIMIT)] = ()
     evidence: Annotated[Texts, Spec("Only edges that are seen, declared, and so on.", "KIND", longest=NAME_LIMIT)] = ()
-    prefix: Annotated[Texts, Spec("Only topics that start so, and their neighbours.", "TEXT", longest=NAME_LIMIT)] = ()
+    prefix: Annotated[
+        Texts, Spec("Only topics with this prefix, and their neighbours.", "TEXT", longest=NAME_LIMIT)
+    ] = ()
     group_by: Annotated[
         Literal["owner"] | None, Spec("Draw owners as nodes, with the topics between them on the edges.", "owner")
     ] = None
@@ -143,7 +147,7 @@ class ImpactRequest(Request[Impact]):
         bool,
         Spec(
             "Exit with 1 if it is used, 2 if that cannot be ruled out, else 0.",
-            description="Add `gate`, whose verdict says if the node may go.",
+            description="Add `gate`, whose verdict says if the node is in use.",
         ),
     ] = False
     ignore: Ignore = ()

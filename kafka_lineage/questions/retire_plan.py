@@ -25,7 +25,7 @@ def plan_for(
     if authorizer is False:
         wait = (
             "This cluster has no authorizer, so nothing can be denied, and there is no step that can be undone. Keep "
-            "`kafka-lineage serve` running for as long as your rarest job takes to come round, and then ask again."
+            "`kafka-lineage serve` running for as long as your rarest job takes to run again, and then ask again."
         )
         return [_step("wait", wait, again), _step("delete", "This cannot be undone.", delete)]
 
@@ -44,23 +44,25 @@ def plan_for(
     if not has_acls:
         visible = (
             "Only if the brokers set allow.everyone.if.no.acl.found=true: no known ACL allows anything on this topic, "
-            "so the denial also hides it from monitors, and from us. This keeps it in view. Deleting it then takes a "
-            "super user, or the undoing first."
+            "so the denial also hides it from monitors, and from us. This keeps it visible. To delete it, you must "
+            "then be a super user, or undo the denial first."
         )
         steps.append(_step("keep-visible", visible, _acls("--add", "allow", _LOOKING, topic)))
         undo.append(_acls("--remove", "allow", _LOOKING, topic))
     wait = (
-        "Wait for as long as your rarest job takes to come round, and ask again of the same sources. Whoever still "
+        "Wait for as long as your rarest job takes to run again, then repeat this with the same sources. Whoever still "
         "needs the topic shows as refused; a super user shows as a user."
     )
     looks = [again]
     if not audited:
-        wait += " No audit log is in view, but each broker writes its refusals to kafka-authorizer.log, which we read."
+        wait += " There is no audit log, but each broker writes its refusals to kafka-authorizer.log, which we read."
         looks.append("kafka-lineage report denied kafka-authorizer.log")
     return [
         *steps,
         _step("wait", wait, *looks),
-        _step("delete", "If nobody came: delete it, which cannot be undone, and clear the ACLs above.", delete, *undo),
+        _step(
+            "delete", "If nobody used it: delete it, which cannot be undone, and clear the ACLs above.", delete, *undo
+        ),
         _step("undo", "If someone did: put everything back as it was.", *undo),
     ]
 

@@ -83,9 +83,9 @@ def describe_users(gate: Gate) -> str:
 def describe_proofs(gate: Gate) -> str:
     """Of a gate that passed. A server of release 0.1.0 sends no checks."""
     if not gate.get("checks"):
-        return "no warning stands in the way"
+        return "no warning blocks the gate"
     if waived := [check["name"] for check in gate["checks"] if not check["holds"]]:
-        return f"what stands against {' and '.join(waived)} was accepted"
+        return f"the blockers of the {' and '.join(waived)} check{'s' * (len(waived) > 1)} were accepted"
     return "all four checks hold"
 
 

@@ -188,7 +188,7 @@ class ChangelogStore:
         timeout = self._settings.stall_timeout.total_seconds() / 2 + 2 * LOOK_INTERVAL
         warnings: list[Caveat] = []
         if self._replay.ready and (age := time.monotonic() - self._in_step) > timeout:
-            message = f"The API has been out of step with Kafka for {_worded(age)}; newer flows may be missing."
+            message = f"The API has not caught up with Kafka for {_worded(age)}; newer flows may be missing."
             warnings.append({"code": "store-behind", "message": message})
         for stage, backlog in self._backlogs:
             if backlog.age > timeout + self._settings.fold_interval.total_seconds():
@@ -205,7 +205,7 @@ class ChangelogStore:
         allowed = self._settings.fold_interval.total_seconds() + 4 * LOOK_INTERVAL
         progress = progress_of(stages, time.monotonic(), allowed)
         if all(stage != "forwarder" for stage, _ in stages):
-            message = "The API has no way into the audit topics, so it cannot tell how far the forwarder is behind."
+            message = "The API cannot reach the audit topics, so it cannot tell how far the forwarder is behind."
             return Progress(progress.age, (*progress.blockers, Caveat(code="backlog-unknown", message=message)))
         return progress
 

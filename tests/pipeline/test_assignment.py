@@ -42,7 +42,7 @@ def test_topics_that_the_leader_overlooked_are_assigned_in_a_rebalance(broker, t
         aggregator = pipeline.start("aggregator", program=("-c", BLIND_AT_FIRST))
         pipeline.send(Load(5).events(300), run=10)
         pipeline.settle(timeout=60)
-        assert "sharing out again" in aggregator.log.read_text()
+        assert "forcing a rebalance" in aggregator.log.read_text()
         assert aggregator.running
 
 

@@ -247,7 +247,7 @@ class BatchApp:
             return False
         unread = set(partitions).difference(*(member.partitions for member in group.members))
         if unread:
-            _log.warning("No member of %s was given %s[%d]; sharing out again", self.name, *min(unread))
+            _log.warning("No member of %s was given %s[%d]; forcing a rebalance", self.name, *min(unread))
             await self._consumer.force_rebalance()
         return not unread
 

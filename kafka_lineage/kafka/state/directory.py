@@ -35,7 +35,7 @@ class StateDirectory:
             is_sealed = self._is_sealed()
             self._seal.unlink(missing_ok=True)
             if not is_sealed and self.path.exists():
-                _log.info("Rebuilding %s from the changelog, as it is not as a clean stop left it", self.path)
+                _log.info("Rebuilding %s from the changelog: it was not closed cleanly, or has changed", self.path)
                 shutil.rmtree(self.path)
             self.path.mkdir(exist_ok=True)
         except OSError as error:

@@ -67,7 +67,7 @@ def _unexamined(
     context: QueryContext, data_nodes: list[Node], reached: set[Node], column: str | None, found: bool
 ) -> Iterator[Caveat]:
     if not found and not column:
-        yield caveat("nothing-tagged", "Nothing bears such a tag. Tag topics in lineage.toml, or ask for a --column.")
+        yield caveat("nothing-tagged", "Nothing has such a tag. Tag topics in lineage.toml, or ask for a --column.")
     snapshot = context.snapshot
     unknown = [
         n

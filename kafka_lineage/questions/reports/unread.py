@@ -33,7 +33,7 @@ def unread(context: QueryContext) -> ReportTable:
             | {"certain": is_watched and not (topic in forgotten and any(forgotten_blockers(context, [topic])))}
         )
     rows.sort(key=lambda row: row["finding"], reverse=True)
-    unsure = caveat("not-watched", "Rows that are not certain are on a cluster where such clients can go unseen.")
+    unsure = caveat("not-watched", "Some rows are uncertain, as their cluster has clients that we cannot see.")
     return ReportTable(
         ["name", "finding", "by", "last_seen", "certain", "owner"],
         rows,

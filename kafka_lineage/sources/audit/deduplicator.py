@@ -122,7 +122,7 @@ class AuditDeduplicator:
             if check.time > now + FUTURE_LIMIT:
                 raise BadInput(f"its time is in the future; it is now {format_time(now)}, so check the broker's clock")
             if not MINUTE < (check.since or check.time) <= check.time:
-                raise BadInput("its time is before 1970, or before its own start")
+                raise BadInput("its time is before 1970, or before the start of its repeats")
             keyed[self._limit.admit(key_of(check))] = check
         for key, check in keyed.items():
             bucket = self._buckets.get(key)

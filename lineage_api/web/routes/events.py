@@ -57,7 +57,7 @@ async def events(
     if not service.live:
         return await HttpQuery(request, QueryOptions()).answer(of_saved_files)
     if not service.store.status().ready:
-        raise Problem(503, "the server is still reading its stored facts, the events among them")
+        raise Problem(503, "the server is still reading its stored facts and events")
     newest = service.feed.newest
     if order == "newest":
         return json_response(page(service.feed.newest_first(min(newest, cursor - 1) if cursor else newest), 1))

@@ -79,7 +79,7 @@ async def post_batch(request: Request) -> Response:
     body = await _body(request, BODY_LIMIT)
     sound, failed = await service.intake.read(len(body), lambda: _parse_batch(body, service.clock()))
     if failed and not sound:
-        raise BadInput(f"no event of the batch is sound; the first: {failed[0]['reason']}")
+        raise BadInput(f"no event of the batch is valid; the first: {failed[0]['reason']}")
     if sound:
         await _accept(service, sound)
     received = len(sound) + len(failed)

@@ -136,7 +136,7 @@ def _possible_originals(link: _Link, is_copied: Callable[[str], bool], copy_pref
     copied = filter(is_copied, sorted(graph.topics(home)))
     topics = [topic for topic in copied if not (copy_prefix and topic.startswith(copy_prefix))]
     if topics:
-        connector.note("It is not known whether the cluster in view is its source. List both clusters in lineage.toml.")
+        connector.note("It is not known whether this cluster is its source. List both clusters in lineage.toml.")
     return [Ref("topic", home, topic) for topic in topics]
 
 
