@@ -14,7 +14,7 @@ import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.server.authorizer.Authorizer;
 
-/** The broker properties that start with {@code lineage.audit.}. docs/audit-plugin.md explains each. */
+/** The broker properties that start with {@code lineage.audit.}. docs/plugin-reference.md explains each. */
 final class Settings {
     private static final String PREFIX = "lineage.audit.";
     private static final String CLIENT = PREFIX + "client.";
