@@ -23,6 +23,6 @@ async def post(url: str, body: Json) -> None:
             headers = {"Content-Type": "application/json"}
             async with client.stream("POST", url, content=msgspec.json.encode(body), headers=headers) as reply:
                 if not reply.is_success:
-                    raise NotDelivered(f"the webhook answered {reply.status_code}", pause_asked(reply))
+                    raise NotDelivered(f"the webhook answered {reply.status_code}", pause_asked(reply) or 0)
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
         raise NotDelivered(f"the webhook cannot be reached ({type(error).__name__})") from None

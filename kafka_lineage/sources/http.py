@@ -41,12 +41,12 @@ def public_url(url: str) -> str:
     return f"{scheme}://{address.partition('?')[0].partition('#')[0]}".rstrip("/")
 
 
-def pause_asked(response: httpx.Response) -> float:
-    """How many seconds a server that is overloaded wants us to wait. Otherwise 0."""
+def pause_asked(response: httpx.Response) -> float | None:
+    """How many seconds a server that is overloaded wants us to wait. None if it is not overloaded."""
     retry_after = response.headers.get("retry-after", "")
     if response.status_code == 429 or (response.status_code == 503 and retry_after):
-        return min(max(_seconds_in(retry_after), 0.001), LONGEST_PAUSE)
-    return 0
+        return min(_seconds_in(retry_after), LONGEST_PAUSE)
+    return None
 
 
 def _seconds_in(retry_after: str) -> float:
@@ -122,7 +122,7 @@ class Endpoint:
         if time.monotonic() < self._paused_until:
             raise PollFailed(slow_down)
         response = await self._client.send(request, stream=True)
-        if pause := pause_asked(response):
+        if (pause := pause_asked(response)) is not None:
             self._paused_until = time.monotonic() + pause
             await response.aclose()
             raise PollFailed(slow_down)

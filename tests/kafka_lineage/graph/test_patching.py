@@ -184,10 +184,10 @@ def steps_run(monkeypatch, size, some_news):
     facts = FactSet([*shapes.feeds(), *shapes.chain(size)])
     for number in range(size):
         facts.add_all(openlineage.facts_from([openlineage.event(inputs=[f"d.s.t{number}"], job=f"job{number}")]))
-    lineage, keys, run = Lineage(facts), [], work.Step.run
+    lineage, keys, run = Lineage(facts), [], work.BuildStep.run
     facts.add_all(some_news)
     with monkeypatch.context() as counting:
-        counting.setattr(work.Step, "run", lambda step, key: (keys.append(key), run(step, key)))
+        counting.setattr(work.BuildStep, "run", lambda step, key: (keys.append(key), run(step, key)))
         assert lineage.patch()
     return len(keys)
 
