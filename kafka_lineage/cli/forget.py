@@ -18,7 +18,7 @@ def forget(
     edge_to: Annotated[str | None, Option(metavar="NODE", help="Forget only the flow to this node.")] = None,
     format: Annotated[OutputFormat, Option(help="How to print it.")] = OutputFormat.TABLE,
 ) -> None:
-    """Remove a node or flow that is wrong, or came from a test, from a server. Only new traffic brings it back."""
+    """Have a server forget a node or flow that is wrong, or came from a test. New traffic brings it back."""
     from kafka_lineage.graph.model import make_id
     from kafka_lineage.loading.remote import Server
     from kafka_lineage.questions.requests import ImpactRequest

@@ -19,7 +19,7 @@ from kafka_lineage.settings import Settings
 from tests.support.manual import PAGES, blocks, page
 
 GUIDES = ["../README.md", *re.findall(r"^\d\. \[.*\]\(docs/(.*)\)$", page("../README.md"), re.M)]
-"""What the README tells a new user to read: pages, or a section of one."""
+"""What the README tells a new user to read."""
 
 # tests/kafka_lineage/traces/test_guide.py runs those of the Flink page.
 SESSIONS = [
@@ -69,7 +69,7 @@ def test_a_command_prints_what_the_manual_shows(cli, with_the_new_schema, sessio
 def test_every_command_of_a_guide_is_run_or_marked_as_not_run(name):
     text = page(name)
     assert set(re.findall(r"^```(\w+)", text, re.M)) <= {"console", "sh", "json", "properties", "ini"}
-    if not name.startswith("flink.md"):
+    if name != "flink.md":
         assert [session for session in blocks(text, "console") if session not in SESSIONS] == []
     lines = [line for block in blocks(text, "sh") if not block.startswith("# Not run") for line in block.splitlines()]
     assert {line.partition("#")[0].strip() for line in lines if "# not run" not in line} <= set(RUN_ELSEWHERE)
