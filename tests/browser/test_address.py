@@ -130,8 +130,8 @@ def steps_from(page, chance):
 
     def scrub():
         slider = page.get_by_role("slider", name="Moment shown")
-        slider.fill(str(chance.randrange(100, 200)))
         slider.blur()
+        slider.fill(str(chance.randrange(100, 200)))
 
     def filter_by_owner():
         page.get_by_role("button", name="Filters").click()

@@ -22,6 +22,25 @@ def test_scrubbing_shows_the_past_and_leaves_cards_in_place(page, shop):
     assert places(page)["billing"] == before["billing"]
 
 
+def test_one_drag_is_one_step_for_back_and_swallows_no_other(page, shop):
+    open_graph(page, shop)
+    addresses = [page.url]
+
+    def scrub(step):
+        with page.expect_navigation():
+            page.get_by_role("slider", name="Moment shown").fill(step)
+
+    scrub("150")
+    scrub("140")
+    addresses.append(page.url)
+    card(page, "billing").dispatch_event("click")
+    addresses.append(page.url)
+    scrub("130")
+    for address in reversed(addresses):
+        page.go_back()
+        assert page.url == address
+
+
 def test_a_mark_leads_to_its_moment(page, shop):
     open_graph(page, shop)
     page.get_by_role("slider", name="Moment shown").fill("10")

@@ -7,6 +7,7 @@ import { matching, sortedBy } from "../model/sort";
 import { selecting } from "../model/view";
 import { go, useView } from "../shell/navigation";
 import { Link } from "../widgets/Link";
+import { NameFilter } from "../widgets/NameFilter";
 import { NodeLink, Panel, StateOf } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 
@@ -16,12 +17,7 @@ export function FoldPanel({ fold }: { fold: Fold }) {
   const members = matching(fold.members, words, (node) => [node.name]);
   const top = (
     <div className="panel-actions">
-      <input
-        aria-label="Filter by name"
-        placeholder="Filter by name"
-        value={words}
-        onChange={({ target }) => setWords(target.value)}
-      />
+      <NameFilter words={words} onChange={setWords} />
       <Link className="button" to={{ ...selecting(""), unfold: [...view.unfold, fold.id] }}>
         <Expand size={15} aria-hidden /> Draw all {count(fold.members.length)}
       </Link>

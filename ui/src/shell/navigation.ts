@@ -3,13 +3,17 @@ import { formatView, parseView, type View } from "../model/view";
 
 const listeners = new Set<() => void>();
 let view = parseView(location.search);
+let lastGesture: unknown;
 
 function read() {
   view = parseView(location.search);
   for (const listener of listeners) listener();
 }
 
-addEventListener("popstate", read);
+addEventListener("popstate", () => {
+  lastGesture = undefined;
+  read();
+});
 
 function subscribe(listener: () => void) {
   listeners.add(listener);
@@ -21,9 +25,17 @@ export const useView = () => useSyncExternalStore(subscribe, currentView);
 
 export const hrefOf = (change: Partial<View>) => formatView({ ...view, ...change }) || "./";
 
-/** `replace` is for the steps of one gesture, which Back should undo together. */
-export function go(change: Partial<View>, { replace = false } = {}) {
+interface Step {
+  /** Corrects the address, and makes no step for Back. */
+  replace?: boolean;
+  /** Changes that follow each other with the same gesture, such as one drag, are one step for Back. */
+  gesture?: unknown;
+}
+
+export function go(change: Partial<View>, { replace, gesture }: Step = {}) {
   if (formatView({ ...view, ...change }) === formatView(view)) return;
-  history[replace ? "replaceState" : "pushState"](null, "", hrefOf(change));
+  const goesOn = gesture !== undefined && gesture === lastGesture;
+  history[replace || goesOn ? "replaceState" : "pushState"](null, "", hrefOf(change));
+  if (!replace) lastGesture = gesture;
   read();
 }

@@ -6,6 +6,7 @@ import { sharedOn } from "../model/teams";
 import { focusing, HOME, selecting } from "../model/view";
 import { go, useView } from "../shell/navigation";
 import { Link } from "../widgets/Link";
+import { NameFilter } from "../widgets/NameFilter";
 import { NodeLink, Panel, Section } from "../widgets/parts";
 import { Some } from "../widgets/Some";
 
@@ -75,12 +76,7 @@ export function SharedPanel({ edge, graph }: { edge: Edge; graph: Graph }) {
   const topics = matching(all, words, ({ name, writers, readers }) => [name, names(writers), names(readers)]);
   const filter = (all.length > 8 || words) && (
     <div className="panel-actions">
-      <input
-        aria-label="Filter by name"
-        placeholder="Filter by name"
-        value={words}
-        onChange={({ target }) => setWords(target.value)}
-      />
+      <NameFilter words={words} onChange={setWords} />
     </div>
   );
   return (

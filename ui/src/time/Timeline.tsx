@@ -51,14 +51,14 @@ export function Timeline({ picture, comparedWith }: { picture: Picture; compared
   const share = (time: number) => Math.max(0, Math.min(1, (time - start) / (end - start)));
   const between = (a: number, b: number) => ({ left: `${100 * share(a)}%`, width: `${100 * (share(b) - share(a))}%` });
 
-  const moveAt = (time: number, replace: boolean) =>
-    go({ at: time >= end ? "" : iso(Math.max(time, from ?? time)) }, { replace });
-  const moveFrom = (time: number, replace: boolean) => go({ from: iso(Math.min(time, at)) }, { replace });
+  const moveAt = (time: number, gesture?: object) =>
+    go({ at: time >= end ? "" : iso(Math.max(time, from ?? time)) }, { gesture });
+  const moveFrom = (time: number, gesture?: object) => go({ from: iso(Math.min(time, at)) }, { gesture });
   const ticks = ticksOf(history ? happeningsOf(history, ever.data?.nodes ?? []) : [], start, end, SLOTS);
   const visit = (tick: Tick) => {
     const time = Date.parse(secondAfter(tick.at));
-    if (from !== undefined && time <= from) moveFrom(startOf(tick), false);
-    else moveAt(time, false);
+    if (from !== undefined && time <= from) moveFrom(startOf(tick));
+    else moveAt(time);
   };
 
   return (
@@ -136,7 +136,7 @@ interface ThumbProps {
   start: number;
   end: number;
   value: number;
-  onMove: (time: number, replace: boolean) => void;
+  onMove: (time: number, gesture?: object) => void;
 }
 
 const STEPS = 200;
@@ -145,7 +145,7 @@ const STEPS = 200;
 function Thumb({ label, start, end, value, onMove }: ThumbProps) {
   const [held, setHeld] = useState<number>();
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
-  const moved = useRef(false);
+  const gesture = useRef({});
   const timeAt = (step: number) => Math.round((start + ((end - start) * step) / STEPS) / 1000) * 1000;
   const step = held ?? Math.round((STEPS * (value - start)) / (end - start));
   const [kept, setKept] = useState<number>();
@@ -154,8 +154,7 @@ function Thumb({ label, start, end, value, onMove }: ThumbProps) {
     setKept(next);
     clearTimeout(timer.current);
     timer.current = setTimeout(() => {
-      onMove(timeAt(next), moved.current);
-      moved.current = true;
+      onMove(timeAt(next), gesture.current);
       setHeld(undefined);
     }, SCRUB_MS);
   };
@@ -169,8 +168,8 @@ function Thumb({ label, start, end, value, onMove }: ThumbProps) {
       // In a short history several steps share a second, and rounding must not undo an arrow key.
       value={kept !== undefined && timeAt(kept) === value && held === undefined ? kept : step}
       onChange={({ target }) => move(target.valueAsNumber)}
-      onPointerDown={() => (moved.current = false)}
-      onBlur={() => (moved.current = false)}
+      onPointerDown={() => (gesture.current = {})}
+      onFocus={() => (gesture.current = {})}
     />
   );
 }

@@ -9,7 +9,7 @@ export function RowFilter() {
       placeholder="Filter rows"
       maxLength={250}
       value={find}
-      onChange={({ target }) => go({ find: target.value }, { replace: !!find && !!target.value })}
+      onChange={({ target }) => go({ find: target.value }, { gesture: target.value ? "typing" : undefined })}
     />
   );
 }
