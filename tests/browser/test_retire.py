@@ -17,7 +17,7 @@ def test_one_screen_holds_the_verdict_proofs_users_coverage_and_plan(open_tab, d
     page.goto(demo + "?node=topic:invoices")
     panel(page).get_by_role("link", name="Retire").click()
     expect(page.get_by_text("In use.").locator("..")).to_contain_text("in the 35 days up to 2026-03-12 09:30:00 UTC")
-    proofs = region(page, "Proofs").get_by_role("listitem")
+    proofs = region(page, "Checks").get_by_role("listitem")
     for proof, check in zip(proofs.all(), answer["gate"]["checks"], strict=True):
         assert (proof.locator(".answer").text_content() == "Yes") == check["holds"]
         expect(proof).to_contain_text(check["detail"])
@@ -34,7 +34,7 @@ def test_one_screen_holds_the_verdict_proofs_users_coverage_and_plan(open_tab, d
     expect(page.get_by_text("Copied")).to_be_visible()
     [commands] = (step["commands"] for step in answer["plan"] if step["name"] == "delete")
     assert page.evaluate("navigator.clipboard.readText()") == "\n".join(commands)
-    for name in ("Proofs", "Coverage", "Who uses it", "Plan"):
+    for name in ("Checks", "Coverage", "Who uses it", "Plan"):
         expect(region(page, name)).to_be_in_viewport(ratio=0.9)
 
 
@@ -42,8 +42,8 @@ def test_unused_names_its_period_and_a_forgotten_user_leaves_no_proof(page, page
     site = start_site(estates.long_watched(estates.now()))
     open_graph(page, site, "?node=old.topic&tab=impact")
     expect(panel(page).get_by_text("Unused.").locator("..")).to_contain_text("in the 35 days up to")
-    panel(page).get_by_role("link", name="See the proofs").click()
-    expect(region(page, "Proofs").get_by_text("Yes", exact=True)).to_have_count(4)
+    panel(page).get_by_role("link", name="See the checks").click()
+    expect(region(page, "Checks").get_by_text("Yes", exact=True)).to_have_count(4)
     page.get_by_label("Period").select_option("90d")
     expect(page.get_by_text("It was used by importer in the 90 days")).to_be_visible()
 
@@ -53,7 +53,7 @@ def test_unused_names_its_period_and_a_forgotten_user_leaves_no_proof(page, page
         page.get_by_role("dialog").get_by_role("button", name="Forget").click()
         page.get_by_role("button", name="Done").click()
     expect(page.get_by_text("Not known to be unused.")).to_be_visible()
-    expect(region(page, "Proofs")).to_contain_text("a user may be hidden")
+    expect(region(page, "Checks")).to_contain_text("a user may be hidden")
     forgive(page_errors, "404")
 
 

@@ -51,7 +51,7 @@ export function EdgePanel({ edge, picture }: { edge: Edge; picture: Picture }) {
               <b>{EVIDENCE[kind].label}.</b> {EVIDENCE[kind].meaning}
             </li>
           ))}
-          {edge.requests > 0 && <li>Granted requests so far: {count(edge.requests)}. That is no measure of volume.</li>}
+          {edge.requests > 0 && <li>Granted requests so far: {count(edge.requests)}. That is not a message count.</li>}
         </ul>
       </Section>
       {!view.at && (

@@ -34,7 +34,7 @@ function Gate({ id }: { id: string }) {
   return (
     <Verdict gate={data.gate}>
       {data.gate.verdict === "unknown" && data.gate.blockers.map(({ message }) => `${message} `)}
-      <Link to={retiring(id)}>See the proofs</Link>
+      <Link to={retiring(id)}>See the checks</Link>
     </Verdict>
   );
 }

@@ -80,7 +80,7 @@ function ForgetDialog({ target: { kind, id, name }, onClose }: { target: Target;
           }
         >
           <p>
-            This withdraws all evidence so far of {kind === "node" ? "this node and its flows" : "this flow"}, for
+            This hides all that was seen so far of {kind === "node" ? "this node and its flows" : "this flow"}, for
             everyone, and cannot be undone. It is meant for mistakes and tests.
           </p>
           <p>Nothing in Kafka is changed. If it is seen again, it comes back.</p>

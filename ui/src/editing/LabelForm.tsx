@@ -75,7 +75,7 @@ export function LabelForm({ node, onDone }: { node: Details; onDone: () => void 
       <label className="field">
         Tags
         <input name="tags" defaultValue={opened.own_tags.join(", ")} autoComplete="off" />
-        <small>With commas between. Those from lineage.toml or a schema stay.</small>
+        <small>Separate them with commas. Tags from lineage.toml or a schema stay.</small>
       </label>
       <label className="field">
         Description

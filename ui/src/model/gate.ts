@@ -9,7 +9,7 @@ export const PROOFS: Record<GateCheck["name"], string> = {
   watched: "Was every broker watched?",
   audited: "Does the audit log explain the offsets?",
   "caught-up": "Has every event been read?",
-  quiet: "Was it left alone?",
+  quiet: "Was it free of readers and writers?",
 };
 
 const lengthOf = ({ from, to }: Period) => Date.parse(to) - Date.parse(from);
@@ -17,7 +17,7 @@ const lengthOf = ({ from, to }: Period) => Date.parse(to) - Date.parse(from);
 export function verdictOf({ verdict, users, checks, period }: Gate): { title: string; text: string } {
   const during = `in the ${span(lengthOf(period))} up to ${moment(period.to)}`;
   if (verdict === "unused") {
-    return { title: "Unused.", text: `No reader or writer was seen or declared ${during}, and that is proven.` };
+    return { title: "Unused.", text: `No reader or writer was seen or declared ${during}, and all four checks hold.` };
   }
   if (verdict === "unknown") {
     return { title: "Not known to be unused.", text: `No user was found ${during}, but one could have been missed.` };

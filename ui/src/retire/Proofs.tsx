@@ -6,7 +6,7 @@ import { Note, Prose, Section } from "../widgets/parts";
 export function Proofs({ gate: { verdict, checks, blockers } }: { gate: Gate }) {
   const told = new Set(checks.flatMap(({ codes }) => codes));
   return (
-    <Section tile title="Proofs" aside={<small>Unused takes all four</small>}>
+    <Section tile title="Checks" aside={<small>All four must hold</small>}>
       <ul className="rows proofs">
         {checks.map(({ name, holds, detail }) => {
           const Glyph = holds ? CircleCheck : CircleX;

@@ -18,8 +18,8 @@ export function Warnings({ answer }: { answer: Answer }) {
           <strong>Stale feed.</strong>
           <span>
             {first.name} {first.error ? "is failing" : `has been silent for ${span(first.age_seconds * 1000)}`}
-            {stale.length > 1 && `, and ${plural(stale.length - 1, "more source is", "more sources are")} stale`}. What
-            it feeds is shown as last heard. Run <code>kafka-lineage doctor</code> to find the cause.
+            {stale.length > 1 && `, and ${plural(stale.length - 1, "more source is", "more sources are")} stale`}. The
+            graph may be out of date. Run <code>kafka-lineage doctor</code> to find the cause.
           </span>
         </div>
       )}
