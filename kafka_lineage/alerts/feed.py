@@ -26,6 +26,8 @@ EVENTS = Measure("event", StoredEvent)
 CHECKPOINTS = Measure("event-checkpoint", Checkpoint)
 CURSORS = Measure("alert-cursor", int)
 """By the alert's name, the sequence number up to which it has been delivered."""
+FIRST_POLLS = Measure("event-first-poll", int)
+"""By polled system, when it had first answered. What it lists later is new, even if it listed nothing then."""
 LEASES = Measure("event-lease", str)
 """The API process that finds and delivers events. Empty once it has stopped."""
 

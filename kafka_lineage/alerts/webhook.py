@@ -16,7 +16,8 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 async def post(url: str, body: Json) -> None:
     """Raises `NotDelivered`. A redirect counts as a failure, as it could lead anywhere."""
-    if not url:
+    # A secret that was made from a file often ends in a line break.
+    if not (url := url.strip()):
         raise NotDelivered("the variable that webhook_env names is not set")
     try:
         async with asyncio.timeout(TIMEOUT), httpx.AsyncClient(timeout=None, follow_redirects=False) as client:
@@ -24,5 +25,9 @@ async def post(url: str, body: Json) -> None:
             async with client.stream("POST", url, content=msgspec.json.encode(body), headers=headers) as reply:
                 if not reply.is_success:
                     raise NotDelivered(f"the webhook answered {reply.status_code}", pause_asked(reply) or 0)
-    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-        raise NotDelivered(f"the webhook cannot be reached ({type(error).__name__})") from None
+    except NotDelivered:
+        raise
+    # A mistyped address raises errors of many kinds, and must not stop the feed or the other alerts.
+    except Exception as error:
+        cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        raise NotDelivered(f"the webhook cannot be reached ({type(cause).__name__}); check its address") from None

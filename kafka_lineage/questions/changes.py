@@ -129,14 +129,16 @@ class Changes:
         return end - start - sum(max(0, min(end, to) - max(start, since)) for since, to in self._gaps.get(cluster, ()))
 
     def states(self, node: Node) -> Iterator[DatedChange]:
-        """That a job runs is routine, so only its outcomes are compared."""
-        before = None
+        for (_, before), (time, status) in pairwise(self.statuses(node)):
+            if status != before and self._within(time):
+                yield DatedChange(time, node.name, node.id, "state", before, status)
+
+    def statuses(self, node: Node) -> Iterator[tuple[int, str]]:
+        """From its first on, and some repeated. That a job runs is routine, so only its outcomes are given."""
         for time in sorted({d.since for d in node.definitions if d.since <= self.snapshot.at}):
             status = next((d.status for d in node.definitions if d.status and d.since <= time < d.until), None)
             if status and not (node.type == "job" and status == "RUNNING"):
-                if before and status != before and self._within(time):
-                    yield DatedChange(time, node.name, node.id, "state", before, status)
-                before = status
+                yield time, status
 
     def _settings(self, node: Node) -> Iterator[DatedChange]:
         for time in sorted({d.since for d in node.definitions if self._within(d.since)}):

@@ -1,7 +1,7 @@
 """One search for events. A server searches a few nodes at a time, so that patches of the graph need not wait."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from kafka_lineage.events import StoredEvent
 from kafka_lineage.questions.context import QueryContext
@@ -20,10 +20,12 @@ class EventSearch:
     """Whether to look for these nodes' stopped flows and lag too."""
     coverage: bool = False
     lag_threshold: int = 0
+    first_polls: Mapping[str, int] = field(default_factory=dict)
+    """By system, a moment by which it had been polled."""
 
     def run(self, context: QueryContext) -> Iterator[StoredEvent]:
         nodes = {node for node_id in self.nodes if (node := context.graph.by_id.get(node_id))}
-        changes = ChangeEvents(context.ahead, self.start)
+        changes = ChangeEvents(context.ahead, self.start, self.first_polls)
         yield from changes.of(nodes)
         if self.acls:
             yield from changes.acls()

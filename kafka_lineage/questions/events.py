@@ -1,13 +1,13 @@
 """Finds the events that the graph shows after some moment. The same facts give the same events, ids included."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from kafka_lineage.definitions import NodeType
 from kafka_lineage.events import EventKind, EventSubject, StoredEvent
 from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
 from kafka_lineage.questions.changes import Changes, DatedChange
 from kafka_lineage.questions.context import QueryContext
-from kafka_lineage.times import ALWAYS, NEVER, SECOND
+from kafka_lineage.times import NEVER, SECOND
 
 FIRST_LOOK = 20 * SECOND
 """Flows that appear this soon after a cluster was first watched were there before."""
@@ -67,12 +67,12 @@ def not_yet_in(feed: Iterable[StoredEvent], found: Iterable[StoredEvent], graph:
 class ChangeEvents:
     """The events that a new fact brings: new flows, refusals, failures, removals, schemas and ACLs."""
 
-    def __init__(self, context: QueryContext, start: int) -> None:
+    def __init__(self, context: QueryContext, start: int, first_polls: Mapping[str, int]) -> None:
         self._context = context
         self._snapshot = context.snapshot
         self._start = start
         self._changes = Changes(context.snapshot, start)
-        self._all_changes = Changes(context.snapshot, ALWAYS)
+        self._first_polls = first_polls
         self._first_listings: dict[tuple[NodeType, str], int] | None = None
 
     def of(self, nodes: Collection[Node]) -> Iterator[StoredEvent]:
@@ -81,6 +81,7 @@ class ChangeEvents:
                 continue
             if node.definitions or node.descriptions or node.deletions:
                 yield from self._of_declared(node)
+                yield from (each for each in self._failures(node) if each.at > self._start)
             if not node.holds_data:
                 yield from self._new_flows(node)
                 yield from self._refusals(node)
@@ -101,18 +102,19 @@ class ChangeEvents:
         """When we first saw its cluster, or the system that declares it. What was found then is not new."""
         coverage = self._snapshot.coverages.get(data_node.namespace) or self._snapshot.coverages.get(process.namespace)
         looks = [coverage.history.first + FIRST_LOOK] if coverage and coverage.history else []
-        # OpenLineage jobs tell us of themselves, and are never listed.
-        if process.definitions and process.type != "job":
-            looks.append(self._first_listing(process.type, process.definitions[0].system))
-        return max(looks, default=0)
+        return max([*looks, self._first_listing(process)])
 
-    def _first_listing(self, node_type: NodeType, system: str) -> int:
+    def _first_listing(self, process: Node) -> int:
+        # OpenLineage jobs tell us of themselves, and are never listed.
+        if not process.definitions or process.type == "job":
+            return 0
         if self._first_listings is None:
             listings = self._first_listings = {}
             for node in self._context.graph.nodes:
                 for each in node.definitions:
                     listings[each.type, each.system] = min(each.since, listings.get((each.type, each.system), NEVER))
-        return self._first_listings.get((node_type, system), 0)
+        system = process.definitions[0].system
+        return min(self._first_listings.get((process.type, system), 0), self._first_polls.get(system, NEVER))
 
     def _refusals(self, process: Node) -> Iterator[StoredEvent]:
         for change in self._changes.refusals(process):
@@ -123,17 +125,28 @@ class ChangeEvents:
                 other = subject(self._context, topic) if topic else None
                 yield event("first-refusal", change.time, text, subject(self._context, process), other, change.after)
 
+    def _failures(self, node: Node) -> Iterator[StoredEvent]:
+        """Also of one that has never worked, or that was created again and still fails."""
+        starts, ends = {each.since for each in node.definitions}, {each.until for each in node.definitions}
+        before, failing, created = None, False, None
+        for time, status in self._changes.statuses(node):
+            latest = max((start for start in starts - ends if start <= time), default=time)
+            if latest != created:
+                before, created = None, latest
+            if status in _FAILURES and before not in _FAILURES:
+                failing = True
+                if time > self._first_listing(node):
+                    # A job keeps only its last runs, so its oldest failure moves on. That is still one occurrence.
+                    text, occurrence = f"{node.name} has failed: its state is {status}.", time if before else created
+                    yield event("failed", time, text, subject(self._context, node), occurrence=occurrence)
+            # On its way back it may be RESTARTING or UNASSIGNED first.
+            elif failing and status in ("RUNNING", "COMPLETE", "FINISHED"):
+                failing, text = False, f"{node.name} has recovered: its state is {status}."
+                yield event("recovered", time, text, subject(self._context, node))
+            before = status
+
     def _of_declared(self, node: Node) -> Iterator[StoredEvent]:
         found: list[tuple[EventKind, int, str]] = []
-        failing = False
-        for change in self._all_changes.states(node) if len(node.definitions) > 1 else ():
-            failing |= change.before in _FAILURES
-            if change.after in _FAILURES and change.before not in _FAILURES:
-                found.append(("failed", change.time, f"{node.name} has failed: its state is {change.after}."))
-            # On its way back it may be RESTARTING or UNASSIGNED first.
-            elif failing and change.after in ("RUNNING", "COMPLETE", "FINISHED"):
-                failing = False
-                found.append(("recovered", change.time, f"{node.name} has recovered: its state is {change.after}."))
         found += [("schema-changed", c.time, _schema_text(c)) for c in self._changes.schemas(node)]
         if removed := self._snapshot.removed_at(node):
             found.append(("removed", removed, f"The {node.type} {node.name} was removed."))

@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import islice
 
 from kafka_lineage.alerts.delivery import deliver
-from kafka_lineage.alerts.feed import CHECKPOINTS, CURSORS, EVENTS_KEPT, Checkpoint, next_value
+from kafka_lineage.alerts.feed import CHECKPOINTS, CURSORS, EVENTS_KEPT, FIRST_POLLS, Checkpoint, next_value
 from kafka_lineage.alerts.lease import Lease
 from kafka_lineage.config import Alert
+from kafka_lineage.facts.polls import HEALTHS
 from kafka_lineage.graph.editor import Patch
 from kafka_lineage.questions.event_search import EventSearch
 from kafka_lineage.questions.lineage import Lineage
@@ -107,6 +108,7 @@ class _Finder:
     async def look(self) -> None:
         if self._service.feed.checkpoint is None:
             await self._save(self._checkpoint.searched)
+        await self._note_first_polls()
         if self._changed or self._acls_changed:
             # If storing fails, the next sweep finds them again.
             nodes = [self._changed.pop() for _ in range(min(len(self._changed), NODES_AT_ONCE))]
@@ -114,6 +116,16 @@ class _Finder:
             await self._add(nodes, acls=acls)
         if time.monotonic() >= (self._step_due if self._unswept else self._sweep_due):
             await self._sweep_on()
+
+    async def _note_first_polls(self) -> None:
+        """A poll that lists nothing leaves only the collector's health, which the next one replaces."""
+        store, now = self._service.store, self._service.clock()
+        answered = {g.key.source.partition(":")[2]: g.time for g in HEALTHS.all(store.facts) if g.value.error is None}
+        if new := answered.keys() - self._first_polls().keys():
+            await store.publish([next_value(store.facts, FIRST_POLLS.name, each, answered[each], now) for each in new])
+
+    def _first_polls(self) -> dict[str, int]:
+        return {gauge.key.subject: gauge.value for gauge in FIRST_POLLS.all(self._service.store.facts)}
 
     async def _sweep_on(self) -> None:
         begins = not self._unswept
@@ -134,7 +146,8 @@ class _Finder:
         if (newest := feed.newest) > EVENTS_KEPT:
             # What has left the feed could not be told from news.
             start = max([start, *(each.at for each in islice(feed.after(0, newest), 1))])
-        search = EventSearch(start, nodes, lag_threshold=service.settings.lag_threshold, **parts)
+        threshold = service.settings.lag_threshold
+        search = EventSearch(start, nodes, lag_threshold=threshold, first_polls=self._first_polls(), **parts)
         if events := await asyncio.to_thread(
             service.graph_cache.newest.new_events, scope, search, feed.after(0, newest)
         ):

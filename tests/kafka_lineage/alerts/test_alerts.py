@@ -104,3 +104,16 @@ def test_the_feed_waits_for_an_event_that_was_overtaken_and_keeps_only_the_newes
     facts.add_all(feed.appended([added(4), added(5), added(6)], 1))
     assert [each.at for each in feed.after(0, feed.newest)] == [3, 4, 5, 6]
     assert (len(facts), Feed(facts).newest) == (5, 6)
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:99999/CANARY", "http://127.0.0.1:x/CANARY", "CANARY", " "])
+def test_a_mistyped_address_is_only_a_failed_call(url):
+    with pytest.raises(NotDelivered) as failure:
+        asyncio.run(post(url, {}))
+    assert "CANARY" not in str(failure.value)
+
+
+def test_an_address_may_end_in_a_line_break():
+    with RestServer(lambda *_: {}) as receiver:
+        asyncio.run(post(f"{receiver.url}/hook\r\n", {}))
+    assert receiver.requests == ["/hook"]

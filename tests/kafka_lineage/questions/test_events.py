@@ -5,6 +5,7 @@ from kafka_lineage.facts import Gauge, GaugeKey, Statement
 from kafka_lineage.facts.polls import health
 from kafka_lineage.questions.event_search import EventSearch
 from kafka_lineage.times import DAY, HOUR, MINUTE, SECOND
+from testbed import openlineage
 from tests.support.log import START, Log, scope
 
 
@@ -143,3 +144,30 @@ def test_a_collector_that_fails_is_lost_coverage():
     log = Log()
     log.facts.append(health("connect:http://connect:8083", START + HOUR, "Connect does not answer."))
     assert told(log, HOUR) == [("coverage-lost", "connect:http://connect:8083")]
+
+
+def test_a_connector_that_never_worked_has_failed_unless_the_first_poll_found_it():
+    log = Log()
+    connector(log, "found-at-first", 5 * MINUTE, FAILED=[5 * MINUTE])
+    source = connector(log, "archive", 10 * MINUTE, FAILED=[10 * MINUTE])
+    feed = events(log, 11 * MINUTE)
+    assert [each.node.name for each in feed if each.kind == "failed"] == ["archive"]
+    log.facts += [
+        Statement.of(source, "archive", a, START + 20 * MINUTE, None) for a in ("connector", "connector-state")
+    ]
+    connector(log, "archive", 30 * MINUTE, FAILED=[30 * MINUTE])
+    assert told(log, HOUR, feed=feed) == [("failed", "archive")]
+
+
+@pytest.mark.parametrize("stages", [["FAIL"], ["START", "FAIL"]])
+def test_a_job_that_fails_from_its_first_run_on_is_announced_once(stages):
+    log, feed = Log(), []
+    for run in range(1, 15):
+        time = run * MINUTE
+        second = (START + time - openlineage.NOON) / SECOND
+        outcome = stages if run < 14 else ["COMPLETE"]
+        log.facts += openlineage.facts_from(
+            openlineage.event(stage, run=run, second=second + number) for number, stage in enumerate(outcome)
+        )
+        feed += events(log, time + 2 * SECOND, feed=feed)
+    assert [(each.kind, (each.at - START) // MINUTE) for each in feed] == [("failed", 1), ("recovered", 14)]

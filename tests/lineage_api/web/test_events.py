@@ -6,7 +6,10 @@ from starlette.testclient import TestClient
 
 from demo.local.process import wait_for
 from kafka_lineage.alerts import delivery
+from kafka_lineage.alerts.feed import FIRST_POLLS
 from kafka_lineage.config import Alert, Config, Label
+from kafka_lineage.facts import Statement
+from kafka_lineage.facts.polls import health
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.directory import DirectoryStore
 from kafka_lineage.stores.memory import MemoryStore
@@ -100,3 +103,19 @@ def test_flow_metrics_are_off_by_default_and_bounded():
     labels = 'application="checkout",cluster="prod",direction="write",owner="",topic="orders"'
     assert series.startswith(f"lineage_flow_last_seen_timestamp_seconds{{{labels}}} ")
     assert (json.loads(series.split()[1]), omitted) == (START / 1000, "lineage_flows_omitted 2.0")
+
+
+def test_the_first_connector_of_a_worker_that_had_none_is_news():
+    def listed(source, name):
+        settings = {"connector.class": "org.apache.kafka.connect.file.FileStreamSinkConnector", "topics": "orders"}
+        value = {"cluster": "", "kind": "sink", "settings": settings}
+        return [Statement.of(source, name, "connector", later, value), health(source, later)]
+
+    empty, unreachable, later = "connect:http://empty:8083", "connect:http://unreachable:8083", START + 2 * MINUTE
+    store = MemoryStore(facts_of(shop()))
+    with server(store, START + MINUTE) as client:
+        client.portal.call(store.publish, [health(empty, START + MINUTE), health(unreachable, START, "No answer.")])
+        wait_for(lambda: FIRST_POLLS.all(store.facts), "the first poll to be noted")
+        client.happens()
+        client.portal.call(store.publish, [*listed(empty, "new"), *listed(unreachable, "old")])
+        assert wait_for(lambda: names(client, kind="flow-added"), "the event") == ["new"]
