@@ -26,7 +26,8 @@ def judge(
 ) -> Gate:
     snapshot = context.snapshot
     candidates = set(by_column.steps) if by_column else _users(snapshot, node) | _users(context.ahead.snapshot, node)
-    candidates.discard(node)
+    unplaced = _unplaced_users(context, node, readers_only=bool(by_column)) - candidates
+    candidates = (candidates | unplaced) - {node}
     excused = {each for each in candidates if _excused(context, each, options, bool(by_column))}
     merged = {each for each in excused if _holds_merged_clients(context, each, None if by_column else node)}
     if "too-many-names" in options.accept:
@@ -36,6 +37,8 @@ def judge(
         *cluster_proofs(context, node.namespace if node.type == "topic" else None, warnings),
         _quiet(context, node, users, merged, excused, bool(by_column)),
     ]
+    if names := [user.name for user in users if user in unplaced]:
+        proofs[-1].uses.append(f"The settings of {some(names)} name this topic but no broker, so it may be this one.")
     blockers = [entry for entry in blockers_of(proofs) if entry["code"] not in options.accept]
     return {
         "verdict": "used" if any(proof.uses for proof in proofs) else "unknown" if blockers else "unused",
@@ -145,6 +148,18 @@ def _users(snapshot: Snapshot, node: Node) -> set[Node]:
                 end for end, topic, group in pairs if possible.fetches and snapshot.may_read(possible, topic, group)
             )
     return users
+
+
+def _unplaced_users(context: QueryContext, topic: Node, readers_only: bool) -> set[Node]:
+    """The users of its name at an address such as `kafka://null:-1`. No path leads there, but it may be any cluster."""
+    graph = context.graph
+    return {
+        user
+        for other in (graph.by_name.get(topic.name, ()) if topic.type == "topic" else ())
+        if other.type == "topic" and graph.clusters.is_placeholder(other.namespace)
+        for user in _users(context.snapshot, other) | _users(context.ahead.snapshot, other)
+        if not readers_only or user in other.targets
+    }
 
 
 def _excused(context: QueryContext, node: Node, options: GateOptions, by_column: bool) -> bool:

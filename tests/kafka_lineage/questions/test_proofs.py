@@ -6,9 +6,11 @@ from kafka_lineage.config import ApplicationRule, Config
 from kafka_lineage.facts import FactSet
 from kafka_lineage.facts.codec import decode_fact, encode_fact
 from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import GateOptions
 from kafka_lineage.sources.admin.statements import Acl
 from kafka_lineage.sources.audit import name_limit
 from kafka_lineage.times import DAY, HOUR, MINUTE, SECOND
+from testbed import openlineage
 from testbed.gate_simulation import heartbeat
 from tests.support.cluster import END, Cluster, step, whole
 from tests.support.log import START
@@ -195,3 +197,18 @@ def test_grants_are_removed_on_the_same_proofs(nodes, grows, removes):
     cluster = Cluster().beats(1).polls(nodes, acls=[acl], ends={"other": step(grows)})
     [row] = Lineage(cluster.facts).report(cluster.scope(), "grants")["rows"]
     assert bool(row["command"]) == removes
+
+
+@pytest.mark.parametrize("address", ["kafka://null:-1", "kafka://${BROKERS}", "kafka", "kafka://balancer:9092"])
+def test_a_job_that_reads_the_name_at_an_address_of_no_known_cluster_is_a_user(address):
+    cluster, second = whole(), (START + 3 * HOUR - openlineage.NOON) / SECOND
+    run = openlineage.event(inputs=[openlineage.dataset("legacy", address)], second=second)
+    cluster.facts.add_all(openlineage.facts_from([run]))
+    lineage = Lineage(cluster.facts)
+
+    def verdict(topic, *ignore, **options):
+        asked = GateOptions(ignore=ignore)
+        return lineage.impact(cluster.scope(**options), f"topic:{topic}@c1", gate=asked)["gate"]["verdict"]
+
+    assert verdict("legacy") == "used"
+    assert verdict("legacy", "etl") == verdict("legacy", since="1h") == verdict("other") == "unused"
