@@ -6,6 +6,19 @@ from playwright.sync_api import expect
 
 from demo.local.checks import UI
 
+# React Flow draws what it is given a frame or so later, so the picture must also stay the same for a few frames.
+_SETTLED_PICTURE = """async () => {
+    let last, same = 0;
+    for (const deadline = Date.now() + 60_000; same < 3; await new Promise(requestAnimationFrame)) {
+        if (Date.now() > deadline) throw new Error("The picture never settled.");
+        const ready = document.querySelector(".stage:not([aria-busy=true], :has([aria-busy=true], .busy))");
+        const all = [...document.querySelectorAll(":is(.react-flow__node, .react-flow__edge):not(.leaving)")];
+        const now = JSON.stringify(all.map(one => [one.dataset.id, one.textContent.replace("←", "").trim()]));
+        [last, same] = [now, ready && now === last ? same + 1 : 0];
+    }
+    return Object.fromEntries(JSON.parse(last));
+}"""
+
 
 def card(page, name):
     title = page.locator(".card-title").filter(has_text=re.compile(f"^{re.escape(name)}$"))
@@ -52,10 +65,7 @@ def picture(page):
 
     Places are left out, and with them the sign on an edge that runs backward.
     """
-    page.locator(".stage:not([aria-busy=true], :has([aria-busy=true], .busy))").wait_for()
-    return page.locator(".react-flow__node:not(.leaving), .react-flow__edge:not(.leaving)").evaluate_all(
-        "all => Object.fromEntries(all.map(one => [one.dataset.id, one.textContent.replace(/← ?/, '').trim()]))"
-    )
+    return page.evaluate(_SETTLED_PICTURE)
 
 
 def stub(page, name, side):
