@@ -7,7 +7,7 @@ from pathlib import Path
 
 from demo.local import java
 from demo.local.broker import PLUGIN_CLASS, Broker
-from demo.local.process import LOOPBACK, ROOT, Process, wait_until_ready
+from demo.local.process import LOOPBACK, ROOT, Process, wait_for, wait_until_ready
 
 OLDER_PLUGIN_CLASS = "io.kafkalineage.audit.Kafka3AuditingAuthorizer"
 ZOOKEEPER_AUTHORIZER = "kafka.security.authorizer.AclAuthorizer"
@@ -38,6 +38,12 @@ class VersionedBroker(Broker):
     @property
     def ready(self):
         return "[KafkaServer id=1] started" in self.output() if self.zookeeper else super().ready
+
+    def start(self):
+        super().start()
+        # With ZooKeeper it serves clients before it knows a controller, and one that came then would wait in vain.
+        wait_for(lambda: self.admin().list_topics(timeout=60).controller_id >= 0, "a controller", 60, 0.5)
+        return self
 
     def launch(self):
         settings = java.write_properties(self.folder / "server.properties", self._settings())
