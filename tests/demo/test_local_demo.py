@@ -1,6 +1,5 @@
 """./start.sh --local from end to end: a real broker, Connect, clients, our services and a browser."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -56,8 +55,21 @@ def test_the_refused_client_is_shown_only_on_request(demo):
     assert refusal["evidence"] == ["denied"]
 
 
+@pytest.fixture
+def webhook(demo):
+    """Is told of each new flow of the trades."""
+    with Receiver() as receiver:
+        demo.config.write_text(
+            f'[[labels]]\nmatch = "topic:{scenario.TRADES}"\ntags = ["pii"]\n'
+            f'[[alerts]]\nname = "New reader"\non = ["flow-added"]\ntag = "pii"\nwebhook = "{receiver.url}"\n'
+        )
+        wait_for(lambda: any("pii" in node["tags"] for node in demo.graph()["nodes"]), "the new labels")
+        yield receiver
+        demo.config.write_text("")
+
+
 @pytest.mark.browser
-def test_the_open_page_loses_a_deleted_sink_and_gains_a_new_client(demo, page):
+def test_the_open_page_loses_a_deleted_sink_and_gains_a_new_client_which_is_announced(demo, page, webhook):
     def node(name):
         return page.locator(".react-flow__node", has_text=name)
 
@@ -77,21 +89,8 @@ def test_the_open_page_loses_a_deleted_sink_and_gains_a_new_client(demo, page):
         finally:
             visitor.terminate()
     assert page.evaluate("window.neverReloaded")
-
-
-def test_a_new_consumer_of_a_tagged_topic_reaches_a_webhook(demo):
-    with Receiver() as receiver:
-        demo.config.write_text(
-            f'[[labels]]\nmatch = "topic:{scenario.TRADES}"\ntags = ["pii"]\n'
-            f'[[alerts]]\nname = "New reader"\non = ["flow-added"]\ntag = "pii"\nwebhook = "{receiver.url}"\n'
-        )
-        wait_for(lambda: any("pii" in node["tags"] for node in demo.graph()["nodes"]), "the new labels")
-        began = time.monotonic()
-        with contextlib.closing(demo.newcomer(f"{scenario.VISITOR}-alerted")):
-            wait_for(lambda: any("alerted" in event["name"] for event in receiver.events), "the alert")
-        print(f"From creating the consumer to the webhook: {time.monotonic() - began:.1f} s")
-        assert {event["other_name"] for event in receiver.events} == {scenario.TRADES}
-        demo.config.write_text("")
+    announced = wait_for(lambda: [each for each in webhook.events if scenario.VISITOR in each["name"]], "the alert")
+    assert [each["other_name"] for each in announced] == [scenario.TRADES]
 
 
 def test_a_second_start_starts_nothing_and_brings_the_sink_back(demo):
