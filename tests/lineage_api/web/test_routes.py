@@ -162,6 +162,7 @@ def test_a_collector_whose_stored_health_is_damaged_is_not_called_ok(api, value)
 def test_a_graph_that_can_no_longer_be_built_does_not_look_healthy(api, monkeypatch):
     store = MemoryStore(facts_of(shop()))
     client = api(store=store)
+    monkeypatch.setattr(graph_cache.Lineage, "patch", lambda *_: 1 / 0)
     monkeypatch.setattr(graph_cache, "Lineage", lambda *_: 1 / 0)
     store.facts.add_all(deltas([read("late", "invoices")]))
     wait_for(lambda: client.get("/healthz").status_code == 503, "the failure")
