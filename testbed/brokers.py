@@ -51,7 +51,7 @@ def self_signed(folder, name="localhost"):
 class ContainerBroker(Broker):
     """The same jars, settings and ports as the plain process, with its folders mounted at the same paths.
 
-    It has not been run against a Docker engine. If it fails, LINEAGE_TEST_BROKER=local avoids it.
+    LINEAGE_TEST_BROKER=local avoids it.
     """
 
     _bind_address = "0.0.0.0"  # inside the container; the ports are published on loopback
