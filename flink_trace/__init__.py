@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Any
 
+from flink_trace.needs import require_pyflink
 from flink_trace.settings import Settings, UnsupportedError
 
 __all__ = ["UnsupportedError", "trace"]
-
-_PYFLINK_SERIES = "2.3."
 
 
 def trace(
@@ -46,7 +45,7 @@ def trace(
         max_folder_bytes=max_folder_bytes,
         kafka=dict(kafka or {}),
     )
-    _require_pyflink()
+    require_pyflink()
     from flink_trace.plan.environment import TracedEnvironment
 
     return TracedEnvironment(env, settings)
@@ -54,12 +53,3 @@ def trace(
 
 def _texts(items: Iterable[object]) -> frozenset[str]:
     return frozenset([items] if isinstance(items, str) else map(str, items))
-
-
-def _require_pyflink() -> None:
-    try:
-        from pyflink.version import __version__ as version
-    except ImportError:
-        raise ImportError("PyFlink is missing; install it with: pip install './flink_trace[pyflink]'") from None
-    if not version.startswith(_PYFLINK_SERIES):
-        raise UnsupportedError(f"flink_trace works with PyFlink {_PYFLINK_SERIES}x, and this is {version}")

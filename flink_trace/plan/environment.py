@@ -5,10 +5,11 @@ from typing import Any
 from pyflink.util.java_utils import get_j_env_configuration
 
 from flink_trace.plan.graph import Graph, Origin
-from flink_trace.plan.pairs import SOURCE_HELPER, pair_type, transformation
+from flink_trace.plan.offsets import with_offsets
+from flink_trace.plan.pairs import SOURCE_HELPER, pair_type, transformation, value_type
 from flink_trace.plan.streams import TracedStream
 from flink_trace.settings import Settings, UnsupportedError
-from flink_trace.worker.functions import AfterSource
+from flink_trace.worker.functions import AfterKafkaSource, AfterSource
 
 _STATE_CACHE = "python.state.cache-size"
 
@@ -33,6 +34,14 @@ class TracedEnvironment:
     def execute_async(self, job_name: str = "Flink Streaming Job") -> Any:
         return self._submit(self._env.execute_async, job_name)
 
+    def from_source(
+        self, source: Any, watermark_strategy: Any, source_name: str, type_info: Any = None
+    ) -> TracedStream:
+        if paired := with_offsets(self._env, source, watermark_strategy):
+            pairs = self._env.from_source(paired, watermark_strategy, source_name, type_info and pair_type(type_info))
+            return self._source(pairs, has_offsets=True)
+        return self._source(self._env.from_source(source, watermark_strategy, source_name, type_info))
+
     def __getattr__(self, name: str) -> Any:
         """Whatever else the environment offers. Any method that returns a stream has made a source."""
         attribute = getattr(self._env, name)
@@ -47,10 +56,12 @@ class TracedEnvironment:
 
         return method
 
-    def _source(self, source: Any) -> TracedStream:
-        operator = self._graph.add("source", (), source.get_type())
+    def _source(self, source: Any, *, has_offsets: bool = False) -> TracedStream:
+        output_type = value_type(source) if has_offsets else source.get_type()
+        operator = self._graph.add("source", (), output_type)
         operator.transformation = transformation(source)
-        pairs = source.process(AfterSource(operator.step), pair_type(source.get_type())).name(SOURCE_HELPER)
+        first_step = (AfterKafkaSource if has_offsets else AfterSource)(operator.step)
+        pairs = source.process(first_step, pair_type(output_type)).name(SOURCE_HELPER)
         self._graph.keep_beside(transformation(pairs), operator.transformation)
         return TracedStream(self._graph, pairs, (Origin(operator.step.op),), configured=source)
 

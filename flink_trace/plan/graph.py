@@ -11,6 +11,7 @@ import orjson
 from pyflink.common.typeinfo import RowTypeInfo
 from pyflink.util.java_utils import get_j_env_configuration
 
+from flink_trace.plan.kafka import kafka_topics
 from flink_trace.settings import FORMAT_VERSION, GRAPH_PARAMETER, RUN_PARAMETER, Settings, UnsupportedError
 from flink_trace.worker.events import Step
 
@@ -75,9 +76,8 @@ class Graph:
             step = operator.step
             if operator.transformation is None:
                 continue
-            lines.append(
-                {"kind": "operator", "op": step.op, "name": operator.transformation.getName(), "type": step.type}
-            )
+            line = {"kind": "operator", "op": step.op, "name": operator.transformation.getName(), "type": step.type}
+            lines += [line, *(line | topic for topic in kafka_topics(operator.transformation, step.type))]
             for origin in operator.inputs:
                 tag = {"side_output": origin.side_output} if origin.side_output else {}
                 lines.append({"kind": "edge", "source": origin.op, "target": step.op, **tag})

@@ -1,6 +1,7 @@
 """Formats one operator instance's events. Text is put together by hand, as this is most of what tracing costs."""
 
 import base64
+import logging
 import secrets
 import zlib
 from dataclasses import dataclass
@@ -47,6 +48,13 @@ class Events:
             self._common += members(attempt=attempt)
         header = zlib.decompress(base64.b64decode(runtime_context.get_job_parameter(GRAPH_PARAMETER, "")))
         self.writer = writer.acquire(step.settings, self.run, header)
+        self.operator_lines = [line for line in map(orjson.loads, header.splitlines()) if line.get("op") == step.op]
+
+    def warn(self, text: str) -> None:
+        """Goes to the worker's log, and into the trace, where more people look."""
+        line = self.operator_lines[0]
+        logging.getLogger("flink_trace").warning("Operator %s: %s", line["name"], text)
+        self.writer.send(orjson.dumps(line | {"warning": text}, option=orjson.OPT_APPEND_NEWLINE).decode())
 
     def start(self, kind: str, event_time: int | None) -> tuple[str, str]:
         """A new event's id, and its line so far."""

@@ -15,7 +15,7 @@ from pyflink.datastream.functions import (
 )
 
 from flink_trace.worker.contexts import Timers, TracedContext, TracedRuntimeContext
-from flink_trace.worker.events import NO_ID, Step
+from flink_trace.worker.events import NO_ID, Step, members
 from flink_trace.worker.recorder import Recorder
 from flink_trace.worker.sampling import Sampler
 
@@ -45,7 +45,7 @@ class _Recorded:
 class AfterSource(_Recorded, ProcessFunction):
     def open(self, runtime_context: Any) -> None:
         super().open(runtime_context)
-        self._sampler = Sampler(self._step.settings)
+        self._sampler = Sampler(self._step.settings, self._step.fields, self._events.warn)
 
     def process_element(self, value: Any, ctx: Any) -> tuple[Pair]:
         if not self._sampler.chooses(value):
@@ -53,11 +53,27 @@ class AfterSource(_Recorded, ProcessFunction):
         return ((self._events.send("source", ctx.timestamp(), self._events.encode_output(value), NO_ID), value),)
 
 
+class AfterKafkaSource(AfterSource):
+    def process_element(self, pair: tuple[str, Any], ctx: Any) -> tuple[Pair]:
+        position, value = pair
+        if not self._sampler.chooses(value):
+            return ((NO_ID, value),)
+        topic, partition, offset = position.split()
+        message = members(topic=topic, partition=int(partition), offset=int(offset))
+        encoded = self._events.encode_output(value)
+        return ((self._events.send("source", ctx.timestamp(), encoded, NO_ID, message), value),)
+
+
 class BeforeSink(_Recorded, ProcessFunction):
+    def open(self, runtime_context: Any) -> None:
+        super().open(runtime_context)
+        topics = [line["topic"] for line in self._events.operator_lines if "topic" in line]
+        self._topic = members(topic=topics[0]) if len(topics) == 1 else ""
+
     def process_element(self, pair: Pair, ctx: Any) -> tuple[Any]:
         record_id, value = pair
         if record_id:
-            self._events.send("sink", ctx.timestamp(), self._events.encode_output(value), record_id)
+            self._events.send("sink", ctx.timestamp(), self._events.encode_output(value), record_id, self._topic)
         return (value,)
 
 
@@ -136,6 +152,7 @@ class Keyed(Unkeyed, KeyedProcessFunction, KeyedCoProcessFunction):
         if not recorder.cause and recorder.traces_everything:
             recorder.start_recording()
             recorder.gap()
+        recorder.in_timer = True
         return recorder.follow(self._function.on_timer, timestamp, self._traced(ctx))
 
     def _call(self, method: Any, pair: Pair, ctx: Any) -> Iterator[Any]:

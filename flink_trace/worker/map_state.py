@@ -12,13 +12,13 @@ from flink_trace.worker.state import TracedState
 class TracedMapState(TracedState, MapState):
     def get(self, key: object) -> Any:
         value = self._state.get(key)
-        if self._recorder.recording and (value is not None or self._state.contains(key)):
+        if self._follows(key) and (value is not None or self._state.contains(key)):
             self._note_read(key, value)
         return value
 
     def contains(self, key: object) -> bool:
         found: bool = self._state.contains(key)
-        if found and self._recorder.recording:
+        if found and self._follows(key):
             self._note_read(key, self._state.get(key))
         return found
 
@@ -49,7 +49,7 @@ class TracedMapState(TracedState, MapState):
 
     def is_empty(self) -> bool:
         empty: bool = self._state.is_empty()
-        if not empty and self._recorder.recording:
+        if not empty and self._recorder.follows(lambda: not self._sidecar.is_empty()):
             for mark in list(self._sidecar.values()) or [""]:
                 marks.read_mark(self._recorder, mark, None, verify=False)
         return empty
@@ -60,6 +60,9 @@ class TracedMapState(TracedState, MapState):
         self._recorder.snapshots.clear()
         self._state.clear()
         self._sidecar.clear()
+
+    def _follows(self, key: object) -> bool:
+        return self._recorder.follows(lambda: self._sidecar.contains(key))
 
     def _note_read(self, key: object, value: object) -> str | None:
         values = self._recorder.values
@@ -97,7 +100,7 @@ class _Entries:
         recorder = self._state._recorder
         recorder.loop_element = None
         self._key, value = item = next(self._items)
-        if recorder.recording:
+        if self._state._follows(self._key):
             recorder.loop_element = self._state._note_read(self._key, value)
         return self._pick(item)
 

@@ -44,9 +44,16 @@ class Recorder:
         self._input = value
         self._event_time = event_time
         self._key = key
-        self.recording = False
+        self.recording = self.in_timer = False
         if cause:
             self.start_recording()
+
+    def follows(self, is_marked: Callable[[], object]) -> bool:
+        """Whether a read counts. A timer that no traced record set is recorded once it reads what one wrote."""
+        if self.in_timer and not self.recording and is_marked():
+            self.start_recording()
+            self.gap()
+        return self.recording
 
     def start_recording(self) -> None:
         self.recording = True

@@ -82,7 +82,7 @@ class TracedValueState(_SingleValue, ValueState):
 
     def value(self) -> Any:
         value = self._state.value()
-        if self._recorder.recording:
+        if self._recorder.follows(self.has_marks):
             self._note_read(value)
             # Users change the cached object in place, so by the time of `update` the old value is gone.
             self._recorder.snapshots[self._name] = self._recorder.values.encode(value)
@@ -104,7 +104,7 @@ class TracedValueState(_SingleValue, ValueState):
 
 class _Folded(_SingleValue):
     def get(self) -> Any:
-        if self._recorder.recording:
+        if self._recorder.follows(self.has_marks):
             self._note_read(self._current())
         return self._state.get()
 
@@ -135,7 +135,7 @@ class TracedListState(BagState, ListState):
     """Has a mark for each traced element. They pair up by position only if every element has one."""
 
     def get(self) -> Iterable[Any]:
-        if not self._recorder.recording:
+        if not self._recorder.follows(self.has_marks):
             elements: Iterable[Any] = self._state.get()
             return elements
         return _Elements(self._recorder, list(self._state.get()), self._marks())

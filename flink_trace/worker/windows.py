@@ -102,7 +102,7 @@ class _TracedWindowOperator(WindowOperator):
 def _describe(window: Any) -> str:
     if isinstance(window, TimeWindow):
         return members(window={"start": window.start, "end": window.end})
-    return members(window={"number": window.id}) if isinstance(window, CountWindow) else ""
+    return members(window={"number": window.id} if isinstance(window, CountWindow) else {})
 
 
 def _make_operator(*arguments: Any) -> Any:

@@ -5,7 +5,7 @@ import json
 import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
-from demo.flink import ALERTS_TOPIC, PAYMENTS_TOPIC
+from demo.flink import ALERTS_TOPIC, GROUP, PAYMENTS_TOPIC
 from demo.flink.install import fraud_command, pyflink_variables
 from demo.local.process import ROOT, Process, free_port, wait_until_ready
 from tests.support.flink import Trace, read_lines
@@ -40,8 +40,8 @@ def test_the_running_job_does_too(broker, tmp_path):
     broker.create_topics(PAYMENTS_TOPIC, ALERTS_TOPIC, TRACES_TOPIC)
     command = fraud_command(broker.bootstrap, f"kafka://{broker.bootstrap}/{TRACES_TOPIC}", free_port())
     consumer = Consumer({**broker.client_config(), "group.id": "fraud-test"})
-    consumer.assign([TopicPartition(topic, 0, OFFSET_BEGINNING) for topic in (ALERTS_TOPIC, TRACES_TOPIC)])
-    lines = {ALERTS_TOPIC: [], TRACES_TOPIC: []}
+    lines = {PAYMENTS_TOPIC: [], ALERTS_TOPIC: [], TRACES_TOPIC: []}
+    consumer.assign([TopicPartition(topic, 0, OFFSET_BEGINNING) for topic in lines])
 
     def alerts_are_traced():
         for message in consumer.consume(100, 0.5):
@@ -58,3 +58,16 @@ def test_the_running_job_does_too(broker, tmp_path):
     trace = Trace(lines[TRACES_TOPIC])
     assert ("format", ALERTS_TOPIC, None) in {(a, b.removesuffix(": Writer"), tag) for a, b, tag in trace.edges()}
     check_the_wrong_alert(trace)
+    topics = {
+        (line["type"], line["topic"], line["servers"], line.get("group_id")) for line in trace.lines if "topic" in line
+    }
+    assert topics == {
+        ("source", PAYMENTS_TOPIC, broker.bootstrap, GROUP),
+        ("sink", ALERTS_TOPIC, broker.bootstrap, None),
+    }
+    offsets = {json.loads(source["value"])["id"]: source["offset"] for source in trace.find("source")}
+    assert offsets["pay-0041"] == [payment["id"] for payment in lines[PAYMENTS_TOPIC]].index("pay-0041")
+    assert {(event["topic"], event.get("partition")) for event in trace.events.values() if "topic" in event} == {
+        (PAYMENTS_TOPIC, 0),
+        (ALERTS_TOPIC, None),
+    }

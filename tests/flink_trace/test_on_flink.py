@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from demo.flink.install import flink_python, pyflink_variables
+from kafka_lineage.traces.walks import window_contents
 from tests.support.flink import Trace, outputs, read_lines, run_to_end, walks
+from tests.support.traces import stored
 
 pytestmark = pytest.mark.flink
 
@@ -25,6 +27,7 @@ EXACT = [
     "list state",
     "map state and timers",
     "timers alone",
+    "regrouped timer",
     "tumbling reduce",
     "sliding aggregate",
     "session process",
@@ -37,11 +40,11 @@ WITH_EXTRA_ANCESTORS = ["join", "previous, derived"]
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
+def work(flink_series, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pyflink")
-    variables = pyflink_variables()
+    variables = pyflink_variables(series=flink_series)
     variables["PYTHONPATH"] += f":{JOBS}"
-    run_to_end([flink_python(), JOBS / "run.py", folder], variables)
+    run_to_end([flink_python(flink_series), JOBS / "run.py", folder], variables)
     return folder
 
 
@@ -109,6 +112,20 @@ def test_a_windows_result_has_its_bounds(traced):
     assert [(e["window"]["end"], e["event_time"], e["value"]["from"]) for e in first] == [(2000, 1999, [1, 6, 11, 16])]
 
 
+def test_a_global_window_lists_its_contents(traced, tmp_path):
+    results = traced.find("record", "threes")
+    assert len(results) == 20
+    with stored(tmp_path, traced.lines) as database:
+        for result in results:
+            contents = window_contents(database, result["id"], 100)["events"]
+            assert sorted(event["value"]["from"][0] for event in contents) == result["value"]["from"]
+
+
+def test_a_sample_by_that_finds_nothing_is_reported(work):
+    [(_, warning)] = Trace(read_lines(work / "failover-trace")).warnings()
+    assert 'sample_by finds no "card"' in warning
+
+
 def test_sampled_keys_are_whole_and_the_others_absent(work):
     chosen = {n for n in range(60) if n % 5 in (1, 3)}
     found = walks(Trace(read_lines(work / "sampled-trace")))
@@ -174,6 +191,7 @@ def test_what_cannot_be_traced_is_refused_while_the_job_is_built(work):
     messages = json.loads((work / "refusals.json").read_text())
     assert [name for name, message in messages.items() if message is None] == ["after untraced()"]
     assert messages["broadcast state"].startswith("Broadcast state cannot be traced. Call .untraced()")
+    assert "WindowOperator.emit_window_contents(self, window, contents), which PyFlink" in messages["another PyFlink"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -38,3 +38,15 @@ def test_about_the_share_of_keys_is_chosen_whatever_form_a_record_has():
 @pytest.mark.parametrize("record", ["not json", {"other": 1}, {"card": None}, None])
 def test_a_record_with_no_key_is_traced(record):
     assert Sampler(Settings(to="traces", sample=0, sample_by="card")).chooses(record)
+
+
+def test_records_with_no_key_are_reported_once_and_cannot_turn_a_sample_into_everything():
+    warnings = []
+    sampler = Sampler(Settings(to="traces", sample=0.01, sample_by="card"), warn=warnings.append)
+    assert sum(sampler.chooses({"other": n}) for n in range(50_000)) == 1500
+    assert ['sample_by finds no "card"' in warning for warning in warnings] == [True]
+
+
+def test_a_row_that_has_not_been_given_its_names_is_sampled_by_its_types_names():
+    sampler = Sampler(Settings(to="traces", sample=0, sample_by="card", always=frozenset("7")), ("id", "card"))
+    assert [sampler.chooses((1, card)) for card in (6, 7)] == [False, True]

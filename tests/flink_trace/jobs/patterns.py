@@ -150,6 +150,21 @@ class Reminder(KeyedProcessFunction):
         yield {"from": [timestamp - 100_000]}
 
 
+class Everything(KeyedProcessFunction):
+    """Only the first input sets the timer."""
+
+    def open(self, runtime_context):
+        self.all = runtime_context.get_state(ValueStateDescriptor("all", PICKLED()))
+
+    def process_element(self, value, ctx):
+        if (earlier := self.all.value()) is None:
+            ctx.timer_service().register_event_time_timer(100_000)
+        self.all.update(merge(earlier or value, value))
+
+    def on_timer(self, timestamp, ctx):
+        yield self.all.value()
+
+
 class Join(KeyedCoProcessFunction):
     def open(self, runtime_context):
         self.left = runtime_context.get_list_state(ListStateDescriptor("left", PICKLED()))
@@ -210,6 +225,7 @@ def every_pattern(lines):
             "list state": keyed.process(LastThree()),
             "map state and timers": keyed.process(Buckets()).set_parallelism(2),
             "timers alone": keyed.process(Reminder()),
+            "regrouped timer": records.key_by(lambda record: "all", Types.STRING()).process(Everything()),
             "join": split.connect(large).key_by(key_of, key_of).process(Join()),
             "tumbling reduce": keyed.window(tumbling).reduce(merge).name("tumbling").set_parallelism(2),
             "sliding aggregate": keyed.window(sliding).aggregate(Gather()),
@@ -217,7 +233,8 @@ def every_pattern(lines):
             "count window": keyed.count_window(4, 2).process(Contents()),
             "trigger": keyed.window(GlobalWindows.create())
             .trigger(PurgingTrigger.of(CountTrigger.of(3)))
-            .reduce(merge),
+            .reduce(merge)
+            .name("threes"),
             "state across windows": keyed.window(tumbling).process(WindowsSoFar()),
             "window_all": records.window_all(tumbling).reduce(merge),
         }

@@ -7,14 +7,17 @@ import socket
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import patterns
+from pyflink import datastream
 from pyflink.common import Configuration, Duration, Encoder, Time, Types, WatermarkStrategy
-from pyflink.datastream import AsyncDataStream, AsyncFunction, OutputTag, StreamExecutionEnvironment
+from pyflink.datastream import OutputTag, StreamExecutionEnvironment
 from pyflink.datastream.connectors.file_system import FileSink, FileSource, StreamFormat
 from pyflink.datastream.functions import KeyedProcessFunction, MapFunction
 from pyflink.datastream.state import MapStateDescriptor
 from pyflink.datastream.window import TumblingEventTimeWindows
+from pyflink.fn_execution.datastream.window.window_operator import WindowOperator
 from pyflink.java_gateway import get_gateway
 from pyflink.table import StreamTableEnvironment
 
@@ -143,7 +146,7 @@ def note_listeners():
 def failover():
     """One task only: PyFlink can bring down its TaskManager if it cancels a task whose worker is still starting."""
     restart = {"restart-strategy.type": "fixed-delay", "restart-strategy.fixed-delay.delay": "100 ms"}
-    env = trace(environment(**restart), WORK / "failover-trace")
+    env = trace(environment(**restart), WORK / "failover-trace", sample=0.5, sample_by="card")
     records = env.from_collection(patterns.inputs(5), Types.STRING()).map(json.loads).map(FailOnce()).name("fails")
     records.map(lambda record: json.dumps({"pattern": "map", **record}), Types.STRING()).print()
     env.execute("failover")
@@ -178,9 +181,20 @@ def dead_destination():
         (WORK / "dead.json").write_text(json.dumps(list(doubled.execute_and_collect())))
 
 
-class Lookup(AsyncFunction):
-    async def async_invoke(self, value):
-        return [value]
+def wait_for_lookups(stream):
+    class Lookup(datastream.AsyncFunction):
+        async def async_invoke(self, value):
+            return [value]
+
+    return datastream.AsyncDataStream.unordered_wait(stream, Lookup(), Time.seconds(1))
+
+
+def on_another_pyflink():
+    def changed(self, window, contents, more):
+        pass
+
+    with mock.patch.object(WindowOperator, "emit_window_contents", changed):
+        trace(environment(), WORK / "unused")
 
 
 def refusals():
@@ -189,7 +203,7 @@ def refusals():
     stream = env.from_collection([(1, 2)], Types.TUPLE([Types.INT(), Types.INT()]))
     attempts = {
         "broadcast state": lambda: stream.broadcast(MapStateDescriptor("rules", Types.INT(), Types.INT())),
-        "async": lambda: AsyncDataStream.unordered_wait(stream, Lookup(), Time.seconds(1)),
+        "another PyFlink": on_another_pyflink,
         "table": lambda: StreamTableEnvironment.create(env).from_data_stream(stream),
         "project": lambda: stream.project(0),
         "union with untraced": lambda: stream.union(stream.untraced()),
@@ -198,6 +212,8 @@ def refusals():
         "thread mode": lambda: trace(environment(**{"python.execution-mode": "thread"}), "x").from_collection([1]),
         "after untraced()": lambda: stream.untraced().project(0),
     }
+    if hasattr(datastream, "AsyncFunction"):  # Since 2.2.
+        attempts["async"] = lambda: wait_for_lookups(stream)
     messages = {}
     for name, attempt in attempts.items():
         try:
