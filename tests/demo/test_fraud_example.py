@@ -59,7 +59,9 @@ def test_the_running_job_does_too(broker, tmp_path):
     assert ("format", ALERTS_TOPIC, None) in {(a, b.removesuffix(": Writer"), tag) for a, b, tag in trace.edges()}
     check_the_wrong_alert(trace)
     topics = {
-        (line["type"], line["topic"], line["servers"], line.get("group_id")) for line in trace.lines if "topic" in line
+        (line["type"], line["topic"], line["servers"], line.get("group_id"))
+        for line in trace.lines
+        if line["kind"] == "operator" and "topic" in line
     }
     assert topics == {
         ("source", PAYMENTS_TOPIC, broker.bootstrap, GROUP),
