@@ -159,6 +159,7 @@ def test_overload_is_refused_while_health_and_questions_about_a_node_are_answere
     for number in range(1, 19):
         taken.append(pool.submit(client.get, f"{OVERVIEW}?at={number}s"))
         wait_for_open(client, number)
+    overview.wait_until_begun(2)
     refused = client.get(OVERVIEW)
     assert (refused.status_code, refused.headers["retry-after"], overview.begun) == (503, "5", 2)
     for path in ("/healthz", "/api/v1/nodes?q=orders", "/api/v1/impact?node=topic:orders&fail_if_used=true"):
