@@ -32,6 +32,13 @@ def environment(**variables):
     return kept | {"PYTHONPATH": str(ROOT), "COLUMNS": "110"} | {name: str(text) for name, text in variables.items()}
 
 
+@contextlib.contextmanager
+def clock_ahead(seconds):
+    real, shift = time.time_ns, round(seconds * 1e9)
+    with mock.patch.multiple(time, time_ns=lambda: real() + shift, time=lambda: (real() + shift) / 1e9):
+        yield
+
+
 def run(*arguments, **variables):
     """The exit status, standard output and standard error of one command, run in this process beside the samples."""
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
@@ -103,7 +110,5 @@ class Service:
 
 
 if __name__ == "__main__":
-    _ahead, _real = round(float(sys.argv.pop(1)) * 1e9), time.time_ns
-    time.time_ns = lambda: _real() + _ahead
-    time.time = lambda: time.time_ns() / 1e9
-    entry_point()()
+    with clock_ahead(float(sys.argv.pop(1))):
+        entry_point()()

@@ -4,9 +4,13 @@ import hashlib
 import json
 import re
 import shlex
+import time
+from datetime import UTC, datetime
 
-from tests.compatibility.product import Service, run
+from tests.compatibility.product import Service, clock_ahead, run
 
+ASKED_AT = datetime(2026, 12, 28, 23, tzinfo=UTC).timestamp()
+"""The gate says how old the demo's recording is, so the clock is set to one day."""
 JOB, ALERT, WINDOW, PAYMENT = "fraud-detection", "00bad029be9590c3", "310b1170598b778a", "06ca5be580f6f24e"
 REPORTS = ("stale", "unread", "denied", "grants", "sensitive")
 EVERYTHING = "internal,removed,denied,permitted,columns"
@@ -107,14 +111,15 @@ ROUTES = {
 
 
 def demo_server(folder):
-    return Service(folder, "serve", "--demo")
+    return Service(folder, "serve", "--demo", ahead=ASKED_AT - time.time())
 
 
 def ask(line):
     arguments = shlex.split(line)
     if "--format" not in arguments and arguments[0] not in ("export", "spline"):
         arguments += ["--format", "json"]
-    status, out, _ = run(*arguments)
+    with clock_ahead(ASKED_AT - time.time()):
+        status, out, _ = run(*arguments)
     return {"status": status, "answer": parsed(out)}
 
 
