@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the checks need, then runs the linters, the type checkers and every test.
+# Installs what the checks need, then runs the linters, the type checkers and the tests that need no flag.
 # With arguments, runs pytest alone on them: ./test.sh tests/kafka_lineage -k gate
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -36,15 +36,15 @@ install_packages() {
     (cd ui && npm run --silent build -- --logLevel warn)
 }
 
-check_without_broker() {
+check_the_rest() {
     step "Linters and type checkers"
     ruff check .
     ruff format --check .
     lint-imports | tail -n 20
     mypy
     (cd ui && npm run --silent lint && npm run --silent typecheck && npm run --silent test)
-    step "Tests that need no broker"
-    pytest -q -m 'not broker' --durations 5 -p no:cacheprovider
+    step "Tests that need neither a broker nor Flink"
+    pytest -q -m 'not broker and not flink' --durations 5 -p no:cacheprovider
 }
 
 step "Installing"
@@ -54,16 +54,16 @@ if [ $# -gt 0 ]; then
     exec pytest "$@"
 fi
 
-# Tests on a broker spend most of their time waiting, so the other checks run beside them.
+# Tests on a broker or Flink spend much of their time waiting, so the other checks run beside them.
 mkdir -p .cache
-pytest -q -m broker --durations 10 -p no:cacheprovider >.cache/broker-tests.log 2>&1 &
+pytest -q -m 'broker or flink' --durations 10 -p no:cacheprovider >.cache/broker-tests.log 2>&1 &
 broker_tests=$!
-check_without_broker &
+check_the_rest &
 others=$!
 trap 'kill $broker_tests $others 2>/dev/null' INT TERM
 status=0
 wait $others || status=1
-step "Tests on a real broker"
+step "Tests on a real broker or Flink"
 wait $broker_tests || status=1
 cat .cache/broker-tests.log
 step "$([ $status = 0 ] && echo Passed || echo FAILED)"

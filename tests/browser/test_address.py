@@ -157,6 +157,7 @@ def steps_from(page, chance):
     return {name: step for name, step in steps.items() if step}
 
 
+@pytest.mark.long
 def test_after_any_steps_a_link_shows_the_same_and_back_shows_the_last(page, open_tab, page_errors, tangle, seed):
     chance, colleague = random.Random(seed), open_tab()
     before, taken, pictures = open_around(page, tangle), [], set()

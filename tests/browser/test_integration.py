@@ -47,6 +47,7 @@ http {{
 """
 
 
+@pytest.mark.long
 @pytest.mark.broker
 def test_two_people_edit_one_topic_through_two_api_processes(broker, tmp_path, page, open_tab, page_errors):
     with Pipeline(broker, tmp_path) as pipeline:

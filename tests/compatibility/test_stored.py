@@ -30,7 +30,9 @@ def _orders_written(api):
 
 
 @pytest.mark.broker
-@pytest.mark.parametrize("rewound", [False, True], ids=["in-place", "all-read-again"])
+@pytest.mark.parametrize(
+    "rewound", [False, pytest.param(True, marks=pytest.mark.long)], ids=["in-place", "all-read-again"]
+)
 def test_an_upgraded_cluster_counts_each_event_once(start_broker, tmp_path, rewound):
     broker, dump = start_broker(), cluster.load()
     with cluster.upgraded(broker, tmp_path, rewound=rewound) as today:

@@ -34,6 +34,7 @@ def test_the_recording_leads_from_the_wrong_alert_to_the_planted_payment():
     check_the_wrong_alert(Trace(read_lines(ROOT / "examples/flink/trace")))
 
 
+@pytest.mark.long
 @pytest.mark.flink
 @pytest.mark.broker
 def test_the_running_job_does_too(broker, tmp_path):

@@ -100,6 +100,7 @@ def test_a_second_start_starts_nothing_and_brings_the_sink_back(demo):
     wait_for(lambda: seen_flows(demo.url) >= scenario.LOCAL_FLOWS, "the sink's flow")
 
 
+@pytest.mark.long
 def test_under_a_tenth_of_the_audit_events_are_ours(demo):
     def ours(checks):
         return [check for check in checks if check.principal == f"User:{scenario.LINEAGE_USER}"]
@@ -112,6 +113,7 @@ def test_under_a_tenth_of_the_audit_events_are_ours(demo):
     assert len(ours(checks)) < len(checks) / 10
 
 
+@pytest.mark.long
 def test_a_start_after_a_crash_starts_afresh_on_the_same_data(demo):
     before, first_seen = demo.pids(), {node["id"]: node["first_seen"] for node in demo.graph()["nodes"]}
     os.kill(before["kafka"], signal.SIGKILL)

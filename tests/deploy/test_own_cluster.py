@@ -108,6 +108,7 @@ def test_doctor_names_every_missing_right(installed, cluster):
         assert remedy in "\n".join(messages)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", ["password", "right", "broker", "audit topic"])
 def test_each_service_ends_on_a_fault_with_one_line(installed, cluster, tmp_path, fault):
     file, address, variables, services = cluster.command_config("lineage"), cluster.bootstrap, {}, SERVICES

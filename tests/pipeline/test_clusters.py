@@ -6,6 +6,7 @@ from testbed.pipeline import flows
 pytestmark = pytest.mark.broker
 
 
+@pytest.mark.long
 def test_a_second_cluster_is_read_and_a_stalled_one_ends_the_forwarder(pipeline, start_broker, tmp_path):
     other = start_broker(users={"lineage": "secret"})
     other.create_topics("audit-east", "audit-west")

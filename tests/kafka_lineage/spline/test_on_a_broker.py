@@ -61,6 +61,7 @@ def has_committed(pipeline, group, topic):
     return backlog.records == 0
 
 
+@pytest.mark.long
 def test_no_run_is_lost_when_every_service_is_killed_in_the_middle(broker, tmp_path):
     own = f"spline-{uuid.uuid4().hex[:6]}"
     names = {"spline_topic": f"{own}-out", "spline_application_id": own, "trace_topic": f"{own}-traces"}
