@@ -66,10 +66,10 @@ def acls(flows: int, now: int) -> Iterator[Fact]:
             yield Statement.of(f"kafka:{CLUSTER}", acl_subject(acl), "acl", now - DAY, msgspec.to_builtins(acl))
 
 
-def newcomer(number: int, now: int) -> list[Fact]:
+def newcomer(number: int, now: int, user: str = "", client_id: str = "") -> list[Fact]:
     name = f"newcomer{number}x"
-    client = f"consumer-{name}-#"
-    return [use(name, client, Action.READ, topic(number), now), use(name, client, Action.MEMBER, name, now)]
+    deeds = (Action.READ, topic(number)), (Action.MEMBER, name)
+    return [use(user or name, client_id or f"consumer-{name}-#", *deed, now) for deed in deeds]
 
 
 def sink(name: str, now: int, **settings: str) -> list[Fact]:

@@ -11,20 +11,19 @@ from kafka_lineage.graph.inputs import Account
 from kafka_lineage.graph.tables import FetchesKey, Order, Placed, Tables
 from kafka_lineage.graph.work import linked
 from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey
-from kafka_lineage.identity.candidates import candidates_of, rests_on_times
+from kafka_lineage.identity.candidates import candidates_of
 from kafka_lineage.identity.clients import ClientKind, without_counters, without_role
 from kafka_lineage.identity.joining import join_across_accounts, join_in_account, rules_for, with_rules
 from kafka_lineage.identity.non_members import set_non_members_apart
-from kafka_lineage.identity.observed import observed_clients
 from kafka_lineage.prefix_index import PrefixIndex
 
 
 def identify_account(tables: Tables, key: Account) -> None:
     cluster, account = key
-    if not (activities := tables.inputs.accounts.get(key)):
+    if not (clients := tables.inputs.accounts.rows.get(key)):
         return
-    candidates = candidates_of(account, observed_clients(activities), tables.graph.graph_settings)
-    if rests_on_times(candidates):
+    candidates = candidates_of(account, clients, tables.graph.graph_settings)
+    if any(client.rests_on_times for client in clients.values()):
         tables.inputs.changed_in_account.watch(key)
 
     def joined_by_others(group: str) -> bool:

@@ -2,6 +2,7 @@
 
 from operator import attrgetter, itemgetter
 
+from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import Action
 from kafka_lineage.graph.applications import fetches_key
 from kafka_lineage.graph.clusters import DEFAULT, SCHEME
@@ -10,10 +11,8 @@ from kafka_lineage.graph.model import Doubt, Node, PossibleFlows
 from kafka_lineage.graph.tables import Cause, FetchesKey, Order, Sharer, Tables
 from kafka_lineage.identity.application import EvidenceRank
 from kafka_lineage.identity.clients import ClientKind
-from kafka_lineage.identity.joining import may_be_partial
+from kafka_lineage.identity.joining import SELF_CONTAINED, may_be_partial
 from kafka_lineage.identity.principals import account_of
-
-_SELF_CONTAINED = {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS}
 
 
 def offer_for_doubts(tables: Tables, node: Node, order: Order) -> None:
@@ -26,7 +25,7 @@ def offer_for_doubts(tables: Tables, node: Node, order: Order) -> None:
         tables.connectors.add(node.name, node)
     elif not node.hidden and node.type != "ksql-query":
         reads = application.reads and not application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR}
-        writes = application.writes and not application.kinds & _SELF_CONTAINED
+        writes = application.writes and not application.kinds & SELF_CONTAINED
         sharer = Sharer(order, node, reads, writes, application.rule is None and may_be_partial(application))
         for account in sorted(set(map(account_of, application.principals))):
             tables.sharers.add((node.namespace, account), sharer)
@@ -35,8 +34,7 @@ def offer_for_doubts(tables: Tables, node: Node, order: Order) -> None:
 def add_shared_principal(tables: Tables, key: tuple[str, str]) -> None:
     """Under one principal, a reader and a writer may be one application, unless both are whole as they are."""
     members = sorted(tables.sharers.get(key), key=attrgetter("order"))
-    if len(members) < 2:
-        return
+    members = members if len(members) > 1 else []
     reason = f"They share {key[1]}, and nothing shows whether they are one application."
     readers, writers = [member for member in members if member.reads], [member for member in members if member.writes]
     unsettled_readers, unsettled_writers = ([each for each in side if each.is_unsettled] for side in (readers, writers))
@@ -48,17 +46,22 @@ def add_shared_principal(tables: Tables, key: tuple[str, str]) -> None:
 def add_unattributed_reads(tables: Tables, key: FetchesKey) -> None:
     """Any group of unattributed clients may read any of their topics that commits do not settle."""
     groups = dict.fromkeys(node for _, node in sorted(tables.fetchers.get(key), key=itemgetter(0)))
-    for fetches in tables.fetches.get(key):
-        possible = PossibleFlows(UNATTRIBUTED_READS, {}, groups)
-        for fetch in fetches:
-            if topic := tables.graph.topic(key[0], fetch.key.resource):
-                possible.readers[topic] = None
-                possible.fetches.setdefault(topic, []).append(fetch)
-        _add_possible(tables, (0, key), possible)
+    possible = PossibleFlows(UNATTRIBUTED_READS, {}, groups)
+    cluster = tables.graph.clusters.resolve(key[0])
+    for fetch in (fetch for fetches in tables.fetches.get(key) for fetch in fetches):
+        if topic := tables.graph.by_ref.get(Ref("topic", cluster, fetch.key.resource)):
+            possible.readers[topic] = None
+            possible.fetches.setdefault(topic, []).append(fetch)
+    _add_possible(tables, (0, key), possible)
 
 
-def _add_possible(tables: Tables, order: Order, possible: PossibleFlows) -> None:
-    if possible.readers and possible.writers:
+def _add_possible(tables: Tables, order: Order, wanted: PossibleFlows) -> None:
+    """The object is kept and changed, or all the nodes that hold it would change whenever one joins them."""
+    possible = tables.possible_by_order.pop(order, wanted)
+    if wanted.readers and wanted.writers:
+        possible.readers, possible.writers, possible.fetches = wanted.readers, wanted.writers, wanted.fetches
+        tables.possible_by_order[order] = possible
+        tables.editor.touch_possible(possible)
         row = order, possible
         for node in possible.readers | possible.writers:
             tables.possible_flows.add(node, row)

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from kafka_lineage.definitions import Ref
 from kafka_lineage.facts import ActivityKey, Fact, FactKey
-from kafka_lineage.graph.model import Edge, LineageGraph, Node, make_id
+from kafka_lineage.graph.model import Edge, LineageGraph, Node, PossibleFlows, make_id
 from kafka_lineage.graph.work import Signal, Work
 
 _ID = attrgetter("id")
@@ -19,6 +19,8 @@ class Patch:
     """Those that came, went, or may differ in more than their edges; each with whether it was there before."""
     edges: dict[tuple[Node, Node], Edge | None] = field(default_factory=dict)
     """By source and target, as each was before. None for a new one."""
+    possible_flows: set[PossibleFlows] = field(default_factory=set)
+    """Those whose readers or writers may differ."""
     repeats: dict[ActivityKey, bool] = field(default_factory=dict)
     """Activities with new times or counts, which the nodes and edges that hold them show by themselves."""
     facts: dict[FactKey, Fact | None] = field(default_factory=dict)
@@ -50,6 +52,10 @@ class Editor:
     def touch(self, node: Node, was_there: bool = True) -> None:
         if self.patch is not None:
             self.patch.nodes.setdefault(node, was_there)
+
+    def touch_possible(self, possible: PossibleFlows) -> None:
+        if self.patch is not None:
+            self.patch.possible_flows.add(possible)
 
     def note_renaming(self) -> None:
         if self.patch is not None:

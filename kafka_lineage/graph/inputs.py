@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from kafka_lineage.definitions import Notice, Part, Ref
@@ -21,7 +22,7 @@ from kafka_lineage.graph.damage import damage_notices, is_damaged
 from kafka_lineage.graph.groups import group_of
 from kafka_lineage.graph.model import LineageGraph
 from kafka_lineage.graph.work import Signal, Table, Work
-from kafka_lineage.identity.observed import CLIENT_ACTIONS
+from kafka_lineage.identity.observed import CLIENT_ACTIONS, ObservedClient
 from kafka_lineage.identity.principals import account_of
 from kafka_lineage.pacing import paced
 from kafka_lineage.sources.registry import SOURCES
@@ -34,10 +35,11 @@ Account = tuple[str, str]
 
 _OF_CLIENTS = frozenset(CLIENT_ACTIONS)
 _OF_TOPICS = frozenset((Action.CREATE, Action.DELETE, Action.GROW))
+_USES = frozenset((Action.READ, Action.WRITE))
 
 
 class FactInputs(Table[K, F]):
-    """Facts that belong together, such as one principal's."""
+    """Facts that belong together, such as one job's."""
 
     def __init__(self, work: Work) -> None:
         super().__init__(work)
@@ -50,15 +52,11 @@ class FactInputs(Table[K, F]):
         if fact is not None:
             self._came[under].append(fact)
 
-    def flush(self, count: Callable[[K, list[F], int], None] | None = None) -> None:
-        """`count` hears of the facts that came, with 1, and then of those that they replace or that went, with -1."""
+    def flush(self) -> None:
         for under in self._came.keys() | self._stale.keys():
-            came, stale, old = self._came.get(under, []), self._stale.get(under, ()), self.rows.pop(under, ())
-            if facts := [fact for fact in old if fact.key not in stale] + came:
+            stale, old = self._stale.get(under, ()), self.rows.pop(under, ())
+            if facts := [fact for fact in old if fact.key not in stale] + self._came.get(under, []):
                 self.rows[under] = facts
-            if count:
-                count(under, came, 1)
-                count(under, [fact for fact in old if fact.key in stale], -1)
             self.send(under)
         self._came.clear()
         self._stale.clear()
@@ -71,6 +69,55 @@ class Counts(Signal[K]):
         super().__init__(work)
         self.rows: dict[K, int] = {}
 
+    def change(self, key: K, by: int) -> None:
+        before = self.rows.get(key, 0)
+        self.rows[key] = before + by
+        if not before + by:
+            del self.rows[key]
+        if not (before and before + by):
+            self.send(key)
+
+
+class ClientInputs(Signal[Account]):
+    """Each principal's facts by normalised client id, so that news of one client leaves the others as they are."""
+
+    def __init__(self, work: Work, used_topics: Counts[tuple[str, str]]) -> None:
+        super().__init__(work)
+        self.rows: dict[Account, dict[str, ObservedClient]] = {}
+        self._used_topics = used_topics
+        self._came: dict[tuple[Account, str], list[Activity]] = defaultdict(list)
+        self._stale: set[ActivityKey] = set()
+
+    def file(self, account: Account, key: ActivityKey, fact: Activity | None) -> None:
+        came = self._came[account, key.normalised_id]
+        if account in self.rows:
+            self._stale.add(key)
+        if fact is not None:
+            came.append(fact)
+
+    def flush(self) -> None:
+        for (account, normalised_id), came in paced(self._came.items()):
+            clients = self.rows.setdefault(account, {})
+            old = known.activities if (known := clients.pop(normalised_id, None)) else []
+            went = [fact for fact in old if fact.key in self._stale]
+            kept = [fact for fact in old if fact.key not in self._stale] if went else old
+            if facts := sorted(kept + came, key=attrgetter("key")):
+                clients[normalised_id] = ObservedClient(normalised_id, facts)
+            if not clients:
+                del self.rows[account]
+            for changed, by in ((came, 1), (went, -1)):
+                for key in (fact.key for fact in changed if fact.key.action in _USES and fact.key.granted):
+                    self._used_topics.change((account[0], key.resource), by)
+            self.send(account)
+        self._came.clear()
+        self._stale.clear()
+
+    def repeat(self, account: Account, key: ActivityKey, has_other_instances: bool) -> None:
+        if client := self.rows.get(account, {}).get(key.normalised_id):
+            client.note_repeat(has_other_instances)
+        if has_other_instances:
+            self.send(account)
+
 
 class Inputs:
     """The facts, as the first steps read them. All changes of facts enter the graph here."""
@@ -78,12 +125,12 @@ class Inputs:
     def __init__(self, work: Work, graph: LineageGraph) -> None:
         self.facts = graph.shown
         self._stored = graph.facts
-        self.accounts: FactInputs[Account, Activity] = FactInputs(work)
         self.groups: FactInputs[tuple[str, str], Fact] = FactInputs(work)
         self.topic_events: FactInputs[Ref, Activity] = FactInputs(work)
         """A topic's creations, granted or refused, its deletions and its growth."""
         self.used_topics: Counts[tuple[str, str]] = Counts(work)
         """By cluster and name, those that a client has read or written."""
+        self.accounts = ClientInputs(work, self.used_topics)
         self.parts: list[FactInputs[Part, Fact]] = [FactInputs(work) for _ in SOURCES]
         """For each source: its facts by part, or else the clients' activities that it lists."""
         self.changed: Signal[FactKey] = Signal(work)
@@ -117,7 +164,7 @@ class Inputs:
             if isinstance(key, StatementKey) and (signal := self.changed_statements.get(key.aspect)):
                 signal.send(key.subject)
         self.damage = damage_notices(self._damaged)
-        self.accounts.flush(self._count_topics)
+        self.accounts.flush()
         self.groups.flush()
         self.topic_events.flush()
         for table in self.parts:
@@ -133,8 +180,7 @@ class Inputs:
             if key.action in _OF_CLIENTS:
                 account = self._of_audit(key.cluster), account_of(key.principal)
                 self.changed_in_account.send(account)
-                if has_other_instances:
-                    self.accounts.send(account)
+                self.accounts.repeat(account, key, has_other_instances)
                 for turn, lists in self._of_clients:
                     if lists(key):
                         self.parts[turn].send(())
@@ -165,16 +211,6 @@ class Inputs:
         for turn, part_of in self._in_parts:
             if (part := part_of(key)) is not None:
                 self.parts[turn].file(part, key, fact)
-
-    def _count_topics(self, account: Account, facts: list[Activity], change: int) -> None:
-        counts, uses = self.used_topics.rows, (Action.READ, Action.WRITE)
-        for topic in [(account[0], f.key.resource) for f in facts if f.key.action in uses and f.key.granted]:
-            before = counts.get(topic, 0)
-            counts[topic] = before + change
-            if not counts[topic]:
-                del counts[topic]
-            if not (before and before + change):
-                self.used_topics.send(topic)
 
 
 class WatchedFacts(FactSet):

@@ -40,6 +40,8 @@ class Grant(NamedTuple):
     topic: Node | None
     """None for a prefix or a wildcard."""
     prefix: str
+    period: tuple[Declared, ...]
+    """In which it was listed. All the edges that no DENY touches share it."""
 
 
 class Grants:
@@ -63,13 +65,14 @@ class Grants:
             if acl.permission != "ALLOW" or acl.operation not in ("READ", "WRITE", "ALL"):
                 continue
             holder = holder_of(stored.cluster, acl.principal)
+            period = (Declared(stored.since, stored.until),) if stored.since < stored.until else ()
             if acl.pattern_type == "LITERAL" and acl.resource != "*":
                 ref = graph.settle(Ref("topic", stored.cluster, acl.resource))
                 topic = Node(make_id(*ref), "topic", ref.name, ref.namespace)
-                grant = Grant(stored, holder, self._nodes.setdefault(topic.id, topic), "")
+                grant = Grant(stored, holder, self._nodes.setdefault(topic.id, topic), "", period)
                 self._literal.setdefault((ref.namespace, ref.name), []).append(grant)
             else:
-                grant = Grant(stored, holder, None, acl.resource if acl.pattern_type == "PREFIXED" else "")
+                grant = Grant(stored, holder, None, acl.resource if acl.pattern_type == "PREFIXED" else "", period)
                 self._prefixed.setdefault((stored.cluster, grant.prefix), []).append(grant)
             self.by_holder.setdefault(holder, []).append(grant)
         self._lengths = sorted({len(prefix) for _, prefix in self._prefixed})
@@ -90,13 +93,15 @@ class Grants:
         acl = grant.stored.acl
         if acl.operation not in (operation, "ALL"):
             return ()
+        if acl.principal not in self._denials and "User:*" not in self._denials:
+            return grant.period
         against = [denial for who in {acl.principal, "User:*"} for denial in self._denials.get(who, ())]
         return tuple(_undenied(grant.stored, operation, topic, against))
 
     def _holder(self, cluster: str, principal: str) -> Node:
         identity_key = IdentityKey(EvidenceRank.PRINCIPAL, short_name(principal), account_of(principal))
         why = f"It stands for whoever holds {principal}, and is known only from ACLs."
-        application = Application(set(), {identity_key}, why={why}, principals=frozenset({identity_key.account}))
+        application = Application(set(), {identity_key}, why={why}, principals={identity_key.account})
         name = "anyone" if identity_key.name == "*" else identity_key.name
         node = Node(identity_id(cluster, identity_key), "application", name, cluster, application=application)
         return self._nodes.setdefault(node.id, node)

@@ -1,6 +1,7 @@
 """The step between the stored facts and those that the graph is made of."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from kafka_lineage.config import ApplicationRule
@@ -36,9 +37,9 @@ class ShownFacts(FactSet):
 
     def update(self, news: Mapping[FactKey, bool], repeats: Mapping[FactKey, bool]) -> tuple[Changes, Changes]:
         """Takes in changes of the stored facts, and gives the news and the repeats among those shown."""
-        for changes, is_repeat in ((news, False), (repeats, True)):
-            for key in paced(changes):
-                self.series.note(key, self._left(key) is not None, is_repeat)
+        for key in paced(chain(news, repeats)):
+            is_cut = bool(self._withdrawals.all) and self._left(key) is not self._stored.get(key)
+            self.series.note(key, news.get(key, False) or is_cut)
         moved = self.series.settle()
         shown_news, shown_repeats = dict(news), dict(repeats)
         if not (moved or self._replaced or self.series.renamed or self._withdrawals.all):

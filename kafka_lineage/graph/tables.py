@@ -166,6 +166,7 @@ class Tables:
         self.sharers: Table[tuple[str, str], Sharer] = Table(work)
         self.fetchers: Table[FetchesKey, tuple[Order, Node]] = Table(work)
         self.possible_flows: Table[Node, tuple[Order, PossibleFlows]] = Table(work)
+        self.possible_by_order: dict[Order, PossibleFlows] = {}
         self.connectors: Table[str, Node] = Table(work)
         self.label_statements: Table[Node, Statement[Any]] = Table(work)
 

@@ -6,6 +6,8 @@ and every patch run the same code, and no step has to know what depends on it.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from itertools import chain, compress, count
+from operator import ne
 from typing import Any, Generic, TypeVar
 
 from kafka_lineage import pacing
@@ -95,7 +97,7 @@ class BuildStep(Generic[K]):
         trusts_equality = work.trusts_equality or task in work.renewed
         if not trusts_equality:
             work.renewed.add(task)
-        if not trusts_equality or rows != task.rows:
+        if rows or task.rows:
             task.rows = _replace(task.rows, rows, trusts_equality)
         work.task = None
         if reads or rows:
@@ -164,30 +166,36 @@ def linked(seed: K, links: Callable[[K], Iterable[K]], is_before: Callable[[K, K
 
 
 def _replace(old: tuple[_Row, ...], new: tuple[_Row, ...], trusts_equality: bool) -> tuple[_Row, ...]:
-    kept: list[_Row] = []
-    if old:
-        before, after = _by_key(old), _by_key(new)
-        for (table, key), rows in before.items():
-            if trusts_equality and after.get((table, key)) == rows:
-                kept += rows
-                del after[table, key]
-                continue
-            for _, _, value in rows:
-                _remove(table.rows, key, value)
-            table.send(key)
-        new = tuple(row for rows in after.values() for row in rows)
-    for table, key, value in new:
+    """Gives the rows that the tables now hold, in the order of `new`."""
+    # A task with thousands of rows mostly changes a few that are close together.
+    start = _equal_count(old, new) if trusts_equality and old else 0
+    end = _equal_count(old[start:][::-1], new[start:][::-1]) if trusts_equality and old else 0
+    middle = list(new[start : len(new) - end])
+    before = _by_key(old[start : len(old) - end])
+    for place, row in enumerate(middle):
+        table, key, value = row
+        if trusts_equality and (same := before.get((table, key))) and same[-1] == row:
+            middle[place] = same.pop()
+            continue
         if key in table.rows:
             table.rows[key].append(value)
         else:
             table.rows[key] = [value]
         table.send(key)
-    return (*kept, *new)
+    for table, key, value in chain.from_iterable(before.values()):
+        _remove(table.rows, key, value)
+        table.send(key)
+    return (*old[:start], *middle, *old[len(old) - end :])
+
+
+def _equal_count(one: tuple[_Row, ...], other: tuple[_Row, ...]) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
 def _by_key(rows: tuple[_Row, ...]) -> dict[tuple["Table[Any, Any]", Any], list[_Row]]:
+    """Each list with its first row last."""
     grouped: dict[tuple[Table[Any, Any], Any], list[_Row]] = {}
-    for row in rows:
+    for row in reversed(rows):
         grouped.setdefault(row[:2], []).append(row)
     return grouped
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
+import msgspec
+
 from kafka_lineage.config import ApplicationRule
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.identity.clients import ClientKind
@@ -42,50 +44,50 @@ class Fetches:
     activities: list[Activity] = field(compare=False)
 
 
-@dataclass(slots=True)
-class Application:
+class Application(msgspec.Struct, gc=False):
     """Kafka clients that are known to belong to one program, with their activity and the reasons for joining them."""
 
     kinds: set[ClientKind]
     identity_keys: set[IdentityKey]
-    activities: list[Activity] = field(default_factory=list)
-    groups: set[str] = field(default_factory=set)
-    normalised_ids: set[str] = field(default_factory=set)
-    commits: list[Activity] = field(default_factory=list)
+    activities: list[Activity] = []
+    groups: set[str] = set()
+    normalised_ids: set[str] = set()
+    commits: list[Activity] = []
     """Its group's commits to topics that it reads, where the fetches are unattributed."""
-    may_read: list[Activity] = field(default_factory=list)
+    may_read: list[Activity] = []
     """Unattributed fetches that may be its own."""
-    may_read_any: list[Fetches] = field(default_factory=list)
+    may_read_any: list[Fetches] = []
     """More of those, in lists that groups share, as there may be thousands of both."""
-    former_keys: set[IdentityKey] = field(default_factory=set)
+    former_keys: set[IdentityKey] = set()
     """Those that it would have if it had not been parted from others. They join nothing, but their ids lead to it."""
     rule: ApplicationRule | None = None
-    why: set[str] = field(default_factory=set)
-    notes: set[str] = field(default_factory=set)
-    principals: frozenset[str] = frozenset()
-    client_ids: frozenset[str] = frozenset()
-    """These two are filled in once a principal's clients are joined."""
-
-    def __hash__(self) -> int:
-        return id(self)
+    why: set[str] = set()
+    notes: set[str] = set()
+    may_be_several: bool = False
+    """Whether it holds a series of groups whose runs may be those of several jobs."""
+    principals: set[str] = set()
+    client_ids: set[str] = set()
+    fetches: bool = False
+    writes: bool = False
+    """`sum_up` fills in these four, so that joining need not go through the activities again."""
 
     def topics(self, action: Action) -> frozenset[str]:
-        return frozenset(f.key.resource for f in self.activities if f.key.action is action and f.key.granted)
+        return frozenset([f.key.resource for f in self.activities if f.key.action is action and f.key.granted])
 
     @property
     def reads(self) -> bool:
-        return bool(self.groups) or self._does(Action.READ)
-
-    @property
-    def writes(self) -> bool:
-        return self._does(Action.WRITE)
-
-    def _does(self, action: Action) -> bool:
-        return any(fact.key.action is action and fact.key.granted for fact in self.activities)
+        return bool(self.groups) or self.fetches
 
     @property
     def is_unattributed(self) -> bool:
         return min(self.identity_keys).rank is EvidenceRank.UNATTRIBUTED
+
+    def sum_up(self) -> None:
+        facts = self.activities
+        self.principals = {fact.key.principal for fact in facts}
+        self.client_ids = {client_id for fact in facts for client_id, _ in fact.instances} - {""}
+        actions = {fact.key.action for fact in facts if fact.key.granted}
+        self.fetches, self.writes = Action.READ in actions, Action.WRITE in actions
 
     def absorb(self, other: "Application") -> None:
         self.kinds |= other.kinds
@@ -100,10 +102,11 @@ class Application:
         self.rule = self.rule or other.rule
         self.why |= other.why
         self.notes |= other.notes
-        if not other.principals <= self.principals:
-            self.principals |= other.principals
-        if other.client_ids:
-            self.client_ids |= other.client_ids
+        self.may_be_several |= other.may_be_several
+        self.principals |= other.principals
+        self.client_ids |= other.client_ids
+        self.fetches |= other.fetches
+        self.writes |= other.writes
 
 
 def combined(applications: Iterable[Application]) -> Application:
@@ -118,22 +121,24 @@ def join_on(
     applications: list[Application], keys: Callable[[Application], Iterable[Key]], why: Callable[[Key], str]
 ) -> list[Application]:
     """Join the applications that share a key, except those that different rules or connectors have named."""
-    holders: dict[Key, Application] = {}
-    absorbed: dict[Application, Application] = {}
+    holders: dict[Key, int] = {}
+    absorbed: dict[int, int] = {}
 
-    def current(application: Application) -> Application:
-        while application in absorbed:
-            application = absorbed[application]
-        return application
+    def current(place: int) -> int:
+        while place in absorbed:
+            place = absorbed[place]
+        return place
 
-    for application, own_keys in [(application, list(keys(application))) for application in applications]:
+    for place, own_keys in enumerate([list(keys(application)) for application in applications]):
         for key in own_keys:
-            holder, joiner = current(holders.setdefault(key, application)), current(application)
-            if holder is not joiner and not _named_apart(holder, joiner):
-                holder.absorb(joiner)
-                holder.why.add(why(key))
+            if holders.setdefault(key, place) == place:
+                continue
+            holder, joiner = current(holders[key]), current(place)
+            if holder != joiner and not _named_apart(applications[holder], applications[joiner]):
+                applications[holder].absorb(applications[joiner])
+                applications[holder].why.add(why(key))
                 absorbed[joiner] = holder
-    return [application for application in applications if application not in absorbed]
+    return [application for place, application in enumerate(applications) if place not in absorbed]
 
 
 def _named_apart(one: Application, other: Application) -> bool:

@@ -1,14 +1,14 @@
 """Makes candidate applications: one for each client, or several where strangers may share its client id."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Set
 
 from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
 from kafka_lineage.facts.name_templates import SERIES_MARK
 from kafka_lineage.identity.addresses import all_addresses, are_apart, newest_addresses
-from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey
+from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey, combined
 from kafka_lineage.identity.clients import (
     Client,
     ClientKind,
@@ -27,67 +27,94 @@ from kafka_lineage.times import MINUTE
 _FETCH_OUTLASTS_GROUP_BY = 10 * MINUTE
 _SPARK_ROLE = re.compile(rf"(.+\*-(?:-?\d+|{SERIES_MARK}(?:\(\d+\))?))-(?:executor|driver-#)$")
 _RANKS = {ClientKind.CONNECTOR: EvidenceRank.CONNECTOR, ClientKind.MIRROR: EvidenceRank.MIRROR}
+_MANY_CLIENTS = 4
+"""A principal with fewer is quickly identified again, and is not worth the memory of keeping its candidates."""
+_MIXED = "Its runs may be of several jobs: they share a client id, and the log does not say which run read which topic."
 
 
 def candidates_of(
     account: str, observed_clients: dict[str, ObservedClient], graph_settings: GraphSettings
 ) -> list[Application]:
-    """In an order that does not depend on the order of the facts."""
+    """In an order that does not depend on the order of the facts. The caller may change them."""
     clients = recognise_together(sorted(observed_clients))
-    groups = {normalised_id: observed.groups() for normalised_id, observed in observed_clients.items()}
+    all_mixed = {group for observed in observed_clients.values() for group in observed.mixed_groups}
     # One Streams application has one group, so a client id that shows several has been copied between applications.
     copied = {
         client
         for normalised_id, client in clients.items()
-        if client.kind is ClientKind.STREAMS and len(groups[normalised_id]) > 1
+        if client.kind is ClientKind.STREAMS and _are_several(observed_clients[normalised_id].groups, all_mixed)
     }
     candidates: list[Application] = []
     for normalised_id, client in clients.items():
         observed = observed_clients[normalised_id]
-        if client.kind is ClientKind.JAVA_CONSUMER and groups[normalised_id] - {client.name}:
-            client = Client(
-                ClientKind.CHOSEN if len(groups[normalised_id]) == 1 else ClientKind.ANONYMOUS, normalised_id
-            )
-        elif client.kind is ClientKind.CHOSEN and len(groups[normalised_id]) > 1 and is_stock_name(normalised_id):
-            client = Client(ClientKind.ANONYMOUS, normalised_id)
-        if connector := _by_convention(graph_settings.connect_naming, observed):
-            client = Client(ClientKind.CONNECTOR, connector)
-        if client.kind is ClientKind.CHOSEN and _is_used_by_strangers(account, observed, groups[normalised_id]):
-            parts = list(_split_unattributed(account, observed, groups[normalised_id], by_address=True))
-            parts[0].former_keys.add(IdentityKey(EvidenceRank.CLIENT, without_role(normalised_id), account))
-            candidates += parts
+        mixed = frozenset(all_mixed.intersection(observed.groups))
+        given = (client, client in copied, mixed)
+        if observed.candidates and observed.candidates[0] == given:
+            candidates += (combined([candidate]) for candidate in observed.candidates[1])
             continue
-        if client.kind is ClientKind.ANONYMOUS or client in copied:
-            candidates += _split_unattributed(account, observed, groups[normalised_id])
-            continue
-        candidate = _whole(account, observed, client, groups[normalised_id])
-        if query := _by_convention(graph_settings.ksqldb_naming, observed):
-            candidate.identity_keys.add(IdentityKey(EvidenceRank.QUERY, query))
-        candidates.append(candidate)
+        own = _of_client(account, observed, client, copied, mixed, graph_settings)
+        for candidate in own:
+            candidate.sum_up()
+        # `_assign_fetches` has then read times and commit samples.
+        observed.rests_on_times = any(ClientKind.ANONYMOUS in each.kinds and each.groups for each in own)
+        is_kept = len(clients) >= _MANY_CLIENTS
+        observed.candidates = (given, [combined([candidate]) for candidate in own]) if is_kept else None
+        candidates += own
     return candidates
 
 
-def rests_on_times(candidates: list[Application]) -> bool:
-    """Whether any repeat may change them, as `_assign_fetches` has read times and commit samples."""
-    return any(ClientKind.ANONYMOUS in candidate.kinds and candidate.groups for candidate in candidates)
+def _of_client(
+    account: str,
+    observed: ObservedClient,
+    client: Client,
+    copied: set[Client],
+    mixed: frozenset[str],
+    graph_settings: GraphSettings,
+) -> list[Application]:
+    normalised_id, groups = observed.normalised_id, set(observed.groups)
+    if client.kind is ClientKind.JAVA_CONSUMER and groups - {client.name}:
+        client = Client(ClientKind.ANONYMOUS if _are_several(groups, mixed) else ClientKind.CHOSEN, normalised_id)
+    elif client.kind is ClientKind.CHOSEN and _are_several(groups, mixed) and is_stock_name(normalised_id):
+        client = Client(ClientKind.ANONYMOUS, normalised_id)
+    if connector := _by_convention(graph_settings.connect_naming, observed):
+        client = Client(ClientKind.CONNECTOR, connector)
+    if client.kind is ClientKind.CHOSEN and _is_used_by_strangers(account, observed, groups, mixed):
+        parts = list(_split_unattributed(account, observed, groups, mixed, by_address=True))
+        parts[0].former_keys.add(IdentityKey(EvidenceRank.CLIENT, without_role(normalised_id), account))
+        return parts
+    if client.kind is ClientKind.ANONYMOUS or client in copied:
+        return list(_split_unattributed(account, observed, groups, mixed))
+    candidate = _whole(account, observed, client, groups)
+    if query := _by_convention(graph_settings.ksqldb_naming, observed):
+        candidate.identity_keys.add(IdentityKey(EvidenceRank.QUERY, query))
+    return [candidate]
 
 
-def _is_used_by_strangers(account: str, observed: ObservedClient, groups: set[str]) -> bool:
+def _are_several(groups: Collection[str], mixed: Set[str]) -> bool:
+    """A series that may hold several jobs counts as their groups would."""
+    return len(groups) > 1 or not mixed.isdisjoint(groups)
+
+
+def _is_used_by_strangers(account: str, observed: ObservedClient, groups: set[str], mixed: Set[str]) -> bool:
     """A framework's default id looks chosen, until it turns up in unrelated groups or on unrelated hosts."""
     normalised_id = observed.normalised_id
     reads, writes = observed.granted(Action.READ), observed.granted(Action.WRITE)
-    if len(groups) < 2 and not (reads and writes):
+    if not (_are_several(groups, mixed) or (reads and writes)):
         return False
     name = words(without_role(normalised_id).partition("@")[0])
     if name == named_after(account)[0] or (groups and all(words(group)[: len(name)] == name for group in groups)):
         return False
     named = {group for group in groups if not group_proves_nothing(group)}
-    if len(named) > 1 and (runtime_of(normalised_id) or names_a_channel(normalised_id)):
+    if _are_several(named, mixed) and (runtime_of(normalised_id) or names_a_channel(normalised_id)):
         return True
     members: dict[str, set[str]] = {group: set() for group in named}
     for fact in observed.granted(*GROUP_ACTIONS):
         members.get(fact.key.resource, set()).update(newest_addresses([fact]))
-    return are_apart(members.values()) or are_apart([all_addresses(reads), all_addresses(writes)])
+    return (
+        are_apart(members.values())
+        or any(len(members.get(group, ())) > 1 for group in mixed)
+        or are_apart([all_addresses(reads), all_addresses(writes)])
+    )
 
 
 def group_identity(group: str, account: str) -> IdentityKey:
@@ -121,7 +148,7 @@ def _whole(account: str, observed: ObservedClient, client: Client, groups: set[s
 
 
 def _split_unattributed(
-    account: str, observed: ObservedClient, groups: set[str], by_address: bool = False
+    account: str, observed: ObservedClient, groups: set[str], mixed: Set[str], by_address: bool = False
 ) -> Iterator[Application]:
     """A candidate for each group, one for the other reads, and one for the writes."""
     groups = {group for group in groups if not group_proves_nothing(group)}
@@ -149,6 +176,9 @@ def _split_unattributed(
     readers.activities += _assign_fetches(account, observed, fetches, members, by_address) if members else fetches
     for group, member in members.items():
         member.groups.add(group)
+        if group in mixed:
+            member.may_be_several = True
+            member.notes.add(_MIXED)
     yield from members.values()
     yield from (rest for rest in (readers, writers, others) if rest.activities)
 
@@ -164,7 +194,8 @@ def _assign_fetches(
     for fetch in fetches:
         topic = fetch.key.resource
         owners = {fetch.key.group: []} if fetch.key.group in members else pairs.certain.get(topic, {})
-        owners = owners or _only_group_at(all_addresses([fetch]), hosts)
+        if hosts and not owners:
+            owners = _only_group_at(all_addresses([fetch]), hosts)
         if len(owners) == 1 and _lived_through(member := members[next(iter(owners))], fetch):
             member.activities.append(fetch)
         else:

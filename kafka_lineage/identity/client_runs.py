@@ -1,11 +1,11 @@
 """The short-lived client ids and groups of one principal, gathered into runs."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from networkx.utils import UnionFind
 
 from kafka_lineage.config import ApplicationRule, matches
-from kafka_lineage.facts import Action, Activity, ActivityKey
+from kafka_lineage.facts import Action, Activity, ActivityKey, Fact
 from kafka_lineage.facts.client_ids import group_proves_nothing
 from kafka_lineage.identity.candidates import group_identity
 from kafka_lineage.identity.clients import (
@@ -19,6 +19,9 @@ from kafka_lineage.identity.clients import (
 from kafka_lineage.identity.series import LONGEST_LIFE, RUNS_NEEDED, Deed, Name, Run, are_successive
 
 CLIENT, GROUP = "client", "group"
+
+Life = tuple[int, int]
+"""The first and the last time that a name was used."""
 
 _IN_GROUP = frozenset((Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMIT))
 _FLOWS = frozenset((Action.READ, Action.WRITE))
@@ -37,39 +40,38 @@ def may_be_a_run(group: str, rules: Sequence[ApplicationRule]) -> bool:
     return not any(matches(rule.group, group) for rule in rules)
 
 
-def lives_of(activities: Collection[Activity]) -> dict[Name, tuple[int, int]]:
-    lives: dict[Name, tuple[int, int]] = {}
-    for fact in activities:
-        history, group = fact.history, group_used(fact.key)
-        for name in (
-            ((CLIENT, fact.key.normalised_id), (GROUP, group)) if group else ((CLIENT, fact.key.normalised_id),)
-        ):
-            first, last = lives.get(name) or (history.first, history.last)
-            lives[name] = min(first, history.first), max(last, history.last)
-    return lives
+def names_in(key: ActivityKey) -> tuple[Name, ...]:
+    client, group = (CLIENT, key.normalised_id), group_used(key)
+    return (client, (GROUP, group)) if group else (client,)
 
 
-def short_lived(lives: dict[Name, tuple[int, int]]) -> set[Name]:
-    """Empty where they are too few to make a series."""
-    names = {name for name, (first, last) in lives.items() if last - first <= LONGEST_LIFE}
-    return names if len(names) >= RUNS_NEEDED else set()
+def keys_naming(keys: Iterable[ActivityKey], names: Collection[Name]) -> list[ActivityKey]:
+    """Those that hold one of the names, and perhaps a few more. Under a shared principal they are few of many."""
+    clients, groups = ({name for kind, name in names if kind == wanted} for wanted in (CLIENT, GROUP))
+    return [key for key in keys if key.normalised_id in clients or key.resource in groups or key.group in groups]
+
+
+def is_short_life(life: Life) -> bool:
+    return life[1] - life[0] <= LONGEST_LIFE
 
 
 def client_runs(
-    activities: Collection[Activity],
-    lives: dict[Name, tuple[int, int]],
+    keys: Collection[ActivityKey],
+    get: Callable[[ActivityKey], Fact | None],
+    lives: dict[Name, Life],
     rules: Sequence[ApplicationRule],
     is_shared: Callable[[str], bool],
 ) -> list[Run]:
     """`is_shared` says whether another principal uses a group too, which only its own name can tell."""
-    passing = short_lived(lives)
-    if not are_successive(lives[name] for name in passing):
+    passing = {name for name, life in lives.items() if is_short_life(life)}
+    if len(passing) < RUNS_NEEDED or not are_successive(lives[name] for name in passing):
         return []
     clients = recognise_together(sorted(name for kind, name in lives if kind == CLIENT))
-    passing -= {(CLIENT, name) for name, client in clients.items() if not _is_users_own(client)}
+    passing -= {(CLIENT, name) for kind, name in passing if kind == CLIENT and not _is_users_own(clients[name])}
     passing -= {(k, name) for k, name in passing if k == GROUP and (is_shared(name) or not may_be_a_run(name, rules))}
+    keys = keys_naming(keys, passing)
     if patterns := [rule.client_id for rule in rules if rule.client_id]:
-        for fact in activities:
+        for fact in (fact for fact in map(get, keys) if isinstance(fact, Activity)):
             ids = {fact.key.normalised_id, *(client_id for client_id, _ in fact.instances)}
             if any(matches(each, *ids) for each in patterns):
                 passing.discard((CLIENT, fact.key.normalised_id))
@@ -78,8 +80,8 @@ def client_runs(
     for name in lives:
         together.union(name, *(("stem", stem) for stem in _stems(name, clients)))
     deeds: dict[Name, set[Deed]] = {name: set() for name in passing}
-    for fact in activities:
-        for deed in _deeds(fact.key, passing):
+    for key in keys:
+        for deed in _deeds(key, passing):
             deeds[deed[0]].add(deed)
             if deed[2]:
                 together.union(deed[0], deed[2])

@@ -1,14 +1,14 @@
 """What a client id says of its owner. Names may hold dashes and digits, so patterns match from the right."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from kafka_lineage.facts.client_ids import proves_nothing
 
 
-class ClientKind(Enum):
+class ClientKind(IntEnum):
     """The sort of program that a client id points to."""
 
     CONNECTOR = auto()  # name: the connector
@@ -93,16 +93,24 @@ def recognise_together(normalised_ids: list[str]) -> dict[str, Client]:
     for normalised_id, client in clients.items():
         if client.kind is not ClientKind.CHOSEN:
             continue
-        streams = Client(ClientKind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", normalised_id))
-        flink = Client(ClientKind.FLINK, re.sub(r"-\d+$", "", normalised_id))
+        streams, flink, worker = _possible_owners(normalised_id)
         if streams in named or flink in named:
             clients[normalised_id] = streams if streams in named else flink
-        elif store := _WORKER_STORE.fullmatch(normalised_id):
-            stores.setdefault(store[1], []).append(normalised_id)
+        elif worker:
+            stores.setdefault(worker, []).append(normalised_id)
     for worker, siblings in stores.items():
         if len(siblings) > 1 and any(normalised_id.endswith("-statuses") for normalised_id in siblings):
             clients |= dict.fromkeys(siblings, Client(ClientKind.INFRASTRUCTURE, worker))
     return clients
+
+
+@lru_cache(maxsize=2**13)
+def _possible_owners(normalised_id: str) -> tuple[Client, Client, str]:
+    """The Streams application, the Flink job and the Connect worker that would name a client so."""
+    streams = Client(ClientKind.STREAMS, re.sub(r"-(admin|global-consumer)$", "", normalised_id))
+    flink = Client(ClientKind.FLINK, re.sub(r"-\d+$", "", normalised_id))
+    store = _WORKER_STORE.fullmatch(normalised_id)
+    return streams, flink, store[1] if store else ""
 
 
 def is_stock_name(normalised_id: str) -> bool:
@@ -115,12 +123,14 @@ def names_a_channel(normalised_id: str) -> bool:
     return _CHANNEL.fullmatch(normalised_id) is not None
 
 
+@lru_cache(maxsize=2**13)
 def numbered_instance(normalised_id: str) -> str | None:
     """`orders-worker2-in` and `orders-worker2-out` are the two sides of `orders-worker2`."""
     found = _NUMBERED_SIDE.fullmatch(normalised_id)
     return found[1] if found else None
 
 
+@lru_cache(maxsize=2**13)
 def without_inner_counters(normalised_id: str) -> str:
     return _INNER_COUNTER.sub("#", normalised_id)
 
@@ -140,6 +150,7 @@ def without_role(normalised_id: str) -> str:
     return _ROLE.sub("", normalised_id, count=1) if bare.endswith(stripped) else stripped
 
 
+@lru_cache(maxsize=2**13)
 def without_counters(normalised_id: str) -> str:
     return _COUNTERS.sub("", normalised_id) or normalised_id
 

@@ -1,7 +1,8 @@
 """Joins the clients of one cluster into applications, on evidence, strongest first."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kafka_lineage.config import ApplicationRule, Config, matches
 from kafka_lineage.facts import Action
@@ -19,6 +20,9 @@ from kafka_lineage.identity.sharing import sole_use
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
 
 _REMEDY = "Give each application its own principal or client.id, or name it in lineage.toml."
+_CHOSEN = {ClientKind.CHOSEN}
+_ASIDE = {ClientKind.CONSOLE, ClientKind.INFRASTRUCTURE}
+SELF_CONTAINED = {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS}
 _WHY = {
     EvidenceRank.RULE: "The rule {name!r} in lineage.toml names these clients.",
     EvidenceRank.CONNECTOR: "Connect names these clients after the connector {name}.",
@@ -43,12 +47,7 @@ def join_in_account(
     """The first half of the joining, which sees one principal alone."""
     candidates = _join_by_identity_keys(with_rules(candidates, account, rules))
     is_alone = len(candidates) == 1 and not candidates[0].is_unattributed
-    applications = _own(account, candidates) if is_alone else _join_within(account, candidates, config)
-    for application in applications:
-        facts = application.activities
-        application.principals = frozenset({fact.key.principal for fact in facts})
-        application.client_ids = frozenset({client_id for fact in facts for client_id, _ in fact.instances} - {""})
-    return applications
+    return _own(account, candidates) if is_alone else _join_within(account, candidates, config)
 
 
 def join_across_accounts(parts: list[Application]) -> dict[int, Application]:
@@ -56,8 +55,9 @@ def join_across_accounts(parts: list[Application]) -> dict[int, Application]:
     if len(parts) == 1:
         joined = {0: replace(parts[0], why=set(parts[0].why))}
     else:
-        copies = {combined([part]): place for place, part in enumerate(parts)}
-        joined = {copies[application]: application for application in _join_by_identity_keys(list(copies))}
+        copies = [combined([part]) for part in parts]
+        left = set(map(id, _join_by_identity_keys(copies)))
+        joined = {place: copy for place, copy in enumerate(copies) if id(copy) in left}
     for application in joined.values():
         application.why.add(_explain(min(application.identity_keys)))
         if ClientKind.STREAMS in application.kinds and _has_only_plain_clients(application):
@@ -87,10 +87,8 @@ def _starts(rule: ApplicationRule) -> list[str]:
 
 def with_rules(candidates: list[Application], account: str, rules: PrefixIndex[ApplicationRule]) -> list[Application]:
     for candidate in candidates if rules else ():
-        principals = {account, short_name(account), *(fact.key.principal for fact in candidate.activities)}
-        client_ids = {
-            client_id for fact in candidate.activities for client_id, _ in fact.instances
-        } | candidate.normalised_ids
+        principals = {account, short_name(account), *candidate.principals}
+        client_ids = candidate.client_ids | candidate.normalised_ids
         for rule in rules.candidates(*principals, *client_ids, *candidate.groups):
             asked = ((rule.principal, principals), (rule.client_id, client_ids), (rule.group, candidate.groups))
             if all(not patterns or matches(patterns, *names) for patterns, names in asked):
@@ -110,11 +108,7 @@ def _own(account: str, applications: list[Application]) -> list[Application]:
 
 
 def _stands_aside(application: Application) -> bool:
-    return (
-        application.rule.tool
-        if application.rule
-        else application.kinds <= {ClientKind.CONSOLE, ClientKind.INFRASTRUCTURE}
-    )
+    return application.rule.tool if application.rule else application.kinds <= _ASIDE
 
 
 def _join_within(account: str, applications: list[Application], config: Config) -> list[Application]:
@@ -122,17 +116,11 @@ def _join_within(account: str, applications: list[Application], config: Config) 
     applications = join_on(
         applications, _as_instance, lambda key: f"The numbered clients {key[0]} do the same, as instances do."
     )
-    aside = [application for application in applications if _stands_aside(application)]
-    working = [
-        application
-        for application in applications
-        if not _stands_aside(application) and (application.reads or application.writes)
-    ]
-    idle = [
-        application
-        for application in applications
-        if not _stands_aside(application) and not (application.reads or application.writes)
-    ]
+    aside: list[Application] = []
+    working: list[Application] = []
+    idle: list[Application] = []
+    for each in applications:
+        (aside if _stands_aside(each) else working if each.reads or each.writes else idle).append(each)
     declared_shared = is_anonymous(account) or matches(config.shared_principals, account, short_name(account))
     hosts_connect = (
         any(ClientKind.INFRASTRUCTURE in application.kinds and application.groups for application in aside)
@@ -153,40 +141,33 @@ def _join_within(account: str, applications: list[Application], config: Config) 
     if working and not declared_shared:
         first = next((application for application in working if application.reads), working[0])
         first.former_keys.add(IdentityKey(EvidenceRank.PRINCIPAL, short_name(account), account))
+    note = f"Kept apart from other clients: {cause}, so its reads and writes cannot be matched. {_REMEDY}"
     for application in working:
         if application.is_unattributed or (
             not application.rule and may_be_partial(application) and (len(working) > 1 or declared_shared)
         ):
-            application.notes.add(
-                f"Kept apart from other clients: {cause}, so its reads and writes cannot be matched. {_REMEDY}"
-            )
+            application.notes.add(note)
     return applications
 
 
 def _sides(application: Application) -> list[str]:
-    chosen = application.normalised_ids if application.kinds == {ClientKind.CHOSEN} else ()
-    return sorted(filter(None, map(numbered_instance, chosen)))
+    is_chosen = application.kinds == _CHOSEN
+    return sorted(filter(None, map(numbered_instance, application.normalised_ids))) if is_chosen else []
 
 
 def _as_instance(application: Application) -> Iterator[tuple[str, frozenset[str], frozenset[str], frozenset[str]]]:
     """Joining `shop-1` and `shop-2` invents no path when they read and write the same, in the same groups."""
-    if application.kinds == {ClientKind.CHOSEN}:
+    if application.kinds == _CHOSEN:
         names = {key.name for key in application.identity_keys if key.rank is EvidenceRank.CLIENT}
         families = {without_counters(name) for name in names if without_counters(name) != name}
         families |= set(map(without_inner_counters, application.normalised_ids)) - application.normalised_ids
-        for family in sorted(families):
-            yield (
-                family,
-                application.topics(Action.READ),
-                application.topics(Action.WRITE),
-                frozenset(application.groups),
-            )
+        if families:
+            habits = application.topics(Action.READ), application.topics(Action.WRITE), frozenset(application.groups)
+            yield from ((family, *habits) for family in sorted(families))
 
 
 def may_be_partial(application: Application) -> bool:
     """Whether it may be one half of an application whose other half has another name, or none."""
-    if application.kinds & {ClientKind.CONNECTOR, ClientKind.MIRROR, ClientKind.STREAMS} or application.kinds == {
-        ClientKind.INFRASTRUCTURE
-    }:
+    if application.reads == application.writes:
         return False
-    return application.reads != application.writes
+    return not application.kinds & SELF_CONTAINED and application.kinds != {ClientKind.INFRASTRUCTURE}

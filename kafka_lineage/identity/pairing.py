@@ -6,7 +6,6 @@ a single group can be the other one.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from dataclasses import dataclass, field
 
 from kafka_lineage.facts import Action, Activity
@@ -90,15 +89,17 @@ def pair(observed: ObservedClient, groups: set[str]) -> Pairs:
 
 def _match(position: Activity, halves: _Halves) -> tuple[set[str], set[str] | None]:
     """The groups that sent it, and those that may have: None for any."""
-    alone: Counter[str] = Counter()
+    alone: dict[str, int] = {}
     contested: set[str] = set()
     too_many = False
     for time, request in position.commit_samples:
-        near, lost = halves.near(time, request), halves.lost(time)
-        too_many |= lost is None
-        rivals = {group for _, group in near} | (lost or set())
-        if lost is not None and len(rivals) == 1 and near and min(near)[0] <= _HALVES_WITHIN:
-            alone.update(rivals)
+        if (lost := halves.lost(time)) is None:
+            too_many = True
+            continue
+        near = halves.near(time, request)
+        rivals = {group for _, group in near} | lost
+        if len(rivals) == 1 and near and min(near)[0] <= _HALVES_WITHIN:
+            alone[near[0][1]] = alone.get(near[0][1], 0) + 1
         else:
             contested |= rivals
     # One lone match of a group that also collides may only mean that the true half has not arrived yet.

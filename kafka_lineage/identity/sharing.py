@@ -1,6 +1,8 @@
 """Decides whether a principal belongs to one application. In doubt it does not, as a wrong join invents paths."""
 
 import re
+from itertools import pairwise, starmap
+from operator import eq
 
 from kafka_lineage.facts import Action
 from kafka_lineage.identity.addresses import all_addresses, are_apart
@@ -23,30 +25,34 @@ def sole_use(account: str, applications: list[Application]) -> str | None:
         for application in applications
         if not (application.is_unattributed or _is_stock_producer(application) or _is_channel(application))
     ]
-    if any(_is_hosted(account, application) for application in named):
-        return None
-    if len({application.rule.name for application in named if application.rule}) > 1:
-        return None
-    if (_mixes_runtimes(applications) or _has_two_wholes(applications)) and not _bears_name(account, named):
-        return None
-    if (
-        len(named) < len(applications)
-        and not _bears_name(account, named)
-        and _are_separate_programs(account, applications)
-    ):
-        return None
-    if len(named) <= 1:
+    reason = _why_one(account, named)
+    return reason if reason and not _is_ruled_out(account, applications, named) else None
+
+
+def _why_one(account: str, named: list[Application]) -> str | None:
+    may_be_several = any(application.may_be_several and not application.rule for application in named)
+    if len(named) <= 1 and not may_be_several:
         return f"No other application has been seen to use {account}."
-    if (
-        any(application.kinds & {ClientKind.STREAMS, ClientKind.FLINK} for application in named)
-        and sum(p.reads for p in named) > 1
-    ):
-        return None
-    if _named_after_account(account, named) or _one_name(named):
+    if _named_after_account(account, named) or (not may_be_several and _one_name(named)):
         return f"Every client of {account} carries one application's name."
-    if _one_process(named):
+    if not may_be_several and _one_process(named):
         return f"The consumers of {account} are numbered as those of one Java process are."
     return None
+
+
+def _is_ruled_out(account: str, applications: list[Application], named: list[Application]) -> bool:
+    if any(_is_hosted(account, application) for application in named):
+        return True
+    if len({application.rule.name for application in named if application.rule}) > 1:
+        return True
+    is_framework = any(application.kinds & {ClientKind.STREAMS, ClientKind.FLINK} for application in named)
+    if is_framework and sum(application.reads for application in named) > 1:
+        return True
+    return not _bears_name(account, named) and (
+        _mixes_runtimes(applications)
+        or _has_two_wholes(applications)
+        or (len(named) < len(applications) and _are_separate_programs(account, applications))
+    )
 
 
 def _is_stock_producer(application: Application) -> bool:
@@ -164,11 +170,8 @@ def _one_name(named: list[Application]) -> bool:
 
 def _are_threads(readers: list[Application]) -> bool:
     """Spring counts consumers from 0 and producers from 1, so one id can be both a consumer's and the producer's."""
-    habits = {
-        (frozenset(_names(application)), application.topics(Action.READ), frozenset(application.groups))
-        for application in readers
-    }
-    return len(habits) == 1 and sum(application.writes for application in readers) <= 1
+    habits = ((_names(application), application.topics(Action.READ), application.groups) for application in readers)
+    return all(starmap(eq, pairwise(habits))) and sum(application.writes for application in readers) <= 1
 
 
 def _one_process(named: list[Application]) -> bool:
@@ -182,4 +185,6 @@ def _one_process(named: list[Application]) -> bool:
             return False
         numbers += {int(found[1]) for found in own if found}
         addresses.append({address for _, address in instances})
-    return sorted(numbers) == list(range(1, len(numbers) + 1)) and all(a == addresses[0] for a in addresses)
+        if addresses[-1] != addresses[0]:
+            return False
+    return sorted(numbers) == list(range(1, len(numbers) + 1))

@@ -118,9 +118,10 @@ class TagFlow:
         if patch.renamed:
             near |= {at for at in self._places if isinstance(at, Node) and at.definitions} | self._labels.keys()
         # A process's column links name columns of the topics and datasets on both its sides.
-        self._update(near | {target for node in changed if node.definitions for target in node.targets}, near)
+        tagged = near | {target for node in changed if node.definitions for target in node.targets}
+        self._update(tagged, (*near, *patch.possible_flows))
 
-    def _update(self, tagged: Iterable[Node], explored: Iterable[Node]) -> None:
+    def _update(self, tagged: Iterable[Node], explored: Iterable[Node | PossibleFlows]) -> None:
         snapshot = _Timeless(self._graph, self._unsteady)
         gained, has_lost = self._restart(snapshot, tagged)
         self._unexplored += (place for node in explored for place in self._places.get(node, {}).values())

@@ -9,6 +9,7 @@ from kafka_lineage.facts import Action, Activity, ActivityKey, Fact, FactKey, St
 from kafka_lineage.facts.name_templates import SERIES_MARK
 from kafka_lineage.graph.series import runs
 from kafka_lineage.graph.series.family import Family
+from kafka_lineage.graph.series.lives import Lives
 from kafka_lineage.graph.series.members import (
     DATASET,
     JOB,
@@ -19,10 +20,10 @@ from kafka_lineage.graph.series.members import (
     with_client_names,
     with_name,
 )
-from kafka_lineage.identity.client_runs import GROUP, client_runs, group_used, lives_of, may_be_a_run, short_lived
+from kafka_lineage.identity.client_runs import GROUP, client_runs, group_used, keys_naming, may_be_a_run
 from kafka_lineage.identity.observed import CLIENT_ACTIONS
 from kafka_lineage.identity.principals import account_of
-from kafka_lineage.identity.series import RUNS_NEEDED, Name, Series, find_series
+from kafka_lineage.identity.series import Name, Series, find_series
 from kafka_lineage.pacing import paced
 from kafka_lineage.sources.openlineage.owners import owner_of
 from kafka_lineage.sources.series import MEMBERS
@@ -53,11 +54,10 @@ class SeriesIndex:
     ) -> None:
         self._get, self._rules, self._of_audit = get, rules, of_audit
         self._keys: dict[SeriesMember, dict[FactKey, None]] = {}
-        """Of each principal, listed group, job and dataset that may vary."""
+        """Of each listed group, job and dataset that may vary."""
+        self._principals: dict[SeriesMember, Lives] = {}
         self._users: dict[tuple[str, str], dict[SeriesMember, int]] = {}
         """By cluster and group, the principals that use it, each with how many facts show that."""
-        self._watched: set[SeriesMember] = set()
-        """The principals with enough short-lived names that a repeat may matter."""
         self._families: dict[SeriesMember, Family] = {}
         self._names: dict[SeriesMember, dict[Name, str]] = {}
         """By principal or family."""
@@ -71,15 +71,15 @@ class SeriesIndex:
         self.made: dict[FactKey, Statement] = {}
         """The statements that join datasets."""
 
-    def note(self, key: FactKey, is_there: bool, is_repeat: bool = False) -> None:
+    def note(self, key: FactKey, may_have_shrunk: bool) -> None:
+        """`may_have_shrunk` is for a fact that went and is back, or of which a part is withdrawn."""
+        fact = self._get(key)
         for holder in self._holders(key):
-            keys = self._keys.get(holder, {})
-            if is_there != (key in keys):
-                _set(self._keys, holder, key, is_there)
-                if holder.kind == _PRINCIPAL and isinstance(key, ActivityKey) and (group := group_used(key)):
-                    self._count_user(holder, group, 1 if is_there else -1)
-            elif is_repeat and holder.kind == _PRINCIPAL and holder not in self._watched:
+            if holder.kind == _PRINCIPAL and isinstance(key, ActivityKey):
+                self._note_client(holder, key, fact, may_have_shrunk)
                 continue
+            if (fact is not None) != (key in self._keys.get(holder, ())):
+                _set(self._keys, holder, key, fact is not None)
             self._due[holder.kind].add(holder)
 
     def settle(self) -> set[FactKey]:
@@ -137,6 +137,24 @@ class SeriesIndex:
     def _facts(self, holder: SeriesMember) -> list[Fact]:
         return [fact for key in self._keys.get(holder, ()) if (fact := self._get(key)) is not None]
 
+    def _note_client(self, principal: SeriesMember, key: ActivityKey, fact: Fact | None, may_have_shrunk: bool) -> None:
+        if (lives := self._principals.get(principal)) is None:
+            lives = self._principals[principal] = Lives()
+        is_due = may_have_shrunk or fact is None
+        if is_due:
+            lives.doubt(key)
+        if (fact is not None) != (key in lives.keys):
+            is_due = True
+            if fact is None:
+                del lives.keys[key]
+            else:
+                lives.keys[key] = None
+            if group := group_used(key):
+                self._count_user(principal, group, -1 if fact is None else 1)
+        # A repeat of names that have long been in use changes no series.
+        if (isinstance(fact, Activity) and lives.extend(fact)) or is_due:
+            self._due[_PRINCIPAL].add(principal)
+
     def _count_user(self, principal: SeriesMember, group: str, change: int) -> None:
         users = self._users.setdefault((principal.place, group), {})
         before, users[principal] = len(users), users.get(principal, 0) + change
@@ -151,13 +169,15 @@ class SeriesIndex:
             del self._users[principal.place, group]
 
     def _settle_principal(self, principal: SeriesMember) -> None:
-        if len(self._keys.get(principal, ())) < RUNS_NEEDED and principal not in self._watched:
-            return
-        activities = [fact for fact in self._facts(principal) if isinstance(fact, Activity)]
-        lives = lives_of(activities)
-        (self._watched.add if short_lived(lives) else self._watched.discard)(principal)
-        found = client_runs(activities, lives, self._rules, lambda g: len(self._users[principal.place, g]) > 1)
+        own = self._principals[principal]
+        lives = own.by_name(self._get)
+        found = client_runs(own.keys, self._get, lives, self._rules, lambda g: self._is_shared(principal.place, g))
         self._assign(principal, find_series(found, lives) if found else [])
+        if not own.keys:
+            del self._principals[principal]
+
+    def _is_shared(self, cluster: str, group: str) -> bool:
+        return len(self._users.get((cluster, group), ())) > 1
 
     def _set_run(self, member: SeriesMember) -> SeriesMember | None:
         """Gives its family, if that has changed."""
@@ -194,7 +214,7 @@ class SeriesIndex:
         if changed:
             self._lead_ids(holder, new)
         if changed and holder.kind == _PRINCIPAL:
-            self._moved.update(self._keys.get(holder, ()))
+            self._moved.update(keys_naming(self._principals[holder].keys, changed))
 
     def _lead_ids(self, holder: SeriesMember, names: dict[Name, str]) -> None:
         old = self._ids.pop(holder, {})

@@ -14,13 +14,14 @@ from kafka_lineage.graph import permitted, placement, work
 from kafka_lineage.graph.build import NeedsRebuild
 from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.graph.tables import Tables
+from kafka_lineage.identity import candidates
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.questions.tags import tagged_starts
 from kafka_lineage.questions.walk import Walk
 from kafka_lineage.report_list import REPORTS
 from kafka_lineage.times import HOUR, NEVER, format_time
-from testbed import openlineage, shapes
+from testbed import large_estate, openlineage, shapes
 from tests.support import news
 from tests.support.news import NOW, News
 
@@ -34,6 +35,12 @@ EVERYTHING = QueryScope(now=NOW, live=True, include="internal,removed,denied,col
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     return news.scripts(tmp_path_factory.mktemp("scripts"))
+
+
+@pytest.fixture(autouse=True)
+def keep_all_candidates(monkeypatch):
+    """These estates have too few clients for it otherwise."""
+    monkeypatch.setattr(candidates, "_MANY_CLIENTS", 1)
 
 
 def outline(lineage):
@@ -203,6 +210,26 @@ def steps_run(monkeypatch, size, some_news):
 )
 def test_the_work_for_news_does_not_grow_with_the_estate(monkeypatch, some_news):
     assert steps_run(monkeypatch, 10, some_news) == steps_run(monkeypatch, 100, some_news)
+
+
+def under_one_user(monkeypatch, size):
+    """The steps that a new client runs, and the clients that are identified again."""
+    facts = FactSet(large_estate.estate(size, NOW, "everyone"))
+    lineage, steps, clients = Lineage(facts), [], []
+    run, identify = work.BuildStep.run, candidates._of_client
+    facts.add_all(large_estate.newcomer(3, NOW, "everyone"))
+    with monkeypatch.context() as counting:
+        counting.setattr(work.BuildStep, "run", lambda step, key: (steps.append(key), run(step, key)))
+        counting.setattr(candidates, "_of_client", lambda *given: (clients.append(given[2].name), identify(*given))[1])
+        lineage.patch()
+    assert outline(lineage) == outline(Lineage(facts))
+    return len(steps), clients
+
+
+def test_nor_does_it_under_a_shared_principal(monkeypatch):
+    few, many = (under_one_user(monkeypatch, size) for size in (500, 1500))
+    assert few == many
+    assert few[1] == ["newcomer3x"]
 
 
 def test_a_repeat_from_another_address_changes_who_is_who():

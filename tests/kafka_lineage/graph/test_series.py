@@ -233,3 +233,25 @@ def test_a_series_neither_invents_nor_loses_a_path(seed, monkeypatch):
     monkeypatch.setattr(series, "TIME_NEEDED", 999 * DAY)
     apart, more = paths()
     assert (joined, fewer < more) == (apart, True)
+
+
+def two_jobs(client_id, later=0, user="etl"):
+    """Their groups have one form, and nothing in Confluent's log says which group fetched what."""
+    dice = random.Random(1)
+    for hour in range(14):
+        for time, source, target in ((START + hour * HOUR, "a", "x"), (START + hour * HOUR + later, "b", "y")):
+            group = f"report-{dice.randbytes(4).hex()}"
+            yield audited(time, *consumes(client_id, group, source), (client_id, "Produce", target), user=user)
+
+
+@pytest.mark.parametrize("later", [0, 30 * MINUTE])
+@pytest.mark.parametrize("client_id", ["rdkafka", "my-app", "kafka-consumer-in", "consumer-other-1"])
+def test_groups_that_may_be_two_jobs_make_no_path_certain(client_id, later):
+    lineage = Lineage(facts_of(two_jobs(client_id, later)))
+    assert reached(lineage, "a") == reached(lineage, "b") == {"x": False, "y": False}
+    details = lineage.details(NOW, "report-…")
+    assert any("may be of several jobs" in note for note in details["notes"])
+
+
+def test_a_principal_that_is_named_after_such_groups_settles_it():
+    assert reached(Lineage(facts_of(two_jobs("rdkafka", user="svc-report"))), "a") == {"x": True, "y": True}
