@@ -35,7 +35,7 @@ from kafka_lineage.questions import (
     subgraph,
     timelines,
 )
-from kafka_lineage.questions.context import QueryContext
+from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.event_search import EventSearch
 from kafka_lineage.questions.events import not_yet_in
 from kafka_lineage.questions.flow_metrics import FlowSample, flow_samples
@@ -203,6 +203,12 @@ class Lineage:
     @_question
     def node_ids(self) -> list[str]:
         return [node.id for node in self._node_index.graph.nodes]
+
+    @_question
+    def processes(self, scope: QueryScope) -> dict[str, tuple[str, str]]:
+        """The namespace and name of each that the whole graph shows, by id and in its order."""
+        nodes = (node for node in subgraph.whole(self._context(scope).snapshot)[0] if not node.holds_data)
+        return {node.id: (node.namespace, node.name) for node in sorted(nodes, key=order)}
 
     @_question
     def new_events(self, scope: QueryScope, search: EventSearch, feed: Iterable[StoredEvent]) -> list[StoredEvent]:

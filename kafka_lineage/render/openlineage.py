@@ -25,12 +25,14 @@ def render(graph: Graph) -> str:
     return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events_of(graph))
 
 
-def events_of(graph: Graph, exact_addresses: bool = False) -> list[Json]:
+def events_of(graph: Graph, exact_addresses: bool = False, names: Counter[tuple[str, str]] | None = None) -> list[Json]:
     """Only flows become inputs and outputs: neither a refusal nor a mere permission does.
 
-    `exact_addresses` keeps namespaces as sources spelled them, for a reader that makes connection URLs of them.
+    `exact_addresses` keeps namespaces as sources spelled them, for a reader that makes connection URLs of them. Where
+    `graph` is a part of a larger one, `names` counts the namespaces and names of all that one's processes.
     """
-    writer = _Writer(graph, exact_addresses)
+    names = names or Counter((node["namespace"], node["name"]) for node in graph["nodes"] if not _is_data(node))
+    writer = _Writer(graph, exact_addresses, names)
     reads, writes = defaultdict(list), defaultdict(list)
     for edge in graph["edges"]:
         if {"seen", "declared"} & set(edge["evidence"]) and edge["state"] != "removed":
@@ -67,12 +69,12 @@ def _addresses(coverage: Iterable[Mapping[str, Json]]) -> dict[str, str]:
 
 
 class _Writer:
-    def __init__(self, graph: Graph, exact_addresses: bool) -> None:
+    def __init__(self, graph: Graph, exact_addresses: bool, names: Counter[tuple[str, str]]) -> None:
         self._exact_addresses = exact_addresses
         self._at = graph["at"]
         self._nodes = {node["id"]: node for node in graph["nodes"]}
         self._addresses = _addresses(graph["coverage"])
-        self._names = Counter((node["namespace"], node["name"]) for node in graph["nodes"] if not _is_data(node))
+        self._names = names
         self._columns: dict[tuple[str, str], list[Column]] = defaultdict(list)
         for link in graph.get("columns", ()):
             self._columns[link["via"], link["target"]["node"]].append(link)

@@ -25,7 +25,7 @@ from kafka_lineage.facts import (
     Activity,
     ActivityKey,
     Fact,
-    FactSet,
+    FactKey,
     Gauge,
     GaugeKey,
     History,
@@ -61,13 +61,8 @@ def facts_of(event: Event) -> list[Fact]:
     return [*facts, *(_run_facts(event, job, stamp) if event.run else _declaration(event, job, stamp))]
 
 
-def without_openlineage(facts: FactSet) -> FactSet:
-    """What was learned in every other way."""
-    return FactSet(
-        fact
-        for fact in facts
-        if not (fact.key.action in _OURS if isinstance(fact, Activity) else fact.key[0].startswith(SOURCE_PREFIX))
-    )
+def is_from_openlineage(key: FactKey) -> bool:
+    return key.action in _OURS if isinstance(key, ActivityKey) else key.source.startswith(SOURCE_PREFIX)
 
 
 def slot_of(kind: str, digest: str) -> str:

@@ -1,5 +1,6 @@
 import json
 import queue
+from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -7,12 +8,16 @@ from fastapi.testclient import TestClient
 from kafka_lineage.config import Cluster, Config
 from kafka_lineage.facts import Action, Activity, ActivityKey, FactSet, History
 from kafka_lineage.posting import NotDelivered
+from kafka_lineage.questions.lineage import Lineage
+from kafka_lineage.questions.scope import QueryScope
 from kafka_lineage.render.openlineage import events_of
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
+from lineage_api.web import openlineage_publisher
 from lineage_api.web.app import create_app
 from lineage_api.web.openlineage_publisher import REFRESH, OpenLineagePublisher
 from lineage_api.web.service import Service
+from testbed import large_estate
 from testbed.openlineage import NOON, Asked, event, facts_from, schema, topic
 from tests.support.rest import RestServer
 
@@ -80,3 +85,19 @@ def test_the_server_publishes_what_it_observed_and_echoes_nothing():
             second = endpoint.taken.get(timeout=60)
     assert [first["job"]["name"], second["job"]["name"]] == ["billing", "support"]
     assert "told" not in json.dumps([first, second])
+
+
+def test_a_few_jobs_at_a_time_give_the_events_of_the_whole_graph(monkeypatch):
+    monkeypatch.setattr(openlineage_publisher, "JOBS_AT_ONCE", 3)
+    namesakes = (ActivityKey("bench", f"User:{user}", "twin", Action.READ, "t") for user in "abcd")
+    facts = FactSet([*large_estate.estate(500, NOON), *(Activity(key, History(NOON, NOON)) for key in namesakes)])
+    facts.add_all(large_estate.sink("lake", NOON - 1, topics=large_estate.topic(1)))
+    service = Service(MemoryStore(facts), Settings.load(), Config(), clock=lambda: NOON)
+    observer, sent = openlineage_publisher._Observer(service), []
+    publisher = SimpleNamespace(update=lambda events, _: sent.append(list(events)))
+    for news in ([], [], large_estate.newcomer(1, NOON)):
+        facts.add_all(news)
+        observer.look(publisher)
+    whole = Lineage(facts).graph(QueryScope(now=NOON, live=True, include="columns"))
+    assert [len(events) for events in sent] == [25, 26]
+    assert sent[-1] == events_of(whole)
