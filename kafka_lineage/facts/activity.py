@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from enum import StrEnum
-from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
 import msgspec
 
 from kafka_lineage.facts.history import History
+from kafka_lineage.facts.packed import Packed, packed
 
 INSTANCES_KEPT = 8
 SAMPLES_KEPT_AT_EACH_END = 12
@@ -112,8 +112,8 @@ class Activity(msgspec.Struct, gc=False):
 
     key: ActivityKey
     history: History
-    instances: dict[Instance, int] = {}
-    counts: dict[str, OffsetCount] = {}
+    instances: dict[Instance, int] | Packed[Instance, int] = {}
+    counts: dict[str, OffsetCount] | Packed[str, OffsetCount] = {}
     commit_samples: tuple[CommitSample, ...] = ()
 
     @classmethod
@@ -131,38 +131,41 @@ class Activity(msgspec.Struct, gc=False):
         cluster, principal, normalised_id, action, resource, group, granted = self.key
         names = intern(cluster), intern(principal), intern(normalised_id), action, intern(resource), intern(group)
         self.key = ActivityKey(*names, granted)
-        self.history, last = self.history.compact(), self.history.last
-        self.instances = {_shared(each): last if time == last else time for each, time in self.instances.items()}
-        self.counts = {intern(origin): count for origin, count in self.counts.items()}
+        self.history = self.history.compact()
+
+    def pack(self) -> None:
+        """For a fact that is kept in memory. Any change unpacks it."""
+        self.instances, self.counts = packed(self.instances), packed(self.counts)
 
     def absorb(self, delta: ActivityDelta) -> bool:
         """Take in a delta, counting only offsets above those counted. Says whether anything changed."""
-        return self._update(delta, _counted(dict(self.counts), delta))
+        counts = self.counts.copy()
+        return self._update(delta, counts, _counted(counts.copy(), delta))
 
     def merge(self, other: "Activity") -> bool:
         """Take in another copy of this fact. Says whether anything changed."""
-        counts = dict(self.counts)
+        before = self.counts.copy()
+        counts = before.copy()
         for origin, count in other.counts.items():
             counts[origin] = max(count, counts.get(origin, count))
-        return self._update(other, counts)
+        return self._update(other, before, counts)
 
-    def _update(self, other: "Activity | ActivityDelta", counts: dict[str, OffsetCount]) -> bool:
-        before = (self.history, self.instances, self.counts, self.commit_samples)
-        self.history = self.history.merge(other.history).compact()
-        self.counts = counts
+    def _update(
+        self, other: "Activity | ActivityDelta", old_counts: dict[str, OffsetCount], counts: dict[str, OffsetCount]
+    ) -> bool:
+        history, samples = self.history.merge(other.history).compact(), self.commit_samples
+        instances = old_instances = self.instances.copy()
         if other.instances:
-            instances = dict(self.instances)
+            instances = instances.copy()
             for instance, time in other.instances.items():
                 instances[instance] = max(time, instances.get(instance, time))
-            self.instances = newest_instances(instances)
+            instances = newest_instances(instances)
         if other.commit_samples:
-            self.commit_samples = outer_samples({*self.commit_samples, *other.commit_samples})
-        return before != (self.history, self.instances, self.counts, self.commit_samples)
-
-
-@lru_cache(maxsize=2**17)
-def _shared(instance: Instance) -> Instance:
-    return intern(instance[0]), intern(instance[1])
+            samples = outer_samples({*samples, *other.commit_samples})
+        if (history, instances, counts, samples) == (self.history, old_instances, old_counts, self.commit_samples):
+            return False
+        self.history, self.counts, self.instances, self.commit_samples = history, counts, instances, samples
+        return True
 
 
 def _counted(counts: dict[str, OffsetCount], delta: ActivityDelta) -> dict[str, OffsetCount]:

@@ -81,7 +81,14 @@ def encode_fact(fact: Fact) -> bytes:
     instances.sort()
     return _encode(
         _Activity(
-            FORMAT_VERSION, fact.key, when.first, when.last, *bitmaps, instances, fact.counts, fact.commit_samples
+            FORMAT_VERSION,
+            fact.key,
+            when.first,
+            when.last,
+            *bitmaps,
+            instances,
+            fact.counts.copy(),
+            fact.commit_samples,
         )
     )
 

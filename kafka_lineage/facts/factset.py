@@ -8,6 +8,7 @@ from typing import Any
 from kafka_lineage.facts.activity import Action, Activity, ActivityDelta, ActivityKey
 from kafka_lineage.facts.history import DAYS_KEPT
 from kafka_lineage.facts.journal import Journal
+from kafka_lineage.facts.packed import packed
 from kafka_lineage.facts.statement import Gauge, GaugeKey, Statement, StatementKey
 from kafka_lineage.times import DAY
 
@@ -59,8 +60,6 @@ class FactSet:
         """Kept by `facts.typed`: the stored value that it last validated, and the typed fact, or None if damaged."""
         self.revision = 0
         """Rises with every change."""
-        self.shape = 0
-        """Rises when an activity comes, a statement changes, or a fact goes."""
         self._journals: list[weakref.ref[Journal[FactKey]]] = []
         self.add_all(facts)
 
@@ -72,19 +71,21 @@ class FactSet:
         fact, changed = combine(known, update)
         if not changed:
             return None
+        has_other_instances = False
+        if isinstance(fact, Activity):
+            has_other_instances = instances is not None and not packed(instances).has_keys(fact.instances)
+            fact.pack()
         if known is None:
             if isinstance(fact, Activity):
                 fact.share_names()
             index[fact.key] = fact
         self.revision += 1
-        if isinstance(fact, Statement) or (isinstance(fact, Activity) and known is None):
-            self.shape += 1
         for follower in self._journals:
             if (journal := follower()) is None:
                 continue
             if known is None or isinstance(fact, Statement):
                 journal.news.setdefault(fact.key, False)
-            elif isinstance(fact, Activity) and instances is not None and instances.keys() != fact.instances.keys():
+            elif has_other_instances:
                 journal.repeats[fact.key] = True
             else:
                 journal.repeats.setdefault(fact.key, False)
@@ -107,7 +108,6 @@ class FactSet:
         self.validated.pop(key, None)
         if self._index_of(key).pop(key, None) is not None:
             self.revision += 1
-            self.shape += 1
             for follower in self._journals:
                 if journal := follower():
                     journal.news[key] = True

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kafka_lineage.errors import BadInput, NewerFormat
 from kafka_lineage.facts import (
     Action,
+    Activity,
     ActivityDelta,
     ActivityKey,
     FactSet,
@@ -18,6 +19,7 @@ from kafka_lineage.facts import (
     has_expired,
 )
 from kafka_lineage.facts.codec import decode_fact, decode_key, encode_fact, encode_key
+from kafka_lineage.facts.packed import Packed
 from kafka_lineage.facts.polls import Poll, differences
 from kafka_lineage.times import DAY
 from tests.support.log import START
@@ -40,15 +42,27 @@ def test_an_event_that_stands_for_many_counts_for_them_once():
     assert FactSet([folded, folded]).get(KEY).count == 41
 
 
-def test_only_a_new_key_or_statement_changes_the_shape():
+def test_only_a_new_key_or_statement_is_news():
     facts = FactSet([delta([1])])
-    shape = facts.shape
+    journal = facts.follow()
     assert facts.add(delta([1])) is None
     facts.add(delta([2]))
-    facts.add(Gauge(GaugeKey("s", "t", "rate"), START, 1.0))
-    assert facts.shape == shape
-    facts.add(Statement.of("s", "t", "topic", START, {}))
-    assert facts.shape > shape
+    assert (journal.news, list(journal.repeats)) == ({}, [KEY])
+    facts.add(statement := Statement.of("s", "t", "topic", START, {}))
+    assert list(journal.news) == [statement.key]
+
+
+def test_a_kept_activity_stays_packed_and_equal_to_a_plain_one():
+    facts, plain = FactSet(), Activity.of(delta([1]))
+    plain.counts = {"p0": (1, 1), "p1": (2**70, 5)}
+    for update in (plain, delta([2]), delta([2])):
+        facts.add(update)
+        kept = facts.get(KEY)
+        assert isinstance(kept.instances, Packed)
+        assert isinstance(kept.counts, Packed)
+    plain.absorb(delta([2]))
+    assert (kept, kept.count, kept.counts["p1"]) == (plain, 7, (2**70, 5))
+    assert encode_fact(kept) == encode_fact(plain)
 
 
 versions = st.lists(st.tuples(st.integers(0, 5), st.sampled_from([None, {"a": 1}, {"a": 2}])), min_size=1, max_size=8)

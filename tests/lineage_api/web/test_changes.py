@@ -31,10 +31,10 @@ def test_a_change_comes_at_once_then_for_a_new_client_then_for_a_repeat(served, 
     with client.stream("GET", "/api/v1/changes") as response:
         signals = events(response)
         next(signals)
-        shape = store.facts.shape
+        count = len(store.facts)
         store.facts.add_all(deltas([read("newcomer", "orders", START + MINUTE)], "later"))
         next(signals)
-        assert store.facts.shape == shape
+        assert len(store.facts) == count
 
 
 def test_time_alone_brings_changes_and_keep_alives(served, monkeypatch):
