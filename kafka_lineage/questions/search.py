@@ -1,10 +1,9 @@
 """Ranked search over names, client ids, groups, principals, fields, owners and tags, across all of history."""
 
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterable
-from heapq import nsmallest
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from typing import NamedTuple
 
 from kafka_lineage.answers import Found
 from kafka_lineage.errors import BadQuestion
@@ -19,48 +18,100 @@ _STATES = ("active", "idle", "removed")
 _SHELVES = 512
 _WORD_STARTS = " .-_:/@=,"
 
+_Term = tuple[bool, int, int, str, str, str, Node]
+"""The fields of a `_Match`, less its score."""
 
-_Terms = tuple[tuple[int, str], ...]
-_Match = tuple[int, int, str]
-"""How good it is (lower is better), of what kind, and the text."""
+
+class _Match(NamedTuple):
+    """These sort best first."""
+
+    is_internal: bool
+    score: int
+    kind: int
+    length: int
+    name: str
+    id: str
+    text: str
+    node: Node
+
+
+def _term(node: Node, kind: int, text: str) -> _Term:
+    return node.internal, kind, len(node.name), node.name, node.id, text, node
+
+
+def _match(term: _Term, closeness: int) -> _Match:
+    return _Match(term[0], closeness * 2 + (3 if term[1] else 0), *term[1:])
+
+
+def _folded(text: str) -> str:
+    return text.casefold().replace("\n", " ")
+
+
+def _by_closeness(word: str, texts: Iterable[str]) -> tuple[list[int], ...]:
+    """The places of the texts that are the word, that start with it, that have a word which does, or only hold it."""
+    found: tuple[list[int], ...] = [], [], [], []
+    for number, text in enumerate(texts):
+        if word in text:
+            place = text.find(word)
+            found[(2 if text[place - 1] in _WORD_STARTS else 3) if place else text != word].append(number)
+    return found
+
+
+class _Word(NamedTuple):
+    """A word that is sought."""
+
+    text: str
+    tags: list[tuple[str, int, set[Node]]]
+    """The inherited tags that hold it, each with its closeness and its carriers."""
 
 
 class _Shelf:
-    """One string of some nodes' terms, as `str.find` scans it faster than any loop over the terms could."""
+    """Some nodes' terms, in the order in which equally close matches rank. So the best are found with no sorting.
+
+    A search goes by places in that order, as just to touch 100,000 scattered nodes would take longer than all the rest.
+    """
 
     def __init__(self) -> None:
-        self.terms: dict[Node, _Terms] = {}
-        self._holders: list[tuple[int, str, Node]] = []
-        self._starts = array("L")
+        self._terms: list[_Term] = []
+        self._names = array("I")
+        """For each term, the place of its node's name."""
         self._text = ""
 
-    def join(self) -> None:
-        self._holders = [(kind, text, node) for node, terms in self.terms.items() for kind, text in terms]
-        folded = [text.casefold().replace("\n", " ") for _, text, _ in self._holders]
-        self._starts = array("L", [0, *accumulate(len(term) + 1 for term in folded)])
-        self._text = "\n".join(folded) + "\n"
+    def replace(self, nodes: set[Node], terms: list[_Term]) -> None:
+        if sorted(terms) != [term for term in self._terms if term[-1] in nodes]:
+            self._terms = sorted([*(term for term in self._terms if term[-1] not in nodes), *terms])
+            names = {term[-1]: place for place, term in enumerate(self._terms) if not term[1]}
+            self._names = array("I", [names[term[-1]] for term in self._terms])
+            self._text = "\n".join(_folded(term[-2]) for term in self._terms)
 
-    def add_matches(self, word: str, best: dict[Node, _Match]) -> None:
-        text, starts, place = self._text, self._starts, self._text.find(word)
-        while place >= 0:
-            term = bisect_right(starts, place) - 1
-            end = starts[term + 1]
-            closeness = _closeness(text, starts[term], end - 1, place, word)
-            kind, original, node = self._holders[term]
-            match = (closeness * 2 + (3 if kind else 0), kind, original)
-            if node not in best or match < best[node]:
-                best[node] = match
-            place = text.find(word, end)
+    def find(self, first: _Word, others: list[_Word], also: Node | None) -> tuple[int, list[Iterator[_Match]]]:
+        """How many nodes have all the words or are `also`, and runs of the first word's matches, each in order."""
+        hits = self._hits(first)
+        found = self._holders(hits)
+        for word in others:
+            found &= self._holders(self._hits(word)) if found else found
+        if also:
+            found.update(self._names_of({also}))
+        return len(found), [self._matches(*each, found) for each in hits if found]
 
+    def _hits(self, word: _Word) -> list[tuple[str | None, int, list[int]]]:
+        texts = self._text.split("\n") if self._terms and word.text in self._text else ()
+        own = [(None, closeness, places) for closeness, places in enumerate(_by_closeness(word.text, texts)) if places]
+        return [*own, *((tag, closeness, self._names_of(carriers)) for tag, closeness, carriers in word.tags)]
 
-def _closeness(text: str, start: int, end: int, place: int, word: str) -> int:
-    if place == start:
-        return 0 if end - start == len(word) else 1
-    return 2 if text[place - 1] in _WORD_STARTS else 3
+    def _names_of(self, nodes: set[Node]) -> list[int]:
+        return [place for place, term in enumerate(self._terms) if not term[1] and term[-1] in nodes]
+
+    def _holders(self, hits: list[tuple[str | None, int, list[int]]]) -> set[int]:
+        return {self._names[place] for _, _, places in hits for place in places}
+
+    def _matches(self, tag: str | None, closeness: int, places: list[int], among: set[int]) -> Iterator[_Match]:
+        for term in (self._terms[place] for place in places if self._names[place] in among):
+            yield _match(term if tag is None else _term(term[-1], _KINDS.index("tag"), tag), closeness)
 
 
 class SearchIndex:
-    """Every node's terms, on shelves that are small enough to be joined again when one node changes."""
+    """Every node's terms, on shelves that are small enough to be sorted again when one node changes."""
 
     def __init__(self, node_index: NodeIndex) -> None:
         self._node_index = node_index
@@ -68,32 +119,32 @@ class SearchIndex:
         self.update(node_index.graph.nodes)
 
     def update(self, nodes: Iterable[Node]) -> None:
-        changed = set()
-        for node in paced(nodes):
-            shelf = self._shelves[hash(node.id) % _SHELVES]
-            terms = self._terms(node) if self._node_index.graph.holds(node) else None
-            if terms != shelf.terms.pop(node, None):
-                changed.add(shelf)
-            if terms is not None:
-                shelf.terms[node] = terms
-        for shelf in paced(changed):
-            shelf.join()
+        changed: dict[_Shelf, list[Node]] = {}
+        for node in nodes:
+            changed.setdefault(self._shelf_of(node), []).append(node)
+        for shelf, own in paced(changed.items()):
+            held = filter(self._node_index.graph.holds, own)
+            shelf.replace(set(own), [term for node in held for term in self._terms(node)])
 
-    def matches(self, word: str) -> dict[Node, _Match]:
-        """For each node, its best."""
-        best: dict[Node, _Match] = {}
-        for shelf in self._shelves:
-            shelf.add_matches(word, best)
-        # Inherited tags are not on the shelves, as one new flow can take a tag to half the graph.
-        for tag in self._node_index.flow.tags():
-            folded = tag.casefold().replace("\n", " ")
-            if (place := folded.find(word)) >= 0:
-                match = (_closeness(folded, 0, len(folded), place, word) * 2 + 3, _KINDS.index("tag"), tag)
-                for node in self._node_index.flow.carriers(tag):
-                    best[node] = min(match, best.get(node, match))
-        return best
+    def find(self, words: list[str], by_id: Node | None) -> tuple[int, Iterator[_Match]]:
+        """How many nodes have all the words, and the matches of the first word, best first."""
+        first, *others = map(self._word, words)
+        home = by_id and self._shelf_of(by_id)
+        found = [shelf.find(first, others, by_id if shelf is home else None) for shelf in self._shelves]
+        exact = [_match(_term(by_id, 0, by_id.name), -1)] if by_id else []
+        return sum(count for count, _ in found), merge(exact, *(run for _, runs in found for run in runs))
 
-    def _terms(self, node: Node) -> _Terms:
+    def _shelf_of(self, node: Node) -> _Shelf:
+        return self._shelves[hash(node.id) % len(self._shelves)]
+
+    def _word(self, text: str) -> _Word:
+        """Inherited tags are not on the shelves, as one new flow can take a tag to half the graph."""
+        flow = self._node_index.flow
+        tags = list(flow.tags()) if text else []
+        hits = enumerate(_by_closeness(text, map(_folded, tags)))
+        return _Word(text, [(tags[at], close, set(flow.carriers(tags[at]))) for close, places in hits for at in places])
+
+    def _terms(self, node: Node) -> list[_Term]:
         application, labels = node.application, self._node_index.labels[node]
         terms = (
             [node.name],
@@ -105,28 +156,27 @@ class SearchIndex:
             labels.tags,
             [labels.description],
         )
-        return tuple(sorted((kind, text) for kind, texts in enumerate(terms) for text in texts if text))
+        return [_term(node, kind, text or "") for kind, texts in enumerate(terms) for text in texts if text or not kind]
 
 
 def search(context: QueryContext, index: SearchIndex, text: str, limit: int) -> Found:
     if len(text) > TEXT_LIMIT:
         raise BadQuestion(f"the search text is longer than {TEXT_LIMIT} characters")
     context = context.including("removed", "denied", "internal")
-    first, *others = sorted(set(text.casefold().split()), key=lambda word: (-len(word), word))[:8] or [""]
-    found = index.matches(first) if first else {node: (0, 0, node.name) for node in context.graph.nodes}
-    for word in others:
-        also = index.matches(word)
-        found = {node: match for node, match in found.items() if node in also}
-    if node := context.graph.by_id.get(text):
-        found[node] = (-1, 0, node.name)
-    # Some of the best may not have existed at `at`, so twice as many are ranked as are wanted.
-    ranked = nsmallest(2 * limit, found, key=lambda n: (n.internal, found[n][:2], len(n.name), n.name, n.id))
-    present = [node for node in ranked if context.snapshot.node(node)]
-    present.sort(key=lambda n: (n.internal, found[n][:2], _prominence(context, n), len(n.name), order(n)))
+    words = sorted(set(text.casefold().split()), key=lambda word: (-len(word), word))[:8] or [""]
+    count, matches = index.find(words, context.graph.by_id.get(text))
+    best: dict[Node, _Match] = {}
+    for match in matches:
+        best.setdefault(match.node, match)
+        # Some of the best may not have existed at `at`, so twice as many are ranked as are wanted.
+        if len(best) == 2 * limit:
+            break
+    present = [node for node in best if context.snapshot.node(node)]
+    present.sort(key=lambda n: (best[n][:3], _prominence(context, n), len(n.name), order(n)))
     return {
         "nodes": [context.node(node) for node in present[:limit]],
-        "matches": [f"{_KINDS[found[node][1]]} {found[node][2]}" for node in present[:limit]],
-        "omitted": max(0, len(found) - len(ranked) + len(present) - limit),
+        "matches": [f"{_KINDS[best[node].kind]} {best[node].text}" for node in present[:limit]],
+        "omitted": max(0, count - len(best) + len(present) - limit),
         **context.answer(),
     }
 
