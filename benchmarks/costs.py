@@ -2,14 +2,16 @@
 
 import argparse
 import os
+import random
 import statistics
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from kafka_lineage.config import Config, Label
 from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Action, Activity, Fact, FactSet, History, Statement
+from kafka_lineage.facts.history import MINUTES_KEPT
 from kafka_lineage.garbage import collect_seldom
 from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import QueryScope
@@ -21,6 +23,10 @@ from testbed.pipeline import memory
 NOW = 20_000 * DAY
 SCOPE = QueryScope(now=NOW, live=True)
 TRIALS = 9
+OF_CLIENTS = (
+    *("A new client", "A new client with a default id", "A new flow", "An expired fact"),
+    *("A client at a new address", "A client with a default id at a new address"),
+)
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -34,8 +40,12 @@ def start(facts: FactSet, config: Config) -> tuple[Lineage, float]:
     return Lineage(facts, config), time.process_time() - started
 
 
-def news_costs(facts: FactSet, lineage: Lineage, kinds: Iterable[str] = (), first: int = 0) -> dict[str, float]:
+def news_costs(
+    facts: FactSet, lineage: Lineage, kinds: Iterable[str] = (), first: int = 0, user: str = ""
+) -> dict[str, float]:
     reads = facts.activities(Action.READ)[first:]
+    named = [fact for fact in reads if fact.key.normalised_id != "rdkafka"]
+    unnamed = [fact for fact in reads if fact.key.normalised_id == "rdkafka"]
 
     def label(n: int) -> None:
         node = lineage.details(SCOPE, f"topic:{topic(n)}")["id"]
@@ -45,12 +55,16 @@ def news_costs(facts: FactSet, lineage: Lineage, kinds: Iterable[str] = (), firs
         return Activity(fact.key, History(NOW, NOW), {(next(iter(fact.instances))[0], "192.0.2.9"): NOW})
 
     changes: dict[str, Callable[[int], object]] = {
-        "A new client": lambda n: facts.add_all(newcomer(first + n, NOW)),
-        "A new flow": lambda n: facts.add(use("svc-app0", "producer-#", Action.WRITE, f"fresh{first + n}", NOW)),
+        "A new client": lambda n: facts.add_all(newcomer(first + n, NOW, user)),
+        "A new client with a default id": lambda n: facts.add_all(newcomer(first + TRIALS + n, NOW, user, "rdkafka")),
+        "A new flow": lambda n: facts.add(
+            use(user or "svc-app0", "producer-#", Action.WRITE, f"fresh{first + n}", NOW)
+        ),
         "An OpenLineage run": lambda n: facts.add_all(facts_from(run(JOBS + n, NOW))),
         "A connector's settings": lambda n: facts.add_all(sink("sink0", NOW - 99 + n, topics=topic(n + 1))),
         "A label": label,
-        "A client at a new address": lambda n: facts.add(moved(reads[40 * n])),
+        "A client at a new address": lambda n: facts.add(moved(named[40 * n])),
+        "A client with a default id at a new address": lambda n: facts.add(moved(unnamed[40 * n])),
         "An expired fact": lambda n: facts.discard(reads[40 * n + 1].key),
     }
     costs: dict[str, list[float]] = {kind: [] for kind in kinds or changes}
@@ -72,6 +86,14 @@ def permitted(lineage: Lineage, *focus: str) -> None:
         lineage.graph(QueryScope(now=NOW, live=True, include="permitted"), focus, depth=1, limit=1000)
     except BadQuestion:
         print("(The next is refused as too large.)")
+
+
+def flickering(facts: Iterable[Fact]) -> Iterator[Fact]:
+    """Each flow is seen in a random quarter of the minutes of the last week, and the feed in all."""
+    chance, bits = random.Random(3), MINUTES_KEPT
+    for fact in (fact for fact in facts if isinstance(fact, Activity)):
+        minutes = 2**bits - 1 if fact.key.action is Action.FEED else chance.getrandbits(bits) & chance.getrandbits(bits)
+        yield Activity(fact.key, History(NOW - 7 * DAY, NOW, minutes | 1, 2**169 - 1, 2**8 - 1), fact.instances)
 
 
 def show_estate(flows: int) -> None:
@@ -120,12 +142,18 @@ def main() -> None:
 
     facts = FactSet(estate(flows, NOW, "everyone"))
     lineage, started = start(facts, Config())
-    show_news("One shared user", news_costs(facts, lineage, ["A client at a new address"]), started)
+    show_news("One shared user", news_costs(facts, lineage, OF_CLIENTS, user="everyone"), started)
 
     facts = FactSet(estate(1_000, NOW))
     facts.add_all(fact for n in range(300) for fact in sink(f"sink{n}", NOW - DAY, **{"topics.regex": ".*"}))
     lineage, started = start(facts, Config())
     show_news("300 sinks that each read all of 200 topics", news_costs(facts, lineage, ["A new client"]), started)
+    facts.add(use("svc-app0", "producer-#", Action.WRITE, "fresh", NOW))
+    print(f"| A new topic | {timed(lineage.patch) * 1000:,.0f} ms | |")
+
+    flickers = Lineage(FactSet(flickering(estate(1_000, NOW))))
+    took = timed(lambda: flickers.diff(SCOPE, "1h", limit=1000))
+    print(f"| `diff` of an hour, for each flow that has flickered for a week | {took:,.2f} ms | |")
 
 
 if __name__ == "__main__":

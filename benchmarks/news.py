@@ -33,6 +33,7 @@ from testbed.pipeline import cpu_seconds, memory
 RUNS_A_SECOND, BATCHES_A_SECOND = 200, 10
 EARLIER_RUNS = 10
 CLIENTS, QUESTIONS = 10, 40
+HEAVY = ("overview", "diff?from=1h&limit=1000", "graph?limit=1000", "graph", "graph?limit=1000&include=permitted")
 
 
 class ToldStore(MemoryStore):
@@ -124,7 +125,7 @@ def measure(flows: int, server: subprocess.Popen[str], client: httpx.Client) -> 
         p95 = statistics.quantiles(times, n=20)[-1]
         print(f"  {name}: median {statistics.median(times):.0f} ms, 95th percentile {p95:.0f} ms")
     print(f"  peak so far: {memory(server.pid, 'VmHWM'):,.0f} MB", flush=True)
-    for path in ("overview", "diff?from=1h&limit=1000", "graph?limit=1000", "graph?limit=1000&include=permitted"):
+    for path in HEAVY:
         started = time.perf_counter()
         status = client.get(f"/api/v1/{path}").status_code
         took = time.perf_counter() - started

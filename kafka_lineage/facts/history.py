@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 
-from kafka_lineage.times import DAY, HOUR, MINUTE
+from kafka_lineage.times import DAY, HOUR, MINUTE, NEVER
 
 MINUTES_KEPT = 7 * 24 * 60
 HOURS_KEPT = 35 * 24
@@ -120,24 +120,35 @@ class History(msgspec.Struct, frozen=True, gc=False):
 
     def spans(self) -> list[Span]:
         """The stretches of activity, oldest first, each as precise as its age allows."""
-        found: list[Span] = []
-        ceiling = self.last
+        return list(self.newest_spans())[::-1]
+
+    def newest_spans(self, pause: int = 1, until: int = NEVER) -> Iterator[Span]:
+        """Those up to `until`, newest first, with pauses of no more than `pause` closed up."""
+        later: Span | None = None
+        for start, end in self._marked(pause, until):
+            if later and later[0] - end > pause:
+                yield later
+            elif later:
+                end = later[1]
+            later = start, end
+        if later:
+            yield later
+
+    def _marked(self, pause: int, until: int) -> Iterator[Span]:
+        ceiling, oldest = min(self.last, until), NEVER
         for (unit, kept), bits in zip(_TIERS, (self.minutes, self.hours, self.days), strict=True):
             newest = self.last // unit
-            for start, end in _runs(bits, newest, unit):
-                start, end = max(start, self.first), min(end, ceiling)
-                if start > end:
-                    continue
-                if found and end + 1 >= found[-1][0]:
-                    found[-1] = (start, found[-1][1])
-                else:
-                    found.append((start, end))
-            ceiling = (newest - kept + 1) * unit - 1
             if ceiling < self.first:
                 break
-        if found[-1][0] > self.first:
-            found.append((self.first, self.first))
-        return found[::-1]
+            # A flickering flow has thousands of short pauses, which are quicker closed as bits than as spans.
+            skipped = newest - ceiling // unit
+            for start, end in _runs(_closed(bits >> skipped, (pause - 1) // unit), newest - skipped, unit):
+                start, end = max(start, self.first), min(end, ceiling)
+                if start <= end:
+                    yield (oldest := start), end
+            ceiling = min(ceiling, (newest - kept + 1) * unit - 1)
+        if self.first < oldest and self.first <= until:
+            yield self.first, self.first
 
 
 def merged(histories: Iterable[History]) -> History | None:
@@ -151,6 +162,19 @@ def _aged(bits: int, by: int, kept: int) -> int:
     if by == 0:
         return bits
     return (bits << by) & _MASKS[kept] if by < kept else 0
+
+
+def _closed(bits: int, longest: int) -> int:
+    """With each gap of at most so many bits filled."""
+    shifts, width = [], 0
+    while width < min(longest, bits.bit_length()):
+        shifts.append(min(width + 1, longest - width))
+        width += shifts[-1]
+    for shift in shifts:
+        bits |= bits << shift
+    for shift in shifts:
+        bits &= bits >> shift
+    return bits
 
 
 def _runs(bits: int, newest: int, unit: int) -> Iterator[Span]:

@@ -84,6 +84,11 @@ class Node:
         """As their processes made them, before any doubt was added. Building a graph reads no others."""
         return [edge.before_additions or edge for edge in self.edges if edge.is_owned]
 
+    @property
+    def activity(self) -> list[Activity]:
+        """All that shows it moving data."""
+        return [*self.other_activity, *[fact for edge in self.edges for fact in edge.traffic + edge.other_activity]]
+
     def __repr__(self) -> str:
         return f"{self.type}:{self.name}"
 

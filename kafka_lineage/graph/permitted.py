@@ -1,6 +1,7 @@
 """The graph with ACLs as `permitted` edges. One wildcard makes thousands, so each is made when a question meets it."""
 
 from bisect import bisect_left
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ V = TypeVar("V")
 PERMITTED_LIMIT = 400_000
 """Permitted flows that one question may look at. Each takes memory until it is answered."""
 
+_NO_EDGES: dict[Node, Edge] = {}
 _NAME = attrgetter("name")
 _MADE_ON_DEMAND = ("sources", "targets", "possible_flows")
 _COPIED = [each.name for each in fields(Node) if each.name not in _MADE_ON_DEMAND]
@@ -66,7 +68,8 @@ class PermittedGraph(LineageGraph):
         self._graph = graph
         self._grants = grants
         self._twins: dict[Node, _Twin] = {}
-        self._edges: dict[tuple[Node, Node], Edge] = {}
+        self._made: tuple[dict[Node, dict[Node, Edge]], ...] = {}, {}
+        """The edges in and the edges out that have been filled in, which their other ends must share."""
         self._possible: dict[PossibleFlows, PossibleFlows] = {}
         self._count = 0
         extra = [node for node in grants.nodes if self._known(node) is node]
@@ -75,12 +78,12 @@ class PermittedGraph(LineageGraph):
             names.setdefault(node.name, list(graph.by_name.get(node.name, ()))).append(node)
         view: Any = self
         view.by_id = NodesById()
-        view.by_id.own = _Translated(graph.by_id.own | {node.id: node for node in extra}, self._twin)
+        view.by_id.own = _Translated(ChainMap({node.id: node for node in extra}, graph.by_id.own), self._twin)
         view.by_id.others = graph.by_id.others
-        view.by_ref = _Translated(graph.by_ref | {node.ref: node for node in extra if node.holds_data}, self._twin)
+        view.by_ref = _Translated(ChainMap({n.ref: n for n in extra if n.holds_data}, graph.by_ref), self._twin)
         view.by_name, view.by_key, view.earlier_names = (
             _Translated(lists, lambda nodes: list(map(self._twin, nodes)))
-            for lists in (graph.by_name | names, graph.by_key, graph.earlier_names)
+            for lists in (ChainMap(names, graph.by_name), graph.by_key, graph.earlier_names)
         )
 
     @staticmethod
@@ -111,10 +114,9 @@ class PermittedGraph(LineageGraph):
         for other in sorted(own.keys() | permitted.keys(), key=attrgetter("id")):
             end = self._twin(other)
             ends = (twin, end) if outward else (end, twin)
-            if (edge := self._edges.pop(ends, None)) is None:
+            if (edge := self._made[not outward].get(end, _NO_EDGES).get(twin)) is None:
                 edge = replace(own[other], source=ends[0], target=ends[1]) if other in own else Edge(*ends)
                 edge.permitted = permitted.get(other, ())
-                self._edges[ends] = edge
                 self._count += other in permitted
             edges[end] = edge
         if self._count > PERMITTED_LIMIT:
@@ -122,6 +124,7 @@ class PermittedGraph(LineageGraph):
                 f"ACLs permit more than {PERMITTED_LIMIT:,} flows here, which is too many to show. Focus on a node "
                 "with a small depth, or leave permitted out of include. `report grants` lists the ACLs themselves."
             )
+        self._made[outward][twin] = edges
         return edges
 
     def _covered(self, node: Node, operation: str) -> Iterator[tuple[Grant, Node, Node]]:

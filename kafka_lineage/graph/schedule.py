@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kafka_lineage.facts import History
 from kafka_lineage.facts.history import Span
-from kafka_lineage.times import DAY, HOUR, MINUTE
+from kafka_lineage.times import ALWAYS, DAY, HOUR, MINUTE
 
 _RUNS_NEEDED = 3
 _RUNS_CONSIDERED = 12
@@ -39,16 +39,17 @@ class Schedule(NamedTuple):
         )
 
 
-def runs_of(history: History, at: int, window: int) -> list[Span]:
-    """Its stretches of activity up to `at`, with pauses no longer than the window closed up."""
+def runs_of(history: History, at: int, window: int, after: int = ALWAYS) -> list[Span]:
+    """Its stretches of activity up to `at`, with pauses no longer than the window closed up.
+
+    Of those that began before `after`, it leaves out all that neither `schedule_of` nor the next pause needs.
+    """
     runs: list[Span] = []
-    for start, end in history.spans():
-        if start > at:
+    for run in history.newest_spans(max(window, 1), at):
+        runs.append(run)
+        if run[0] < after and len(runs) >= _RUNS_CONSIDERED:
             break
-        if runs and start - runs[-1][1] <= window:
-            start = runs.pop()[0]
-        runs.append((start, min(end, at)))
-    return runs
+    return runs[::-1]
 
 
 def schedule_of(runs: list[Span]) -> Schedule | None:

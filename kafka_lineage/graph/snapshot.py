@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from kafka_lineage.answers import Evidence, State
@@ -15,9 +16,12 @@ from kafka_lineage.times import NEVER, SECOND
 STRAGGLERS = 30 * SECOND
 """Requests this soon after a deletion were already on their way, and revive nothing."""
 _RUN_EVENTS = (Action.JOB_READ, Action.JOB_WRITE)
+_SEEN = attrgetter("seen")
 _UNWIRED = Wiring()
 _LEAVE_SLACK = 2 * SECOND
 _INSTANCE_TIMEOUT = 45 * SECOND
+_EDGES_KEPT = 50_000
+"""The status of every edge would take nearly as much memory as the edges do."""
 
 
 class Presence(NamedTuple):
@@ -77,13 +81,15 @@ class Snapshot:
         return self.edge(edge) if self.shows(edge.source) and self.shows(edge.target) else None
 
     def flows(self, edge: Edge) -> bool:
-        """Whether it has been seen or declared. The usual case is settled without a status, as walks ask this most."""
-        if edge.traffic and not edge.declared:
+        """Whether it has been seen or declared. It seldom needs a status, which matters as walks ask this most."""
+        if edge.declared:
+            status = self.edge(edge)
+            return status is not None and status.evidence[0] in ("seen", "declared")
+        if edge.traffic:
             history = edge.traffic[0].history
             if (history.first <= self.at) if self.since is None else (self.since <= history.last <= self.at):
                 return True
-        status = self.edge(edge)
-        return status is not None and status.evidence[0] in ("seen", "declared")
+        return bool(seen := edge.seen) and self.is_recent(self.span(seen)[1])
 
     def is_plainly_active(self, edge: Edge) -> bool:
         """The usual case again, without a status. If not, `edge` tells."""
@@ -94,7 +100,10 @@ class Snapshot:
         return is_moving and not (self.removed_at(edge.source) or self.removed_at(edge.target))
 
     def has(self, edge: Edge) -> bool:
-        return self.flows(edge) or self.edge(edge) is not None
+        """Whether it has a status."""
+        if self.flows(edge) or (edge.permitted and any(map(self.holds, edge.permitted))):
+            return True
+        return bool(edge.refusals) and self.edge(edge) is not None
 
     def wiring(self, node: Node) -> Wiring:
         """With `removed` included, all that it has ever had."""
@@ -111,6 +120,8 @@ class Snapshot:
         if edge in self._edges:
             return self._edges[edge]
         stop_if_cancelled()
+        if len(self._edges) >= _EDGES_KEPT:
+            self._edges.clear()
         status = self._edges[edge] = self._edge(edge)
         return status
 
@@ -217,9 +228,7 @@ class Snapshot:
 
     def _node(self, node: Node) -> Presence | None:
         edges = node.edges
-        first, last = self.span(
-            [*node.other_activity, *(fact for edge in edges for fact in edge.traffic + edge.other_activity)]
-        )
+        first, last = self.span(node.activity)
         if last:
             active = self.is_active(node)
         else:
@@ -227,7 +236,7 @@ class Snapshot:
             first, last = self.span(others or [fact for edge in edges for fact in edge.refusals])
             active = bool(last and node.application and not edges and others and last >= self.idle_before(others[0]))
             own = (edge for edge in edges if not edge.namesakes)
-            if not (last or self._evidenced(node) or any(self.edge(edge) or self.doubt(edge) for edge in own)):
+            if not (last or self._evidenced(node) or any(self.has(edge) or self.doubt(edge) for edge in own)):
                 return None
         state: State = "removed" if self.removed_at(node) else "active" if active else "idle"
         return Presence(state, first, last)
@@ -241,26 +250,24 @@ class Snapshot:
     def _evidenced(self, node: Node, by_declaration: bool = True) -> bool:
         """Whether anything but a refusal, an ACL or a pattern had shown it by then."""
         at = self.at
-        return (
-            any(definition.since <= at for definition in node.definitions)
-            or any(d.since <= at and (d.exists or node.type == "dataset") for d in node.descriptions)
-            or any(fact.history.first <= at for fact in (*node.creations, *node.deletions, *node.other_activity))
-            or any(
-                any(fact.history.first <= at for fact in edge.seen)
-                or (by_declaration and any(map(self._has_begun, edge.declared)))
-                for edge in node.edges
-            )
+        if any(definition.since <= at for definition in node.definitions) or any(
+            d.since <= at and (d.exists or node.type == "dataset") for d in node.descriptions
+        ):
+            return True
+        own, edges = (*node.creations, *node.deletions, *node.other_activity), node.edges
+        return any(fact.history.first <= at for fact in chain(own, chain.from_iterable(map(_SEEN, edges)))) or (
+            by_declaration and any(self._has_begun(period) for edge in edges for period in edge.declared)
         )
 
     def stands_alone(self, node: Node) -> bool:
         """Whether it belongs in the whole graph even with no edge there."""
-        status = self.node(node)
-        if status is None or not self.shows(node):
+        if not self.shows(node):
             return False
         if node.application and not node.definitions:
-            flows = (e for e in node.edges if e.seen and not (e.source.internal or e.target.internal))
-            return self.is_recent(status.last) and (node.internal or any(self.span(e.seen)[1] for e in flows))
-        if not self._evidenced(node, by_declaration=False):
+            flows = (e for e in node.edges if not (e.source.internal or e.target.internal))
+            is_in_use = node.internal or self.span([fact for edge in flows for fact in edge.seen])[1]
+            return bool(is_in_use and (status := self.node(node)) and self.is_recent(status.last))
+        if not (self._evidenced(node, by_declaration=False) and (status := self.node(node))):
             return False
         current = any(d.since <= self.at < d.until and d.seen is None for d in node.definitions)
         current |= any(d.exists and d.since <= self.at < d.until for d in node.descriptions)

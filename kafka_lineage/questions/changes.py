@@ -1,7 +1,7 @@
 """What stopped, resumed or changed between two moments."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from kafka_lineage.answers import Change, ChangeKind
@@ -14,7 +14,7 @@ from kafka_lineage.graph.model import Edge, Node, make_id
 from kafka_lineage.graph.permissions import stored_acls
 from kafka_lineage.graph.schedule import schedule_of
 from kafka_lineage.graph.snapshot import Snapshot
-from kafka_lineage.questions.details import activity_of, runs
+from kafka_lineage.questions.details import runs
 from kafka_lineage.times import MINUTE, format_time
 
 _ACL_POLL_LAG = 5 * MINUTE
@@ -30,6 +30,9 @@ class DatedChange(NamedTuple):
     before: Any
     after: Any
     by: str | None = None
+
+    def order(self) -> tuple[object, ...]:
+        return *self[:4], repr(self[4:])
 
     def as_change(self) -> Change:
         when = format_time(self.time)
@@ -47,18 +50,16 @@ class Changes:
         self.window = snapshot.graph.graph_settings.window
         self._gaps = {cluster: coverage.gaps() for cluster, coverage in snapshot.coverages.items()}
 
-    def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> list[DatedChange]:
-        events = [*self._feed_gaps(), *self.acls(None if everywhere else nodes)]
+    def of(self, nodes: set[Node], edges: set[Edge], everywhere: bool) -> Iterator[DatedChange]:
+        """In no particular order."""
+        yield from self._feed_gaps()
+        yield from self.acls(None if everywhere else nodes)
         for node in nodes:
             stop_if_cancelled()
-            events += self.states(node)
-            events += self._settings(node)
-            events += self.schemas(node)
-            events += self._labels(node)
+            if node.definitions or node.descriptions or node.label_statements:
+                yield from chain(self.states(node), self._settings(node), self.schemas(node), self._labels(node))
             if not node.holds_data:
-                events += self._pauses(node, edges)
-                events += self.refusals(node)
-        return sorted(events, key=lambda event: (event[:4], repr(event[4:])))
+                yield from chain(self._pauses(node, edges), self.refusals(node))
 
     def _within(self, time: int) -> bool:
         return self.start < time <= self.snapshot.at
@@ -75,9 +76,7 @@ class Changes:
     def _pauses(self, node: Node, edges: set[Edge]) -> Iterator[DatedChange]:
         """Of the node as a whole, and of each edge that stopped or resumed without it."""
         status = self.snapshot.node(node)
-        whole = list(
-            self._stops(activity_of(self.snapshot, node), node.namespace, bool(status and status.state != "active"))
-        )
+        whole = list(self._stops(node.activity, node.namespace, bool(status and status.state != "active")))
         for time, what in whole:
             yield _pause(time, node.name, node.id, what)
         flows = [edge for edge in node.edges if edge.seen]
@@ -107,7 +106,7 @@ class Changes:
             and history.is_unbroken_since(self.start)
         ):
             return
-        spans = runs(self.snapshot, facts)
+        spans = runs(self.snapshot, facts, after=self.start)
         schedule = schedule_of(spans)
         for (began, ended), (resumed, _) in pairwise(spans):
             if resumed <= self.start or self.watched(cluster, (ended, resumed)) <= self.window:

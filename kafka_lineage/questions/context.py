@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from kafka_lineage import answers
 from kafka_lineage.definitions import Definition, Description
+from kafka_lineage.errors import BadQuestion
 from kafka_lineage.facts import Action
 from kafka_lineage.facts.typed import Measure
 from kafka_lineage.graph.coverage import coverage_of
@@ -87,6 +88,14 @@ class QueryContext:
     @cached_property
     def _series_notes(self) -> dict[Node, list[str]]:
         return series_notes(self.graph)
+
+    def check_size(self, count: int) -> None:
+        """Call it before making the JSON of that many nodes, edges or changes."""
+        if self.scope.largest is not None and count > self.scope.largest:
+            raise BadQuestion(
+                f"the answer would list more than {self.scope.largest:,} nodes, edges and changes. Narrow it with "
+                "limit, focus or depth; or save `kafka-lineage export` and ask that file."
+            )
 
     def node_even_if_ahead(self, node: Node) -> answers.Node:
         return (self if self.snapshot.node(node) else self.ahead).node(node)

@@ -14,18 +14,14 @@ from kafka_lineage.graph.snapshot import Presence, Snapshot
 from kafka_lineage.questions.context import QueryContext, order
 from kafka_lineage.questions.fields import columns_matching, fields_of
 from kafka_lineage.sources.admin.statements import MEMBERS
-from kafka_lineage.times import format_time
+from kafka_lineage.times import ALWAYS, format_time
 
 LISTED = 200
 
 
-def runs(snapshot: Snapshot, facts: Iterable[Activity]) -> list[Span]:
+def runs(snapshot: Snapshot, facts: Iterable[Activity], after: int = ALWAYS) -> list[Span]:
     history = merged(fact.history for fact in facts)
-    return runs_of(history, snapshot.at, snapshot.graph.graph_settings.window) if history else []
-
-
-def activity_of(snapshot: Snapshot, node: Node) -> list[Activity]:
-    return [*node.other_activity, *(fact for edge in node.edges for fact in edge.seen)]
+    return runs_of(history, snapshot.at, snapshot.graph.graph_settings.window, after) if history else []
 
 
 def details(context: QueryContext, node: Node) -> Details:
@@ -39,7 +35,7 @@ def details(context: QueryContext, node: Node) -> Details:
         {edge: status for edge in edges if (status := snapshot.drawn(edge))} for edges in (node.inputs, node.outputs)
     )
     inherited = node_index.inherited(node)
-    own_runs = runs(snapshot, activity_of(snapshot, node))
+    own_runs = runs(snapshot, node.activity)
     activities = node.application.activities if node.application else []
     extra = {key: value for entry in reversed(stated) for key, value in entry.details.items()}
     for group in node.group_ids[:LISTED]:

@@ -38,6 +38,7 @@ def impact(
     farthest = sorted(step.distance for step in steps)[:limit][-1] if steps else 0
     near = [step for step in steps if step.distance <= farthest]
     shown = sorted(near, key=lambda step: (step.distance, step.doubt is not None, order(step.node)))[:limit]
+    context.check_size(len(shown))
     common = context.answer()
     answer: Impact = {
         "at": common["at"],

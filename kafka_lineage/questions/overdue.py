@@ -62,7 +62,7 @@ class OverdueEvents:
         window, last = self._changes.window, max(fact.history.last for fact in edge.seen)
         if not self._start - _LONGEST_WAIT < last < clock - window:
             return None
-        spans = runs(self._snapshot, edge.seen)
+        spans = runs(self._snapshot, edge.seen, after=last)
         schedule = schedule_of(spans)
         # Nobody expects a job that keeps no schedule to run again.
         if is_job and not schedule:

@@ -41,9 +41,11 @@ def owner_graph(
         nodes, edges = whole(context.snapshot)
     nodes = filtered(context, nodes, edges, replace(only, owners=())) | {*focus}
     between: defaultdict[tuple[Owner, Owner], dict[Node, _Handover]] = defaultdict(dict)
+    size = 0
     for data in sorted((node for node in nodes if node.holds_data), key=order):
         for pair, handover in _handovers(context, data).items():
             if not only.owners or any(owner in only.owners for owner in pair):
+                context.check_size(size := size + 1 + len(handover.writes) + len(handover.reads))
                 between[pair][data] = handover
                 nodes.update(edge.other(data) for edge in (*handover.writes, *handover.reads))
     members: defaultdict[Owner, list[Node]] = defaultdict(list)

@@ -24,6 +24,8 @@ class QueryScope:
     """What only the caller knows, such as `not-ready` or `skipped-input`. Each of them stops the gate."""
     progress: Progress | None = None
     """None where the facts wait in no topic."""
+    largest: int | None = None
+    """The most nodes, edges and changes that an answer may list. Each takes about a kilobyte until it is sent."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,12 +1,15 @@
 """The graph, whole or around some nodes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from heapq import heappop, heappush
+from itertools import chain
+from operator import attrgetter
 
 from kafka_lineage.answers import Beyond, Column, Direction, Graph
 from kafka_lineage.definitions import ColumnLink
 from kafka_lineage.graph.model import Edge, Node
-from kafka_lineage.graph.snapshot import Presence, Snapshot
+from kafka_lineage.graph.snapshot import Snapshot
 from kafka_lineage.questions.context import QueryContext, edge_order, order
 from kafka_lineage.questions.fields import EVERY, carry, fields_of
 from kafka_lineage.questions.scope import Filter
@@ -51,21 +54,15 @@ def subgraph(
     else:
         nodes, edges = whole(snapshot)
         nodes = filtered(context, nodes, edges, only)
-        ranked = _grown(nodes, edges) if limit is not None and limit < len(nodes) else list(nodes)
+        ranked = _grown(nodes, edges, limit) if limit is not None and limit < len(nodes) else list(nodes)
     kept = set(ranked[:limit])
-    shown = {
-        edge: status
-        for edge in edges
-        if edge.source in kept
-        and edge.target in kept
-        and (status := snapshot.edge(edge))
-        and _has_evidence(status, only)
-    }
+    shown = [e for e in edges if e.source in kept and e.target in kept and _has_evidence(snapshot, e, only)]
+    context.check_size(len(kept) + len(shown))
     answer = context.answer()
     graph: Graph = {
         "at": answer["at"],
         "nodes": [context.node(node) for node in sorted(kept, key=order)],
-        "edges": [context.edge(edge, shown[edge]) for edge in sorted(shown, key=edge_order)],
+        "edges": [context.edge(e, status) for e in sorted(shown, key=edge_order) if (status := snapshot.edge(e))],
         "coverage": answer["coverage"],
         "omitted": len(nodes) - len(kept),
         "warnings": answer["warnings"],
@@ -77,8 +74,11 @@ def subgraph(
     return graph
 
 
-def _has_evidence(status: Presence, only: Filter) -> bool:
-    return not only.evidence or any(evidence in only.evidence for evidence in status.evidence)
+def _has_evidence(snapshot: Snapshot, edge: Edge, only: Filter) -> bool:
+    if not only.evidence:
+        return True
+    status = snapshot.edge(edge)
+    return status is not None and any(evidence in only.evidence for evidence in status.evidence)
 
 
 def filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Filter) -> set[Node]:
@@ -89,7 +89,7 @@ def filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Fi
             end for e in edges if e.source in topics or e.target in topics for end in (e.source, e.target)
         }
     if only.evidence:
-        having = (edge for edge in edges if (status := context.snapshot.edge(edge)) and _has_evidence(status, only))
+        having = (edge for edge in edges if _has_evidence(context.snapshot, edge, only))
         nodes = nodes & {end for edge in having for end in (edge.source, edge.target)}
     clusters = {name for cluster in only.clusters for name in (cluster, context.graph.clusters.resolve(cluster))}
     return {
@@ -102,23 +102,22 @@ def filtered(context: QueryContext, nodes: set[Node], edges: set[Edge], only: Fi
     }
 
 
-def _grown(nodes: set[Node], edges: set[Edge]) -> list[Node]:
+def _grown(nodes: set[Node], edges: set[Edge], limit: int) -> list[Node]:
     """Best connected first, each next to one already listed, so that any first part is connected."""
-    neighbours: dict[Node, list[Node]] = {node: [] for node in nodes}
-    for edge in edges:
-        if edge.source in nodes and edge.target in nodes:
-            neighbours[edge.source].append(edge.target)
-            neighbours[edge.target].append(edge.source)
-    by_degree = sorted(nodes, key=lambda node: (-len(neighbours[node]), order(node)))
+    among = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
+    degree = Counter(chain(map(attrgetter("source"), among), map(attrgetter("target"), among)))
+    by_degree = sorted(nodes, key=order)
+    by_degree.sort(key=degree.__getitem__, reverse=True)
     rank = {node: place for place, node in enumerate(by_degree)}
     listed: dict[Node, None] = {}
     for seed in by_degree:
         frontier = [rank[seed]]
-        while frontier:
+        while frontier and len(listed) < limit:
             if (node := by_degree[heappop(frontier)]) not in listed:
                 listed[node] = None
-                for other in neighbours[node]:
-                    heappush(frontier, rank[other])
+                for edge in node.edges:
+                    if edge in edges and (other := edge.other(node)) in nodes:
+                        heappush(frontier, rank[other])
     return list(listed)
 
 

@@ -3,7 +3,7 @@
 import inspect
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -19,6 +19,7 @@ from lineage_api.web.routes.turns import answer_in_turn, in_thread
 from lineage_api.web.service import Service, service_of
 
 LIST_LIMIT = 200
+ANSWER_LIMIT = 200_000
 
 Pattern = Annotated[str, StringConstraints(max_length=PATTERN_LIMIT)]
 Question = Callable[[Lineage, QueryScope], object]
@@ -76,7 +77,7 @@ class HttpQuery:
 
         async def work(cancelled: threading.Event) -> Reply:
             lineage = await service.lineage(fresh)
-            scope = service.scope(self.options)
+            scope = replace(service.scope(self.options), largest=ANSWER_LIMIT)
             with service.graph_cache.priority.question():
                 return await in_thread(lambda: question(lineage, scope), cancelled)
 

@@ -53,6 +53,22 @@ def test_spans_hold_every_event_in_order(moments):
     assert (spans[0][0], spans[-1][1]) == (min(moments), max(moments))
 
 
+@given(
+    times,
+    st.lists(st.integers(0, 200), max_size=40),
+    st.sampled_from([1, MINUTE, MINUTE + 1, 10 * MINUTE, 3 * HOUR, 2 * DAY]),
+    st.one_of(offsets, st.just(500 * DAY)),
+)
+def test_closing_pauses_as_bits_gives_what_closing_them_as_spans_would(moments, flickers, pause, offset):
+    history, until = History.of([*moments, *(max(moments) - n * MINUTE for n in flickers)]), START + offset
+    for end in (until, history.last - offset % (3 * HOUR)):
+        closed = []
+        for first, last in (span for span in history.spans() if span[0] <= end):
+            first = closed.pop()[0] if closed and first - closed[-1][1] <= pause else first
+            closed.append((first, min(last, end)))
+        assert list(history.newest_spans(pause, end)) == closed[::-1]
+
+
 def test_precision_coarsens_from_minutes_to_hours_to_days():
     events = [START + 90 * MINUTE + age * DAY for age in (0, 10, 80, 98, 100)]
     widths = [end - start + 1 for start, end in History.of(events).spans()]

@@ -9,7 +9,7 @@ from kafka_lineage.stores.base import StoreStatus, StoreUnavailable
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY, HOUR, MINUTE
 from lineage_api.web import graph_cache as graph_cache
-from lineage_api.web.routes import pages
+from lineage_api.web.routes import pages, query
 from testbed.traffic import START, deltas, facts_of, flows, read, shop, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
@@ -36,6 +36,14 @@ def test_the_graph_and_its_parameters(api):
     assert ("intern", "invoices") in flows(client.get("/api/v1/graph?include=denied").json())
     assert client.get("/api/v1/graph?limit=1").json()["omitted"] == 3
     assert {node["name"] for node in client.get("/api/v1/graph?type=topic").json()["nodes"]} == {"orders", "invoices"}
+
+
+def test_an_answer_that_is_too_large_is_refused(api, monkeypatch):
+    monkeypatch.setattr(query, "ANSWER_LIMIT", 3)
+    client = api()
+    for path in ("/api/v1/graph", "/lineage/graph"):
+        assert "Narrow it with limit" in problem(client.get(path), 400)["detail"]
+    assert client.get("/api/v1/graph?limit=2").status_code == 200
 
 
 def test_search_leads_to_details(api):
