@@ -98,7 +98,8 @@ class OwnEdges:
                 period = Declared(*always[:2], tuple(map(self._end, given))) if given else always
                 _declare(self._edge(end, writes), flow, period)
         for edge, seen in runs.items():
-            edge.other_activity = tuple({id(fact): fact for fact in (*edge.other_activity, *seen)}.values())
+            # Not by identity, as each period has its own copy of a fact that is partly forgotten.
+            edge.other_activity = tuple({(f.key, f.history): f for f in (*edge.other_activity, *seen)}.values())
 
     def add_listed(self, cluster: str, group: ListedGroup) -> None:
         for name, period in group.topics:

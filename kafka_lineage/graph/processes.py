@@ -85,8 +85,9 @@ def name_process(tables: Tables, key: tuple[str, Order]) -> None:
         cluster, order = key[0], (IdRank.APPLICATION, key)
         ids = [identity_id(cluster, identity_key) for identity_key in sorted(application.identity_keys)]
         # Rules can part clients that share an identity key, and a contested connector shares one with its definitions.
-        free = (candidate for candidate in ids if _is_free(tables, order, candidate))
-        node_id = next(free, None) or make_id(*ids, *sorted(application.normalised_ids))
+        by_clients = (*ids, *sorted(application.normalised_ids))
+        free = (candidate for candidate in (*ids, make_id(*by_clients)) if _is_free(tables, order, candidate))
+        node_id = next(free, None) or make_id(*by_clients, *sorted(application.principals))
         _take_ids(tables, order, node_id, ids)
         process = Process(order, *_identify(application), cluster, application, is_contested=bool(rivals))
         tables.processes.add(node_id, process)

@@ -14,6 +14,7 @@ from kafka_lineage.graph.editor import Patch
 from kafka_lineage.graph.labels import NodeLabels
 from kafka_lineage.graph.model import Edge, LineageGraph, Node, PossibleFlows
 from kafka_lineage.graph.snapshot import Presence, Snapshot
+from kafka_lineage.graph.wiring import Wiring, definitions_at
 from kafka_lineage.pacing import paced
 from kafka_lineage.questions.tags import starts_at
 from kafka_lineage.questions.walk import Step, Stepper, Walk
@@ -43,11 +44,20 @@ class _Place:
 
 
 class _Timeless(Snapshot):
-    """All of history. It notes the nodes that a mere repeat could bring back or take away."""
+    """All of history. It notes the nodes that may change with no change next to them, as by a mere repeat."""
 
     def __init__(self, graph: LineageGraph, unsteady: set[Node]) -> None:
         super().__init__(graph, NEVER - 1)
         self._unsteady = unsteady
+
+    def wiring(self, node: Node) -> Wiring:
+        if node.definitions and node not in self._wirings:
+            links = (link for definition in definitions_at(node, self.at) for link in definition.columns)
+            ends = map(self.graph.find, {ref for link in links for ref in (link.source, link.target)})
+            # A column link holds only while both its ends are nodes, and one with no edge here may come or go.
+            if any(end not in node.sources and end not in node.targets for end in ends):
+                self._unsteady.add(node)
+        return super().wiring(node)
 
     def _removed_at(self, node: Node) -> int | None:
         if (removed := super()._removed_at(node)) or node.deletions:

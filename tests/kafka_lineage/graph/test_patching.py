@@ -147,6 +147,11 @@ def test_so_does_one_in_which_series_form_and_part(seed, scripts):
     follow(seed, scripts, series=True)
 
 
+@pytest.mark.parametrize(("seed", "series"), [(107, False), (41, True)], ids=["a link's far end", "a forgotten run"])
+def test_so_do_those_that_a_longer_search_found(seed, series, scripts):
+    follow(seed, scripts, series)
+
+
 @pytest.mark.parametrize(("missed", "seed"), CAUGHT_BY.items())
 def test_a_missed_dependency_is_caught(missed, seed, scripts, monkeypatch):
     start = Tables.__init__
@@ -256,6 +261,14 @@ def test_a_tool_in_an_applications_group_does_not_take_its_id():
         return [node["id"] for node in nodes if node["client_ids"] == ["worker"]]
 
     assert node_id("tool", "worker") == node_id("worker") != []
+
+
+def test_clients_that_a_tool_in_their_group_keeps_apart_each_get_an_id():
+    clients = [("A", "tool"), ("ANONYMOUS", "sarama"), ("two", "sarama")]
+    facts = FactSet(shapes.use(*client, Action.MEMBER, "billing") for client in clients)
+    graph = Lineage(facts, news.CONFIG)._builder.graph
+    principals = [each for node in graph.nodes if node.application for each in node.application.principals]
+    assert sorted(principals) == [f"User:{user}" for user, _ in clients]
 
 
 def test_a_question_waits_for_a_patch_that_is_half_done(monkeypatch):
