@@ -266,8 +266,9 @@ def test_a_tool_in_an_applications_group_does_not_take_its_id():
 def test_clients_that_a_tool_in_their_group_keeps_apart_each_get_an_id():
     clients = [("A", "tool"), ("ANONYMOUS", "sarama"), ("two", "sarama")]
     facts = FactSet(shapes.use(*client, Action.MEMBER, "billing") for client in clients)
-    graph = Lineage(facts, news.CONFIG)._builder.graph
-    principals = [each for node in graph.nodes if node.application for each in node.application.principals]
+    facts.add(shapes.use("two", "sarama", Action.WRITE, "orders"))
+    members = [node.application for node in Lineage(facts, news.CONFIG)._builder.graph.nodes if node.application]
+    principals = [principal for each in members if each.groups for principal in each.principals]
     assert sorted(principals) == [f"User:{user}" for user, _ in clients]
 
 
