@@ -109,7 +109,7 @@ class AuditDeduplicator:
     def _add_unknown(
         self, event: confluent.AuditEvent | None, value: bytes, place: int, now: int, cluster: str
     ) -> Slot | None:
-        """Gives the slot that the event's repeats may go straight to, if there is one."""
+        """Gives the slot that further repeats may go straight to. An event that comes only once gets no such entry."""
         try:
             checks = confluent.checks_of(event, value) if event else read_checks(value)
         except (BadInput, ValueError, OverflowError):
@@ -146,7 +146,7 @@ class AuditDeduplicator:
                 self._new[key] = bucket
                 if key.action is Action.LEAVE:
                     self._leavers.add(key[:3])
-            elif event and not sampled and _stands_alone(event.data):
+            elif slot is not own and event and not sampled and _stands_alone(event.data):
                 shortcut = slot
         return shortcut
 

@@ -13,10 +13,7 @@ _NAMED_BY_CLIENT = {Action.MEMBER, Action.LEAVE, Action.COMMIT, Action.TXN_COMMI
 class _Names(set[str]):
     """The client ids, or the groups, that one principal has been allowed."""
 
-    __slots__ = ("families",)
-
-    def __init__(self) -> None:
-        self.families: Counter[str] | None = None
+    families: Counter[str] | None = None
 
     def admit(self, name: str) -> bool:
         """Past the limit there is still some room for names unlike the rest, such as a real new client's."""
