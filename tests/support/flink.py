@@ -13,6 +13,8 @@ from demo.local import java
 from demo.local.process import ROOT, last_lines
 
 JAVA_JOBS = ROOT / "tests" / "jvm" / "flink_agent" / "jobs"
+# Flink's own configuration opens these too. DataStream V2 and Kryo need them.
+_OPENS = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("lang", "util", "time")]
 
 
 def pytest_addoption(parser):
@@ -40,15 +42,23 @@ class JavaJobs:
 
     def __init__(self, libraries, classes):
         self.libraries, self.classes = libraries, classes
+        self.compile(*JAVA_JOBS.glob("*.java"))
+
+    def compile(self, *sources, classpath=()):
         javac = ["javac", *(f"-J{option}" for option in java.QUICK_START), "-proc:none", "-nowarn"]
-        run_to_end([*javac, "-cp", f"{libraries}/*", "-d", classes, *JAVA_JOBS.glob("*.java")])
+        run_to_end([*javac, "-cp", self._classpath(classpath), "-d", self.classes, *sources])
 
     def run(self, main, *arguments, agent="", classpath=(), **options):
+        return run_to_end(self.command(main, *arguments, agent=agent, classpath=classpath), **options)
+
+    def command(self, main, *arguments, agent="", classpath=()):
         """`agent` is the agent's argument, or None to run without it."""
-        flags = [*java.QUICK_START, "-Xmx1g", f"-Dlog4j2.configurationFile={java.LOG_CONFIG}"]
+        flags = [*java.QUICK_START, *_OPENS, "-Xmx1g", f"-Dlog4j2.configurationFile={java.LOG_CONFIG}"]
         flags += [] if agent is None else [f"-javaagent:{java.jar('flink-agent')}={agent}".removesuffix("=")]
-        entries = os.pathsep.join(map(str, [self.libraries / "*", self.classes, *classpath]))
-        return run_to_end(["java", *flags, "-cp", entries, main, *arguments], **options)
+        return ["java", *flags, "-cp", self._classpath(classpath), main, *map(str, arguments)]
+
+    def _classpath(self, further):
+        return os.pathsep.join(map(str, [self.libraries / "*", self.classes, *further]))
 
 
 def run_to_end(command, variables=None, timeout=560, status=0):

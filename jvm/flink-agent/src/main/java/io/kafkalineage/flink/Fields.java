@@ -47,10 +47,10 @@ record Fields(Field[] fields, String[] names, byte[][] jsonNames) {
         return owner;
     }
 
-    /** Classes whose text says more than their fields. */
+    /** Classes whose text says more than their fields. Shading puts a prefix before Avro's and Jackson's names. */
     private static boolean isOpaque(Class<?> type) {
         String name = type.getName();
-        return name.startsWith("java.") || name.startsWith("org.apache.avro.") || name.contains(".jackson.");
+        return name.startsWith("java.") || name.contains("org.apache.avro.") || name.contains(".jackson.");
     }
 
     Object get(Object owner, int index) {
