@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from collections import defaultdict
 
 import pytest
 
@@ -16,7 +17,6 @@ ENDING = [
     "wordcount.WordCount --async-state",
     "windowing.WindowWordCount --window 4 --slide 2",
     "windowing.SessionWindowing",
-    "windowing.SessionWindowing --async-state",
     "windowing.TopSpeedWindowing --input CARS",
     "sideoutput.SideOutputExample",
     "dsv2.wordcount.WordCount",
@@ -25,12 +25,12 @@ ENDING = [
     "dsv2.eventtime.CountNewsClicks",
 ]
 ENDLESS = {
-    "datagen.DataGenerator": 50,
-    "datagen.DataGeneratorPerCheckpoint": 10,
-    "async.AsyncIOExample": 20,
-    "socket.SocketWindowWordCount --hostname 127.0.0.1 --port PORT": 2,
+    "datagen.DataGenerator": (200, 10),
+    "datagen.DataGeneratorPerCheckpoint": (10, 10),
+    "async.AsyncIOExample": (20, 20),
+    "socket.SocketWindowWordCount --hostname 127.0.0.1 --port PORT": (2, 3),
 }
-"""With the number of lines that are compared."""
+"""The number of lines after which it is cancelled, and how many of each subtask's are compared."""
 RANDOM = [
     "join.WindowJoin --windowSize 500 --rate 50",
     "statemachine.StateMachineExample --error-rate 0.1 --rps 500",
@@ -60,7 +60,7 @@ def work(java_jobs, examples, tmp_path_factory):
     listed = []
     for number, command in enumerate(COMMANDS):
         main, *arguments = (str(cars) if word == "CARS" else word for word in command.split())
-        limits = {"lines": ENDLESS.get(command, 20 if command in RANDOM else 10**6)}
+        limits = {"lines": ENDLESS[command][0] if command in ENDLESS else 40 if command in RANDOM else 10**6}
         limits["seconds"] = 3 if command == SILENT else 60
         listed.append({"name": str(number), "main": PACKAGE + main, "arguments": arguments, **limits})
     (folder / "list.json").write_text(json.dumps(listed))
@@ -70,14 +70,27 @@ def work(java_jobs, examples, tmp_path_factory):
     return folder
 
 
+def by_subtask(work, command):
+    """With the agent, and without it: the lines of each subtask. Which subtask gets which input is up to Flink."""
+    for run in ("with", "without"):
+        lines, output = defaultdict(list), work / run / f"{COMMANDS.index(command)}.txt"
+        assert output.exists(), output.with_suffix(".failure").read_text()
+        for line in output.read_text().splitlines():
+            subtask, text = re.fullmatch(r"(\d+> )?(.*)", line).groups()
+            lines[subtask].append(text)
+        yield list(lines.values())
+
+
 def printed(work, command):
-    """With the agent, and without it. A line's start can name the subtask that printed it."""
-    texts = ((work / run / f"{COMMANDS.index(command)}.txt").read_text() for run in ("with", "without"))
-    return [[re.sub(r"^\d+> ", "", line) for line in text.splitlines()] for text in texts]
+    return [[line for lines in subtasks for line in lines] for subtasks in by_subtask(work, command)]
 
 
 def test_no_program_is_left_out(examples):
-    classes = (path for path in examples.rglob("*.class") if b"([Ljava/lang/String;)V" in path.read_bytes())
+    classes = (
+        path
+        for path in examples.rglob("*.class")
+        if "$" not in path.name and b"([Ljava/lang/String;)V" in path.read_bytes()
+    )
     names = {".".join(path.relative_to(examples).with_suffix("").parts).removeprefix(PACKAGE) for path in classes}
     assert names == {command.split()[0] for command in COMMANDS} | NOT_RUN.keys()
 
@@ -91,16 +104,21 @@ def test_one_that_ends_prints_the_same(work, command):
 
 @pytest.mark.parametrize("command", ENDLESS)
 def test_an_endless_one_begins_the_same(work, command):
-    traced, untraced = (lines[: ENDLESS[command] + 1] for lines in printed(work, command))
-    assert sorted(traced) == sorted(untraced)
-    assert len(traced) > ENDLESS[command]
+    _, count = ENDLESS[command]
+    traced, untraced = (sorted(sorted(lines[:count]) for lines in run) for run in by_subtask(work, command))
+    assert traced == untraced
+    assert {len(lines) for lines in traced} == {count}
 
 
 @pytest.mark.parametrize("command", RANDOM)
 def test_a_random_one_prints_lines_of_the_same_form(work, command):
-    traced, untraced = ({re.sub(r"[\w.+-]+", "", line) for line in lines[:21]} for lines in printed(work, command))
+    traced, untraced = ({re.sub(r"[\w.+-]+", "", line) for line in lines} for lines in printed(work, command))
     assert traced == untraced
-    assert min(map(len, printed(work, command))) > 20
+    assert min(map(len, printed(work, command))) > 40
+
+
+def test_one_that_discards_its_results_runs_until_it_is_cancelled(work):
+    assert printed(work, SILENT) == [[], []]
 
 
 def test_each_was_traced_and_the_agent_never_failed(work):

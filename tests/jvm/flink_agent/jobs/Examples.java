@@ -40,7 +40,12 @@ public class Examples {
         String port = serveText();
         for (Example example : Patterns.JSON.readValue(new File(arguments[1]), Example[].class)) {
             example.arguments.replaceAll(argument -> argument.equals("PORT") ? port : argument);
-            Files.writeString(folder.resolve(example.name + ".txt"), run(example, cluster, client));
+            try {
+                Files.writeString(folder.resolve(example.name + ".txt"), run(example, cluster, client));
+            } catch (ExecutionException failure) {
+                Files.writeString(
+                        folder.resolve(example.name + ".failure"), ExceptionUtils.stringifyException(failure));
+            }
         }
         System.exit(0);
     }
