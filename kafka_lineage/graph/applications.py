@@ -14,7 +14,7 @@ from kafka_lineage.identity.application import Application, EvidenceRank, Fetche
 from kafka_lineage.identity.candidates import candidates_of
 from kafka_lineage.identity.clients import ClientKind, without_counters, without_role
 from kafka_lineage.identity.joining import join_across_accounts, join_in_account, rules_for, with_rules
-from kafka_lineage.identity.non_members import set_non_members_apart
+from kafka_lineage.identity.non_members import own_groups, with_non_members_apart
 from kafka_lineage.prefix_index import PrefixIndex
 
 
@@ -29,7 +29,9 @@ def identify_account(tables: Tables, key: Account) -> None:
     def joined_by_others(group: str) -> bool:
         return any(other != account for other in tables.group_accounts.get((cluster, group)))
 
-    for group in sorted(set_non_members_apart(account, candidates, joined_by_others)):
+    groups = own_groups(candidates)
+    candidates = with_non_members_apart(account, candidates, groups, joined_by_others)
+    for group in sorted(groups):
         tables.group_accounts.add((cluster, group), account)
     for fetches in {each.name: each for candidate in candidates for each in candidate.may_read_any}.values():
         tables.fetches.add((cluster, fetches.name), fetches.activities)

@@ -1,5 +1,6 @@
 """Files each changed fact where the steps that read it will find it."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -35,6 +36,7 @@ Account = tuple[str, str]
 
 _OF_CLIENTS = frozenset(CLIENT_ACTIONS)
 _OF_TOPICS = frozenset((Action.CREATE, Action.DELETE, Action.GROW))
+_KEY = attrgetter("key")
 _USES = frozenset((Action.READ, Action.WRITE))
 
 
@@ -86,22 +88,28 @@ class ClientInputs(Signal[Account]):
         self.rows: dict[Account, dict[str, ObservedClient]] = {}
         self._used_topics = used_topics
         self._came: dict[tuple[Account, str], list[Activity]] = defaultdict(list)
-        self._stale: set[ActivityKey] = set()
+        self._stale: dict[tuple[Account, str], list[ActivityKey]] = defaultdict(list)
 
     def file(self, account: Account, key: ActivityKey, fact: Activity | None) -> None:
         came = self._came[account, key.normalised_id]
         if account in self.rows:
-            self._stale.add(key)
+            self._stale[account, key.normalised_id].append(key)
         if fact is not None:
             came.append(fact)
 
     def flush(self) -> None:
         for (account, normalised_id), came in paced(self._came.items()):
-            clients = self.rows.setdefault(account, {})
-            old = known.activities if (known := clients.pop(normalised_id, None)) else []
-            went = [fact for fact in old if fact.key in self._stale]
-            kept = [fact for fact in old if fact.key not in self._stale] if went else old
-            if facts := sorted(kept + came, key=attrgetter("key")):
+            clients, went = self.rows.setdefault(account, {}), []
+            if known := clients.pop(normalised_id, None):
+                facts = list(known.activities)
+                for key in self._stale[account, normalised_id]:
+                    if (place := bisect_left(facts, key, key=_KEY)) < len(facts) and facts[place].key == key:
+                        went.append(facts.pop(place))
+                for fact in came:
+                    insort(facts, fact, key=_KEY)
+            else:
+                facts = sorted(came, key=_KEY)
+            if facts:
                 clients[normalised_id] = ObservedClient(normalised_id, facts)
             if not clients:
                 del self.rows[account]

@@ -45,7 +45,10 @@ class Fetches:
 
 
 class Application(msgspec.Struct, gc=False):
-    """Kafka clients that are known to belong to one program, with their activity and the reasons for joining them."""
+    """Kafka clients that are known to belong to one program, with their activity and the reasons for joining them.
+
+    Only whoever makes one changes it, as a client's candidates are kept for the next time that its principal changes.
+    """
 
     kinds: set[ClientKind]
     identity_keys: set[IdentityKey]
@@ -120,7 +123,14 @@ def combined(applications: Iterable[Application]) -> Application:
 def join_on(
     applications: list[Application], keys: Callable[[Application], Iterable[Key]], why: Callable[[Key], str]
 ) -> list[Application]:
-    """Join the applications that share a key, except those that different rules or connectors have named."""
+    return list(join_by_place(applications, keys, why).values())
+
+
+def join_by_place(
+    applications: list[Application], keys: Callable[[Application], Iterable[Key]], why: Callable[[Key], str]
+) -> dict[int, Application]:
+    """Joins those that share a key, unless rules or connectors name them apart. Gives them by their first's place."""
+    given, applications = applications, list(applications)
     holders: dict[Key, int] = {}
     absorbed: dict[int, int] = {}
 
@@ -129,16 +139,18 @@ def join_on(
             place = absorbed[place]
         return place
 
-    for place, own_keys in enumerate([list(keys(application)) for application in applications]):
-        for key in own_keys:
+    for place, application in enumerate(given):
+        for key in keys(application):
             if holders.setdefault(key, place) == place:
                 continue
             holder, joiner = current(holders[key]), current(place)
             if holder != joiner and not _named_apart(applications[holder], applications[joiner]):
+                if applications[holder] is given[holder]:
+                    applications[holder] = combined([given[holder]])
                 applications[holder].absorb(applications[joiner])
                 applications[holder].why.add(why(key))
                 absorbed[joiner] = holder
-    return [application for place, application in enumerate(applications) if place not in absorbed]
+    return {place: application for place, application in enumerate(applications) if place not in absorbed}
 
 
 def _named_apart(one: Application, other: Application) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator, Set
+from itertools import groupby
+from operator import attrgetter
 
 from kafka_lineage.config import Convention, GraphSettings
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.client_ids import group_proves_nothing
 from kafka_lineage.facts.name_templates import SERIES_MARK
 from kafka_lineage.identity.addresses import all_addresses, are_apart, newest_addresses
-from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey, combined
+from kafka_lineage.identity.application import Application, EvidenceRank, Fetches, IdentityKey
 from kafka_lineage.identity.clients import (
     Client,
     ClientKind,
@@ -35,7 +37,7 @@ _MIXED = "Its runs may be of several jobs: they share a client id, and the log d
 def candidates_of(
     account: str, observed_clients: dict[str, ObservedClient], graph_settings: GraphSettings
 ) -> list[Application]:
-    """In an order that does not depend on the order of the facts. The caller may change them."""
+    """In an order that does not depend on the order of the facts."""
     clients = recognise_together(sorted(observed_clients))
     all_mixed = {group for observed in observed_clients.values() for group in observed.mixed_groups}
     # One Streams application has one group, so a client id that shows several has been copied between applications.
@@ -47,18 +49,17 @@ def candidates_of(
     candidates: list[Application] = []
     for normalised_id, client in clients.items():
         observed = observed_clients[normalised_id]
-        mixed = frozenset(all_mixed.intersection(observed.groups))
+        mixed = all_mixed.intersection(observed.groups)
         given = (client, client in copied, mixed)
         if observed.candidates and observed.candidates[0] == given:
-            candidates += (combined([candidate]) for candidate in observed.candidates[1])
+            candidates += observed.candidates[1]
             continue
         own = _of_client(account, observed, client, copied, mixed, graph_settings)
         for candidate in own:
             candidate.sum_up()
         # `_assign_fetches` has then read times and commit samples.
         observed.rests_on_times = any(ClientKind.ANONYMOUS in each.kinds and each.groups for each in own)
-        is_kept = len(clients) >= _MANY_CLIENTS
-        observed.candidates = (given, [combined([candidate]) for candidate in own]) if is_kept else None
+        observed.candidates = (given, own) if len(clients) >= _MANY_CLIENTS else None
         candidates += own
     return candidates
 
@@ -68,7 +69,7 @@ def _of_client(
     observed: ObservedClient,
     client: Client,
     copied: set[Client],
-    mixed: frozenset[str],
+    mixed: Set[str],
     graph_settings: GraphSettings,
 ) -> list[Application]:
     normalised_id, groups = observed.normalised_id, set(observed.groups)
@@ -161,18 +162,19 @@ def _split_unattributed(
     readers = candidate(IdentityKey(EvidenceRank.UNATTRIBUTED, f"{label} (readers)", account))
     writers = candidate(IdentityKey(EvidenceRank.UNATTRIBUTED, f"{label} (writers)", account))
     others = candidate(IdentityKey(EvidenceRank.UNATTRIBUTED, label, account))
-    fetches = []
-    for fact in observed.activities:
-        key = fact.key
-        if key.action in GROUP_ACTIONS and key.resource in members:
-            members[key.resource].activities.append(fact)
-        elif key.action is Action.READ and key.granted:
-            fetches.append(fact)
-        elif key.action is Action.POSITION and key.group in members:
-            members[key.group].activities.append(fact)
+    sides = {Action.READ: readers, Action.LEAVE: readers, Action.WRITE: writers, Action.TRANSACT: writers}
+    fetches: list[Activity] = []
+    for action, facts in groupby(observed.activities, attrgetter("key.action")):
+        rest = sides.get(action, others)
+        if action is Action.READ:
+            for fact in facts:
+                (fetches if fact.key.granted else rest.activities).append(fact)
+        elif action is Action.POSITION or action in GROUP_ACTIONS:
+            group_of = attrgetter("key.group" if action is Action.POSITION else "key.resource")
+            for fact in facts:
+                members.get(group_of(fact), rest).activities.append(fact)
         else:
-            side = writers if key.action in (Action.WRITE, Action.TRANSACT) else others
-            (readers if key.action in (Action.READ, Action.LEAVE) else side).activities.append(fact)
+            rest.activities += facts
     readers.activities += _assign_fetches(account, observed, fetches, members, by_address) if members else fetches
     for group, member in members.items():
         member.groups.add(group)
@@ -187,7 +189,7 @@ def _assign_fetches(
     account: str, observed: ObservedClient, fetches: list[Activity], members: dict[str, Application], by_address: bool
 ) -> list[Activity]:
     """Give each group the fetches that only it explains, and return the rest."""
-    pairs = pair(observed, set(members))
+    pairs = pair(observed, fetches, set(members))
     hosts = {group: newest_addresses(member.activities) for group, member in members.items()} if by_address else {}
     rest = []
     anyones, others = (Fetches((account, observed.normalised_id, unsettled), []) for unsettled in (True, False))

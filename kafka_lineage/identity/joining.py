@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kafka_lineage.config import ApplicationRule, Config, matches
 from kafka_lineage.facts import Action
-from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, combined, join_on
+from kafka_lineage.identity.application import Application, EvidenceRank, IdentityKey, join_by_place, join_on
 from kafka_lineage.identity.clients import (
     ClientKind,
     numbered_instance,
@@ -14,7 +14,7 @@ from kafka_lineage.identity.clients import (
     without_counters,
     without_inner_counters,
 )
-from kafka_lineage.identity.non_members import set_apart
+from kafka_lineage.identity.non_members import apart
 from kafka_lineage.identity.principals import is_anonymous, short_name
 from kafka_lineage.identity.sharing import sole_use
 from kafka_lineage.prefix_index import PrefixIndex, starts_of
@@ -45,24 +45,22 @@ def join_in_account(
     account: str, candidates: list[Application], rules: PrefixIndex[ApplicationRule], config: Config
 ) -> list[Application]:
     """The first half of the joining, which sees one principal alone."""
-    candidates = _join_by_identity_keys(with_rules(candidates, account, rules))
+    candidates = join_on(with_rules(candidates, account, rules), _identity_keys, _explain)
     is_alone = len(candidates) == 1 and not candidates[0].is_unattributed
-    return _own(account, candidates) if is_alone else _join_within(account, candidates, config)
+    return [_own(account, candidates[0])] if is_alone else _join_within(account, candidates, config)
 
 
 def join_across_accounts(parts: list[Application]) -> dict[int, Application]:
     """The second half, for those that identity keys link. Each is new, and comes with the place of its first part."""
-    if len(parts) == 1:
-        joined = {0: replace(parts[0], why=set(parts[0].why))}
-    else:
-        copies = [combined([part]) for part in parts]
-        left = set(map(id, _join_by_identity_keys(copies)))
-        joined = {place: copy for place, copy in enumerate(copies) if id(copy) in left}
-    for application in joined.values():
-        application.why.add(_explain(min(application.identity_keys)))
-        if ClientKind.STREAMS in application.kinds and _has_only_plain_clients(application):
-            application.kinds = application.kinds - {ClientKind.STREAMS}
-    return joined
+    joined = join_by_place(parts, _identity_keys, _explain) if len(parts) > 1 else {0: parts[0]}
+    return {place: _finished(application) for place, application in joined.items()}
+
+
+def _finished(application: Application) -> Application:
+    kinds = application.kinds
+    if ClientKind.STREAMS in kinds and _has_only_plain_clients(application):
+        kinds = kinds - {ClientKind.STREAMS}
+    return replace(application, kinds=kinds, why={*application.why, _explain(min(application.identity_keys))})
 
 
 def _has_only_plain_clients(application: Application) -> bool:
@@ -75,8 +73,8 @@ def _explain(identity_key: IdentityKey) -> str:
     return _WHY[identity_key.rank].format(name=identity_key.name, account=identity_key.account)
 
 
-def _join_by_identity_keys(applications: list[Application]) -> list[Application]:
-    return join_on(applications, lambda application: sorted(application.identity_keys), _explain)
+def _identity_keys(application: Application) -> list[IdentityKey]:
+    return sorted(application.identity_keys)
 
 
 def _starts(rule: ApplicationRule) -> list[str]:
@@ -86,25 +84,30 @@ def _starts(rule: ApplicationRule) -> list[str]:
 
 
 def with_rules(candidates: list[Application], account: str, rules: PrefixIndex[ApplicationRule]) -> list[Application]:
-    for candidate in candidates if rules else ():
-        principals = {account, short_name(account), *candidate.principals}
-        client_ids = candidate.client_ids | candidate.normalised_ids
-        for rule in rules.candidates(*principals, *client_ids, *candidate.groups):
-            asked = ((rule.principal, principals), (rule.client_id, client_ids), (rule.group, candidate.groups))
-            if all(not patterns or matches(patterns, *names) for patterns, names in asked):
-                if rule.tool and not rule.group:
-                    set_apart(candidate, account)
-                candidate.rule = rule
-                candidate.identity_keys.add(IdentityKey(EvidenceRank.RULE, rule.name))
-                break
-    return candidates
+    return [_with_rule(candidate, account, rules) for candidate in candidates] if rules else candidates
 
 
-def _own(account: str, applications: list[Application]) -> list[Application]:
+def _with_rule(candidate: Application, account: str, rules: PrefixIndex[ApplicationRule]) -> Application:
+    principals = {account, short_name(account), *candidate.principals}
+    client_ids = candidate.client_ids | candidate.normalised_ids
+    for rule in rules.candidates(*principals, *client_ids, *candidate.groups):
+        asked = ((rule.principal, principals), (rule.client_id, client_ids), (rule.group, candidate.groups))
+        if all(not patterns or matches(patterns, *names) for patterns, names in asked):
+            named = apart(candidate, account) if rule.tool and not rule.group else candidate
+            keys = {*named.identity_keys, IdentityKey(EvidenceRank.RULE, rule.name)}
+            return replace(named, rule=rule, identity_keys=keys)
+    return candidate
+
+
+def _own(account: str, application: Application) -> Application:
     """So that a link made when it was known only by its principal still leads to it."""
-    if not is_anonymous(account) and (applications[0].rule or not _stands_aside(applications[0])):
-        applications[0].identity_keys.add(IdentityKey(EvidenceRank.PRINCIPAL, short_name(account), account))
-    return applications
+    if is_anonymous(account) or (_stands_aside(application) and not application.rule):
+        return application
+    return replace(application, identity_keys={*application.identity_keys, _principal_key(account)})
+
+
+def _principal_key(account: str) -> IdentityKey:
+    return IdentityKey(EvidenceRank.PRINCIPAL, short_name(account), account)
 
 
 def _stands_aside(application: Application) -> bool:
@@ -134,20 +137,21 @@ def _join_within(account: str, applications: list[Application], config: Config) 
         )
         whole = working + [application for application in idle if application.is_unattributed or not strangers]
         if whole:
-            whole = _own(account, join_on(whole, lambda _: [account], lambda _: reason))
-            whole[0].why.add(reason)
+            first, *others = join_on(whole, lambda _: [account], lambda _: reason)
+            whole = [replace(_own(account, first), why={*first.why, reason}), *others]
         return whole + strangers + aside
     cause = f"{account} proves nothing" if is_anonymous(account) else f"{account} is shared"
+    note = f"Kept apart from other clients: {cause}, so its reads and writes cannot be matched. {_REMEDY}"
+    changed = {
+        id(each): replace(each, notes={*each.notes, note})
+        for each in working
+        if each.is_unattributed or (not each.rule and may_be_partial(each) and (len(working) > 1 or declared_shared))
+    }
     if working and not declared_shared:
         first = next((application for application in working if application.reads), working[0])
-        first.former_keys.add(IdentityKey(EvidenceRank.PRINCIPAL, short_name(account), account))
-    note = f"Kept apart from other clients: {cause}, so its reads and writes cannot be matched. {_REMEDY}"
-    for application in working:
-        if application.is_unattributed or (
-            not application.rule and may_be_partial(application) and (len(working) > 1 or declared_shared)
-        ):
-            application.notes.add(note)
-    return applications
+        former_keys = {*first.former_keys, _principal_key(account)}
+        changed[id(first)] = replace(changed.get(id(first), first), former_keys=former_keys)
+    return [changed.get(id(application), application) for application in applications]
 
 
 def _sides(application: Application) -> list[str]:

@@ -1,7 +1,5 @@
 """What each principal did under each normalised client id."""
 
-from collections.abc import Hashable
-
 from kafka_lineage.facts import Action, Activity
 from kafka_lineage.facts.name_templates import SERIES_MARK
 from kafka_lineage.identity.application import Application
@@ -26,7 +24,7 @@ class ObservedClient:
         """Those that it belongs to."""
         self.mixed_groups = self._mixed_groups()
         """Series of groups that may hold the runs of several jobs, as what each run read is not known."""
-        self.candidates: tuple[Hashable, list[Application]] | None = None
+        self.candidates: tuple[object, list[Application]] | None = None
         """What `candidates_of` last made of it, and all else that this depended on."""
         self.rests_on_times = False
         """Whether any repeat may change those."""

@@ -63,7 +63,7 @@ class _Halves:
         return {group for start, end, group in self._lost if start <= time <= end} if count else set()
 
 
-def pair(observed: ObservedClient, groups: set[str]) -> Pairs:
+def pair(observed: ObservedClient, fetches: list[Activity], groups: set[str]) -> Pairs:
     halves = _Halves(observed.granted(Action.COMMIT, Action.TXN_COMMIT, Action.LOOKUP))
     pairs = Pairs()
     for position in observed.granted(Action.POSITION):
@@ -73,15 +73,15 @@ def pair(observed: ObservedClient, groups: set[str]) -> Pairs:
             pairs.certain.setdefault(topic, {}).setdefault(group, []).append(position)
         if maybe is None:
             pairs.unsettled.add(topic)
-        else:
+        elif maybe:
             pairs.possible.setdefault(topic, set()).update(maybe & groups)
     pairs.unpaired = groups - {group for paired in pairs.certain.values() for group in paired}
-    fetches = [fetch.key for fetch in observed.granted(Action.READ)]
-    for key in fetches:
+    keys = [fetch.key for fetch in fetches]
+    for key in keys:
         if key.group:
             pairs.certain.setdefault(key.resource, {}).setdefault(key.group, [])
     # A topic that nobody has committed may be any group's, as librdkafka commits only what it has read.
-    pairs.unsettled |= {key.resource for key in fetches} - pairs.certain.keys()
+    pairs.unsettled |= {key.resource for key in keys} - pairs.certain.keys()
     for topic, suspects in pairs.possible.items():
         suspects.difference_update(pairs.certain.get(topic, ()))
     return pairs

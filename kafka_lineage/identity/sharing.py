@@ -57,16 +57,15 @@ def _is_ruled_out(account: str, applications: list[Application], named: list[App
 
 def _is_stock_producer(application: Application) -> bool:
     """`producer-tx-*` is Java's default id for a transactional id that names nobody."""
-    stock = all(
+    return not (application.rule or application.reads) and all(
         normalised_id.startswith("producer-") and is_stock_name(normalised_id) and normalised_id[-1] in "*#"
         for normalised_id in application.normalised_ids
     )
-    return stock and application.rule is None and not application.reads
 
 
 def _is_channel(application: Application) -> bool:
     names = application.normalised_ids
-    return bool(names) and all(map(names_a_channel, names)) and not (application.rule or application.groups)
+    return bool(names) and not (application.rule or application.groups) and all(map(names_a_channel, names))
 
 
 def _are_separate_programs(account: str, applications: list[Application]) -> bool:
