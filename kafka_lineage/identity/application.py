@@ -144,12 +144,16 @@ def join_by_place(
             if holders.setdefault(key, place) == place:
                 continue
             holder, joiner = current(holders[key]), current(place)
-            if holder != joiner and not _named_apart(applications[holder], applications[joiner]):
+            if holder == joiner:
+                continue
+            if not _named_apart(applications[holder], applications[joiner]):
                 if applications[holder] is given[holder]:
                     applications[holder] = combined([given[holder]])
                 applications[holder].absorb(applications[joiner])
                 applications[holder].why.add(why(key))
                 absorbed[joiner] = holder
+            elif (rule := applications[holder].rule) and rule.tool:
+                holders[key] = place  # Or those that come later would meet only the tool, and never each other.
     return {place: application for place, application in enumerate(applications) if place not in absorbed}
 
 

@@ -59,6 +59,15 @@ def test_a_tool_excuses_no_other_member_of_a_group(log):
     assert users(log.ask(tool(principal="akhq")), "orders") == {"billing"}
 
 
+@pytest.mark.parametrize("principal", ["akhq", "kafdrop", "ui"])
+def test_a_tool_in_a_group_does_not_part_its_other_members(log, principal):
+    log.client(principal, "browser").joins("billing").reads("orders")
+    log.client("billing-in", "in").joins("billing").reads("orders")
+    log.client("legacy", "out").joins("billing").writes("invoices")
+    nodes = log.ask(tool(principal=principal)).graph()["nodes"]
+    assert sorted(node["client_ids"] for node in nodes if node["type"] == "application") == [["browser"], ["in", "out"]]
+
+
 def test_a_tool_does_not_excuse_a_listed_group_whose_offsets_it_moved(log):
     log.lists("group", "monthly", {"topics": ["orders"]})
     log.client("akhq", "consumer-monthly-7").commits("monthly", "orders")
