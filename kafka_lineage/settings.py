@@ -111,6 +111,7 @@ class Settings(BaseSettings):
     read_token: SecretStr | None = None
     write_token: SecretStr | None = None
     allowed_hosts: Words = ()
+    answer_limit: int = Field(200_000, ge=1)
     path_prefix: str = Field("", pattern=r"^(/[A-Za-z0-9._~-]+)*/?$")
     trusted_proxies: Words = ()
     user_header: str = "X-Forwarded-User"

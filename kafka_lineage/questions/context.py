@@ -94,7 +94,7 @@ class QueryContext:
         if self.scope.largest is not None and count > self.scope.largest:
             raise BadQuestion(
                 f"the answer would list more than {self.scope.largest:,} nodes, edges and changes. Narrow it with "
-                "limit, focus or depth; or save `kafka-lineage export` and ask that file."
+                "limit, focus or depth, or raise the server's LINEAGE_ANSWER_LIMIT."
             )
 
     def node_even_if_ahead(self, node: Node) -> answers.Node:

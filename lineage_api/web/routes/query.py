@@ -19,7 +19,6 @@ from lineage_api.web.routes.turns import answer_in_turn, in_thread
 from lineage_api.web.service import Service, service_of
 
 LIST_LIMIT = 200
-ANSWER_LIMIT = 200_000
 
 Pattern = Annotated[str, StringConstraints(max_length=PATTERN_LIMIT)]
 Question = Callable[[Lineage, QueryScope], object]
@@ -77,7 +76,7 @@ class HttpQuery:
 
         async def work(cancelled: threading.Event) -> Reply:
             lineage = await service.lineage(fresh)
-            scope = replace(service.scope(self.options), largest=ANSWER_LIMIT)
+            scope = replace(service.scope(self.options), largest=service.settings.answer_limit)
             with service.graph_cache.priority.question():
                 return await in_thread(lambda: question(lineage, scope), cancelled)
 

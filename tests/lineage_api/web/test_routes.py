@@ -9,7 +9,7 @@ from kafka_lineage.stores.base import StoreStatus, StoreUnavailable
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import DAY, HOUR, MINUTE
 from lineage_api.web import graph_cache as graph_cache
-from lineage_api.web.routes import pages, query
+from lineage_api.web.routes import pages
 from testbed.traffic import START, deltas, facts_of, flows, read, shop, write
 
 SHOP = {("checkout", "orders"), ("orders", "billing"), ("billing", "invoices")}
@@ -38,9 +38,8 @@ def test_the_graph_and_its_parameters(api):
     assert {node["name"] for node in client.get("/api/v1/graph?type=topic").json()["nodes"]} == {"orders", "invoices"}
 
 
-def test_an_answer_that_is_too_large_is_refused(api, monkeypatch):
-    monkeypatch.setattr(query, "ANSWER_LIMIT", 3)
-    client = api()
+def test_an_answer_that_is_too_large_is_refused(api):
+    client = api(answer_limit=3)
     for path in ("/api/v1/graph", "/lineage/graph"):
         assert "Narrow it with limit" in problem(client.get(path), 400)["detail"]
     assert client.get("/api/v1/graph?limit=2").status_code == 200
