@@ -19,7 +19,7 @@ from tests.support.manual import PAGES, blocks, page
 OPTION = r"(?<![\w-])--[a-z][a-z-]*"
 ROOT_OPTIONS = {"--help", "--version", "--install-completion", "--show-completion"}
 OWN_PAGES = {
-    "trace": ["flink.md"],
+    "trace": ["flink-reference.md"],
     "spline": ["spline.md"],
     "labels": ["teams.md"],
     "dead-letters": ["operations.md"],
