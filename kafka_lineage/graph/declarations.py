@@ -182,6 +182,7 @@ class _Context:
         self._tables = tables
         self._turn = turn
         self._topics: dict[str, _Topics] = {}
+        self._fields: dict[Ref, tuple[Field, ...]] = {}
 
     def cluster(self, namespace: str) -> str:
         return self._tables.listed_clusters.resolve(namespace)
@@ -209,8 +210,10 @@ class _Context:
         return [definition for (turn, _), found in rows if turn < self._turn for definition in found]
 
     def fields(self, ref: Ref) -> tuple[Field, ...]:
-        rows = sorted(self._tables.fields.get(key_of(self._tables.settle_as_listed(ref))), key=itemgetter(0))
-        return fields_in([description for order, description in rows if order[0] < self._turn])
+        if ref not in self._fields:
+            rows = sorted(self._tables.fields.get(key_of(self._tables.settle_as_listed(ref))), key=itemgetter(0))
+            self._fields[ref] = fields_in([description for order, description in rows if order[0] < self._turn])
+        return self._fields[ref]
 
 
 def fields_in(descriptions: list[Description]) -> tuple[Field, ...]:

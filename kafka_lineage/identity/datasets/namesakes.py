@@ -44,13 +44,18 @@ def _store(space: str) -> str:
 
 def namesakes(group: Collection[Ref]) -> Iterator[Pair]:
     """Each pair once."""
+    parts_of = {key: _parts(key) for key in group}
+    lengths = set(map(len, parts_of.values()))
+    # As in a sink's bucket, with a folder for each of thousands of topics.
+    if len(lengths) == 1 and len(set(parts_of.values())) == len(parts_of):
+        return
     filed: dict[Parts, dict[str, list[Ref]]] = {}
-    for key in group:
-        by_server = filed.setdefault(_parts(key), {})
+    for key, own in parts_of.items():
+        by_server = filed.setdefault(own, {})
         for label in _server_labels(key.namespace)[0]:
             by_server.setdefault(label, []).append(key)
-    for key in group:
-        own, sought = _parts(key), _server_labels(key.namespace)[1]
+    for key, own in parts_of.items():
+        sought = _server_labels(key.namespace)[1]
         for parts in (own, *_shorter(key, own)):
             if there := filed.get(parts):
                 for other in sorted({other for label in sought for other in there.get(label, ())}):

@@ -9,12 +9,12 @@ from kafka_lineage.sources.connect.family import (
     ANY,
     Connector,
     ConnectorFamily,
-    SinkPlan,
     SourcePlan,
     Stream,
     is_unresolved,
 )
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
+from kafka_lineage.sources.connect.landings import Landings, Sink
 from kafka_lineage.sources.connect.lookup import family_of
 from kafka_lineage.sources.connect.transforms import Chain, RecordShape, fits
 
@@ -36,19 +36,22 @@ class _Flows:
         return Ref("topic", self.cluster, name)
 
     def route(self, source: Ref, target: Flow, fields: FieldMap | None) -> None:
+        self.link(source, target, None if fields is None else fields.between(source, target.ref))
+
+    def link(self, source: Ref, target: Flow, columns: Iterable[ColumnLink] | None) -> None:
         self.write(target)
         self.routes[source, target.ref] = None
-        if fields is None:
+        if columns is None:
             self.opaque.add(target.ref)
         else:
-            self.columns |= dict.fromkeys(fields.between(source, target.ref))
+            self.columns |= dict.fromkeys(columns)
 
     def write(self, flow: Flow) -> None:
-        known = self.writes.get(flow.ref, flow)
-        self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal))
+        if (known := self.writes.setdefault(flow.ref, flow)) is not flow:
+            self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal))
 
 
-def define(connector: Connector, kind: str, written_by_connectors: Container[Ref]) -> Definition:
+def define(connector: Connector, kind: str, written_by_connectors: Container[Ref], landings: Landings) -> Definition:
     """With no system, period or state yet. `kind` is what Connect calls it, if it said."""
     connector_class = connector.get("connector.class")
     family = family_of(connector_class, connector.graph.config.connectors)
@@ -71,7 +74,7 @@ def define(connector: Connector, kind: str, written_by_connectors: Container[Ref
             unsure = (Flow(flows.topic(topic), certain=False) for topic in sorted(connector.active_topics))
             flows.reads = flows.writes = {flow.ref: flow for flow in unsure}
         elif is_sink:
-            _add_sink(connector, family, flows)
+            _add_sink(connector, family, flows, landings)
         else:
             _add_source(connector, family, flows, written_by_connectors)
     except java.BadPattern as error:
@@ -106,7 +109,7 @@ def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldM
     return RecordShape(topic, fields, tuple(known.name for known in connector.graph.fields(origin)) if origin else ())
 
 
-def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flows) -> None:
+def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flows, landings: Landings) -> None:
     flows.claims.append(Claim("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
     side_keys = ("errors.deadletterqueue.topic.name", "reporter.error.topic.name", "reporter.result.topic.name")
     named = (connector.get(key).replace("${connector}", connector.name) for key in side_keys)
@@ -124,13 +127,12 @@ def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flow
     if not family:
         _add_named_targets(connector, flows)
         return
-    sink = family.sink_plan(connector)
-    flows.claims += sink.claims
-    chain = Chain(connector)
+    sink = Sink(connector, family, landings)
+    flows.claims += sink.plan.claims
     for ref in flows.reads:
-        for record in chain.apply(_record(connector, ref, ref.name, UNCHANGED)):
-            _land(connector, sink, flows, ref, record)
-    for topic in sink.plumbing:
+        for target, columns in sink.routes(ref):
+            flows.link(ref, target, columns)
+    for topic in sink.plan.plumbing:
         flows.write(Flow(flows.topic(topic), internal=True))
 
 
@@ -154,18 +156,6 @@ def _add_named_ends(connector: Connector, chain: Chain, flows: _Flows, used: Col
 
 def _some(names: Iterable[str]) -> str:
     return ", ".join(list(dict.fromkeys(names))[:5])
-
-
-def _land(connector: Connector, sink: SinkPlan, flows: _Flows, source: Ref, record: RecordShape) -> None:
-    for target in sink.targets(record.topic):
-        if is_unresolved(target.name):
-            connector.note("A config provider fills in part of the name of where it writes, so that is not shown.")
-        elif ANY in target.name and (not record.topic.strip(ANY) or ANY not in record.topic):
-            connector.note("Where it writes depends on each record, so that is not shown.")
-        else:
-            if ANY in target.name:
-                connector.note(f"In the names of its datasets, {ANY} stands for a part that depends on each record.")
-            flows.route(source, Flow(target), record.fields and sink.fields(record.fields))
 
 
 def _subscribed(connector: Connector, flows: _Flows, own_topics: list[str]) -> list[Flow]:

@@ -53,14 +53,12 @@ class _Topics:
         self._merged: dict[str, list[str]] = {}
         self.written: set[Ref] = set()
         self.asked = False
-        for definition in definitions:
-            for is_write, flows in enumerate((definition.reads, definition.writes)):
-                for flow in flows:
-                    if flow.certain and flow.ref.type == "topic":
-                        ref = flow.ref._replace(namespace=graph.cluster(flow.ref.namespace))
-                        self._named[ref.namespace].add(ref.name)
-                        if is_write:
-                            self.written.add(ref)
+        for is_write, sides in enumerate(([d.reads for d in definitions], [d.writes for d in definitions])):
+            for ref in {flow.ref for side in sides for flow in side if flow.certain and flow.ref.type == "topic"}:
+                cluster = graph.cluster(ref.namespace)
+                self._named[cluster].add(ref.name)
+                if is_write:
+                    self.written.add(ref._replace(namespace=cluster))
 
     def __call__(self, namespace: str, start: str = "") -> Collection[str]:
         self.asked = True

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from kafka_lineage.definitions import Claim, Definition, Field, GraphContext, NodeType, Ref
 from kafka_lineage.sources.connect.family import Connector
 from kafka_lineage.sources.connect.flows import define
+from kafka_lineage.sources.connect.landings import Landings
 
 _Question = tuple[str, tuple[Any, ...]]
 
@@ -57,6 +58,7 @@ class _Defined(NamedTuple):
     given: tuple[object, ...]
     answers: dict[_Question, Any]
     definition: Definition
+    landings: Landings
 
 
 class RememberedDefinitions:
@@ -71,12 +73,16 @@ class RememberedDefinitions:
         given = (connector.settings, connector.cluster, connector.active_topics, tuple(connector.notes), kind)
         used = self._used.setdefault(key, [])
         asked = _Asked(connector, written)
-        for known in (*used, *self._earlier.get(key, ())):
-            if known.given == given and all(asked.ask(q[0], *q[1]) == old for q, old in known.answers.items()):
+        alike = [known for known in (*used, *self._earlier.get(key, ())) if known.given == given]
+        for known in alike:
+            if all(asked.ask(q[0], *q[1]) == old for q, old in known.answers.items()):
                 break
         else:
             asked = _Asked(connector, written)
-            definition = define(replace(connector, graph=asked, known_topics=asked.known_topics), kind, asked)
-            known = _Defined(given, asked.answers, definition)
+            landings: Landings = {}
+            for each in alike:
+                landings |= each.landings
+            definition = define(replace(connector, graph=asked, known_topics=asked.known_topics), kind, asked, landings)
+            known = _Defined(given, asked.answers, definition, landings)
         used += [] if any(each is known for each in used) else [known]
         return known.definition

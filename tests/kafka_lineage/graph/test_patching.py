@@ -1,5 +1,6 @@
 """A patched graph gives the answers of one built from nothing. PATCH_SEEDS=2000 makes the search longer."""
 
+import json
 import os
 import random
 import threading
@@ -9,7 +10,7 @@ import pytest
 
 from kafka_lineage.config import Config, GraphSettings
 from kafka_lineage.errors import BadQuestion, LineageError
-from kafka_lineage.facts import Action, Activity, FactSet, History
+from kafka_lineage.facts import Action, Activity, FactSet, History, Statement
 from kafka_lineage.graph import permitted, placement, work
 from kafka_lineage.graph.build import NeedsRebuild
 from kafka_lineage.graph.snapshot import Snapshot
@@ -20,6 +21,8 @@ from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.questions.tags import tagged_starts
 from kafka_lineage.questions.walk import Walk
 from kafka_lineage.report_list import REPORTS
+from kafka_lineage.sources.connect import landings
+from kafka_lineage.sources.schema_registry.statements import NEWEST, TEXT
 from kafka_lineage.times import HOUR, NEVER, format_time
 from testbed import large_estate, openlineage, shapes
 from tests.support import news
@@ -235,6 +238,53 @@ def test_nor_does_it_under_a_shared_principal(monkeypatch):
     few, many = (under_one_user(monkeypatch, size) for size in (500, 1500))
     assert few == many
     assert few[1] == ["newcomer3x"]
+
+
+SINKS = {
+    "a note": {
+        "connector.class": "io.confluent.connect.s3.S3SinkConnector",
+        "partitioner.class": "org.example.Own",
+    },
+    "earlier names": {
+        "connector.class": "com.snowflake.kafka.connector.SnowflakeSinkConnector",
+        **{f"snowflake.{key}.name": "x" for key in ("url", "schema")},
+        "snowflake.database.name": '"Shop"',
+    },
+    "columns from the schema": {
+        "transforms": "flat",
+        "transforms.flat.type": "org.apache.kafka.connect.transforms.Flatten$Value",
+    },
+}
+
+
+@pytest.mark.parametrize("settings", SINKS.values(), ids=SINKS)
+def test_a_sink_with_a_pattern_works_out_only_the_topic_that_changed(monkeypatch, settings):
+    def written(*topics):
+        return [shapes.use("team", "writer", Action.WRITE, topic) for topic in topics]
+
+    def worked_out(some_news):
+        facts.add_all(some_news)
+        topics, work_out = [], landings.Sink._work_out
+        with monkeypatch.context() as counting:
+            counting.setattr(landings.Sink, "_work_out", lambda *a: (topics.append(a[1].name), work_out(*a))[1])
+            lineage.patch()
+        assert outline(lineage) == outline(Lineage(facts))
+        return topics
+
+    settings = settings | {"topics.regex": "[a-c]"}
+    facts = FactSet([*shapes.feeds(), *written("a", "c"), *large_estate.sink("lake", NOW - HOUR, **settings)])
+    lineage = Lineage(facts)
+    assert worked_out(written("b")) == ["b"]
+    assert worked_out(written("other")) == []
+    record = json.dumps({"type": "record", "name": "R", "fields": [{"name": "email", "type": "string"}]})
+    schema = [
+        Statement.of("schemas:r", "a-value/1", TEXT, NOW, {"type": "AVRO", "text": record, "references": []}),
+        Statement.of("schemas:r", "a-value", NEWEST, NOW, {"cluster": shapes.CLUSTER, "version": 1}),
+    ]
+    assert worked_out(schema) == ["a"]
+    facts.discard(written("b")[0].key)
+    assert worked_out([]) == []
+    assert worked_out(large_estate.sink("lake", NOW, **settings, **{"tasks.max": "2"})) == ["a", "c"]
 
 
 def test_a_repeat_from_another_address_changes_who_is_who():
