@@ -55,7 +55,10 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def without_word(name: str, word: str) -> str:
     """The template that it has if this word is random, as `xkzpq` can be though it holds no digit."""
-    return _GAPS.sub(GAP, _WORD.sub(lambda found: GAP if found[0] == word else found[0], name))
+    template = template_of(name)
+    # Its other gaps stay, such as the time in the name of a CronJob's pod.
+    text = name if template.is_counter else template.text
+    return _GAPS.sub(GAP, _WORD.sub(lambda found: GAP if found[0] == word else found[0], text))
 
 
 def family_of(name: str) -> str:

@@ -10,7 +10,7 @@ from kafka_lineage.questions.lineage import Lineage
 from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.times import DAY, HOUR, MINUTE, format_time
 from testbed import openlineage as ol
-from testbed.churn import FORMS, START, audited, consumes, hourly, job_run, listed, stamp
+from testbed.churn import FORMS, POD_LETTERS, START, audited, consumes, hourly, job_run, listed, stamp
 
 NOW = QueryScope(now=START + 100 * DAY)
 PROCESSES = {
@@ -130,6 +130,15 @@ def fleet(life, pause, topic=lambda _: "orders"):
 )
 def test_a_fleet_of_numbered_services_stays_apart(facts):
     assert len([node for node in nodes(Lineage(facts())).values() if node["type"] != "dataset"]) == 30
+
+
+def test_a_cron_job_s_pods_are_one_series_though_many_of_their_suffixes_hold_no_digit():
+    def pod(time, dice):
+        return flows(time, f"report-{time // MINUTE}-{''.join(dice.choices(POD_LETTERS, k=5))}")
+
+    (node,) = nodes(Lineage(facts_of(hourly(pod, 100)))).values()
+    assert node["name"] == "report-…"
+    assert "series of 100 " in node["notes"][0]
 
 
 def test_a_name_that_lives_on_leaves_the_series():
