@@ -87,7 +87,7 @@ class Node:
     @property
     def activity(self) -> list[Activity]:
         """All that shows it moving data."""
-        return [*self.other_activity, *[fact for edge in self.edges for fact in edge.traffic + edge.other_activity]]
+        return [*self.other_activity, *[fact for edge in self.edges for fact in edge.seen]]
 
     def __repr__(self) -> str:
         return f"{self.type}:{self.name}"

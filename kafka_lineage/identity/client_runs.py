@@ -16,7 +16,7 @@ from kafka_lineage.identity.clients import (
     recognise_together,
     without_role,
 )
-from kafka_lineage.identity.series import LONGEST_LIFE, RUNS_NEEDED, Deed, Name, Run, are_successive
+from kafka_lineage.identity.series import LONGEST_LIFE, RUNS_NEEDED, Name, Run, RunAction, are_successive
 
 CLIENT, GROUP = "client", "group"
 
@@ -63,36 +63,38 @@ def client_runs(
     is_shared: Callable[[str], bool],
 ) -> list[Run]:
     """`is_shared` says whether another principal uses a group too, which only its own name can tell."""
-    passing = {name for name, life in lives.items() if is_short_life(life)}
-    if len(passing) < RUNS_NEEDED or not are_successive(lives[name] for name in passing):
+    short_lived = {name for name, life in lives.items() if is_short_life(life)}
+    if len(short_lived) < RUNS_NEEDED or not are_successive(lives[name] for name in short_lived):
         return []
     clients = recognise_together(sorted(name for kind, name in lives if kind == CLIENT))
-    passing -= {(CLIENT, name) for kind, name in passing if kind == CLIENT and not _is_users_own(clients[name])}
-    passing -= {(k, name) for k, name in passing if k == GROUP and (is_shared(name) or not may_be_a_run(name, rules))}
-    keys = keys_naming(keys, passing)
+    short_lived -= {(CLIENT, name) for kind, name in short_lived if kind == CLIENT and not _is_users_own(clients[name])}
+    short_lived -= {
+        (k, name) for k, name in short_lived if k == GROUP and (is_shared(name) or not may_be_a_run(name, rules))
+    }
+    keys = keys_naming(keys, short_lived)
     if patterns := [rule.client_id for rule in rules if rule.client_id]:
         for fact in (fact for fact in map(get, keys) if isinstance(fact, Activity)):
             ids = {fact.key.normalised_id, *(client_id for client_id, _ in fact.instances)}
             if any(matches(each, *ids) for each in patterns):
-                passing.discard((CLIENT, fact.key.normalised_id))
+                short_lived.discard((CLIENT, fact.key.normalised_id))
 
-    together: UnionFind[Name] = UnionFind(passing)
+    together: UnionFind[Name] = UnionFind(short_lived)
     for name in lives:
         together.union(name, *(("stem", stem) for stem in _stems(name, clients)))
-    deeds: dict[Name, set[Deed]] = {name: set() for name in passing}
+    actions: dict[Name, set[RunAction]] = {name: set() for name in short_lived}
     for key in keys:
-        for deed in _deeds(key, passing):
-            deeds[deed[0]].add(deed)
-            if deed[2]:
-                together.union(deed[0], deed[2])
+        for action in _actions(key, short_lived):
+            actions[action[0]].add(action)
+            if action[2]:
+                together.union(action[0], action[2])
     runs = []
     for linked in together.to_sets():
         names = sorted(name for name in linked if name in lives)
         # One name that must stay as it is keeps those that it joins as they are.
-        if passing.issuperset(names):
+        if short_lived.issuperset(names):
             first, last = min(lives[name][0] for name in names), max(lives[name][1] for name in names)
             if last - first <= LONGEST_LIFE:
-                runs.append(Run(tuple(names), frozenset().union(*(deeds[name] for name in names)), first, last))
+                runs.append(Run(tuple(names), frozenset().union(*(actions[name] for name in names)), first, last))
     return runs
 
 
@@ -110,14 +112,14 @@ def _stems(name: Name, clients: dict[str, Client]) -> set[str]:
     return {client.name, client.name.removesuffix("-*")} if client.kind in _NAMED_BY_USERS else set()
 
 
-def _deeds(key: ActivityKey, passing: set[Name]) -> Iterator[Deed]:
+def _actions(key: ActivityKey, short_lived: set[Name]) -> Iterator[RunAction]:
     client, group = (CLIENT, key.normalised_id), (GROUP, group_used(key))
-    if client in passing and key.action in _FLOWS:
+    if client in short_lived and key.action in _FLOWS:
         yield client, (key.action, key.resource, key.granted), None
     if group[1]:
-        if client in passing:
-            yield (client, "in", group) if group in passing else (client, ("in", group[1]), None)
-        elif group in passing:
+        if client in short_lived:
+            yield (client, "in", group) if group in short_lived else (client, ("in", group[1]), None)
+        elif group in short_lived:
             yield group, ("of", key.normalised_id), None
-    if key.action in (Action.READ, Action.POSITION) and (GROUP, key.group) in passing:
+    if key.action in (Action.READ, Action.POSITION) and (GROUP, key.group) in short_lived:
         yield (GROUP, key.group), ("reads", key.resource), None

@@ -19,7 +19,7 @@ _SOONEST_NEXT = MINUTE
 
 Name = tuple[str, str]
 """A kind, such as `client` or `group`, and a name."""
-Deed = tuple[Name, Hashable, Name | None]
+RunAction = tuple[Name, Hashable, Name | None]
 """One of a run's names, what it did, and the other name of the run that it did that with, if any."""
 
 
@@ -28,11 +28,11 @@ class Run:
     """Names that lived for a short time and belong together, such as a client id and its group."""
 
     names: tuple[Name, ...]
-    deeds: frozenset[Deed]
+    actions: frozenset[RunAction]
     first: int
     last: int
-    signature: frozenset[Deed] = field(init=False)
-    """Its deeds, with templates for names."""
+    signature: frozenset[RunAction] = field(init=False)
+    """Its actions, with templates for names."""
     is_numbered: bool = field(init=False)
     varies: bool = field(init=False)
 
@@ -45,10 +45,10 @@ class Run:
     def templates(self, word: str | None = None) -> dict[Name, str]:
         return {name: without_word(name[1], word) if word else template_of(name[1]).text for name in self.names}
 
-    def signed(self, templates: Mapping[Name, str]) -> frozenset[Deed]:
+    def signed(self, templates: Mapping[Name, str]) -> frozenset[RunAction]:
         named = {name: (name[0], template) for name, template in templates.items()}
-        deeds = {(named[name], what, other and named[other]) for name, what, other in self.deeds}
-        return frozenset({*deeds, *((name, None, None) for name in named.values())})
+        actions = {(named[name], what, other and named[other]) for name, what, other in self.actions}
+        return frozenset({*actions, *((name, None, None) for name in named.values())})
 
 
 class Series(NamedTuple):
@@ -60,7 +60,7 @@ class Series(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class _Found:
-    signature: frozenset[Deed]
+    signature: frozenset[RunAction]
     is_numbered: bool
     runs: list[tuple[Run, dict[Name, str]]]
 
@@ -83,7 +83,7 @@ def are_successive(lives: Iterable[tuple[int, int]], is_numbered: bool = False) 
 
 def find_series(runs: Iterable[Run], taken: Collection[Name] = ()) -> list[Series]:
     """Oldest first. None gets a name that is `taken`."""
-    alike: dict[frozenset[Deed], list[Run]] = {}
+    alike: dict[frozenset[RunAction], list[Run]] = {}
     for run in sorted(runs, key=lambda run: (run.first, run.names)):
         alike.setdefault(run.signature, []).append(run)
     found: list[_Found] = []
@@ -107,7 +107,7 @@ def find_series(runs: Iterable[Run], taken: Collection[Name] = ()) -> list[Serie
     return list(_named(found, taken))
 
 
-def _home(by_name: dict[Name, list[_Found]], signature: frozenset[Deed], is_numbered: bool) -> _Found | None:
+def _home(by_name: dict[Name, list[_Found]], signature: frozenset[RunAction], is_numbered: bool) -> _Found | None:
     name = min(name for name, _, _ in signature if GAP in name[1])
     fitting = (series for series in by_name.get(name, ()) if series.is_numbered == is_numbered)
     return next((series for series in fitting if signature <= series.signature), None)

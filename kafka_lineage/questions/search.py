@@ -15,7 +15,7 @@ from kafka_lineage.questions.node_index import NodeIndex
 TEXT_LIMIT = 500
 _KINDS = ("name", "group", "client id", "principal", "field", "owner", "tag", "description")
 _STATES = ("active", "idle", "removed")
-_SHELVES = 512
+_BUCKETS = 512
 _WORD_STARTS = " .-_:/@=,"
 
 _Term = tuple[bool, int, int, str, str, str, Node]
@@ -65,7 +65,7 @@ class _Word(NamedTuple):
     """The inherited tags that hold it, each with its closeness and its carriers."""
 
 
-class _Shelf:
+class _Bucket:
     """Some nodes' terms, in the order in which equally close matches rank. So the best are found with no sorting.
 
     A search goes by places in that order, as just to touch 100,000 scattered nodes would take longer than all the rest.
@@ -111,34 +111,34 @@ class _Shelf:
 
 
 class SearchIndex:
-    """Every node's terms, on shelves that are small enough to be sorted again when one node changes."""
+    """Every node's terms, in buckets that are small enough to be sorted again when one node changes."""
 
     def __init__(self, node_index: NodeIndex) -> None:
         self._node_index = node_index
-        self._shelves = [_Shelf() for _ in range(_SHELVES)]
+        self._buckets = [_Bucket() for _ in range(_BUCKETS)]
         self.update(node_index.graph.nodes)
 
     def update(self, nodes: Iterable[Node]) -> None:
-        changed: dict[_Shelf, list[Node]] = {}
+        changed: dict[_Bucket, list[Node]] = {}
         for node in nodes:
-            changed.setdefault(self._shelf_of(node), []).append(node)
-        for shelf, own in paced(changed.items()):
+            changed.setdefault(self._bucket_of(node), []).append(node)
+        for bucket, own in paced(changed.items()):
             held = filter(self._node_index.graph.holds, own)
-            shelf.replace(set(own), [term for node in held for term in self._terms(node)])
+            bucket.replace(set(own), [term for node in held for term in self._terms(node)])
 
     def find(self, words: list[str], by_id: Node | None) -> tuple[int, Iterator[_Match]]:
         """How many nodes have all the words, and the matches of the first word, best first."""
         first, *others = map(self._word, words)
-        home = by_id and self._shelf_of(by_id)
-        found = [shelf.find(first, others, by_id if shelf is home else None) for shelf in self._shelves]
+        home = by_id and self._bucket_of(by_id)
+        found = [bucket.find(first, others, by_id if bucket is home else None) for bucket in self._buckets]
         exact = [_match(_term(by_id, 0, by_id.name), -1)] if by_id else []
         return sum(count for count, _ in found), merge(exact, *(run for _, runs in found for run in runs))
 
-    def _shelf_of(self, node: Node) -> _Shelf:
-        return self._shelves[hash(node.id) % len(self._shelves)]
+    def _bucket_of(self, node: Node) -> _Bucket:
+        return self._buckets[hash(node.id) % len(self._buckets)]
 
     def _word(self, text: str) -> _Word:
-        """Inherited tags are not on the shelves, as one new flow can take a tag to half the graph."""
+        """Inherited tags are not in the buckets, as one new flow can take a tag to half the graph."""
         flow = self._node_index.flow
         tags = list(flow.tags()) if text else []
         hits = enumerate(_by_closeness(text, map(_folded, tags)))

@@ -89,7 +89,7 @@ async def publish_openlineage(service: Service) -> None:
             worked = 0.0
             try:
                 if service.ready:
-                    worked = await asyncio.to_thread(observer.look, publisher)
+                    worked = await asyncio.to_thread(observer.publish, publisher)
             except NotDelivered as error:
                 POSTS.labels("failed").inc()
                 _log.warning("OpenLineage events wait, and will be sent again: %s", error)
@@ -108,7 +108,7 @@ class _Observer:
         self._due = 0
         """Time alone turns active into idle, so the jobs are looked at each minute even with no news."""
 
-    def look(self, publisher: OpenLineagePublisher) -> float:
+    def publish(self, publisher: OpenLineagePublisher) -> float:
         """Gives the CPU-seconds that it took."""
         now, started = self._service.clock(), time.thread_time()
         lineage, has_changed = self._updated(repeats=now >= self._due)

@@ -142,7 +142,7 @@ class SeriesIndex:
             lives = self._principals[principal] = Lives()
         is_due = may_have_shrunk or fact is None
         if is_due:
-            lives.doubt(key)
+            lives.mark_stale(key)
         if (fact is not None) != (key in lives.keys):
             is_due = True
             if fact is None:

@@ -26,7 +26,7 @@ class Lives:
             was_short |= is_short_life(life)
         return was_short
 
-    def doubt(self, key: ActivityKey) -> None:
+    def mark_stale(self, key: ActivityKey) -> None:
         """For a fact that went, or may cover less time than it did."""
         self._stale.append(key)
 

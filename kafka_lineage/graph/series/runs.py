@@ -67,7 +67,7 @@ def _times(facts: Collection[Fact]) -> list[int]:
     return [time for fact in facts if isinstance(fact, Activity) for time in (fact.history.first, fact.history.last)]
 
 
-def _run(kind: str, name: str, deeds: Collection[Hashable], times: list[int]) -> Run | None:
+def _run(kind: str, name: str, actions: Collection[Hashable], times: list[int]) -> Run | None:
     if not times or max(times) - min(times) > LONGEST_LIFE:
         return None
-    return Run(((kind, name),), frozenset(((kind, name), deed, None) for deed in deeds), min(times), max(times))
+    return Run(((kind, name),), frozenset(((kind, name), action, None) for action in actions), min(times), max(times))

@@ -14,8 +14,8 @@ from kafka_lineage.sources.connect.family import (
     is_unresolved,
 )
 from kafka_lineage.sources.connect.fields import UNCHANGED, FieldMap
-from kafka_lineage.sources.connect.landings import Landings, Sink
 from kafka_lineage.sources.connect.lookup import family_of
+from kafka_lineage.sources.connect.sinks import KnownRoutes, Sink
 from kafka_lineage.sources.connect.transforms import Chain, RecordShape, fits
 
 _KAFKAS_OWN = ("__consumer_offsets", "__transaction_state", "__share_group_state")
@@ -51,7 +51,9 @@ class _Flows:
             self.writes[flow.ref] = min(known, flow, key=lambda f: (not f.certain, f.internal))
 
 
-def define(connector: Connector, kind: str, written_by_connectors: Container[Ref], landings: Landings) -> Definition:
+def define(
+    connector: Connector, kind: str, written_by_connectors: Container[Ref], known_routes: KnownRoutes
+) -> Definition:
     """With no system, period or state yet. `kind` is what Connect calls it, if it said."""
     connector_class = connector.get("connector.class")
     family = family_of(connector_class, connector.graph.config.connectors)
@@ -74,7 +76,7 @@ def define(connector: Connector, kind: str, written_by_connectors: Container[Ref
             unsure = (Flow(flows.topic(topic), certain=False) for topic in sorted(connector.active_topics))
             flows.reads = flows.writes = {flow.ref: flow for flow in unsure}
         elif is_sink:
-            _add_sink(connector, family, flows, landings)
+            _add_sink(connector, family, flows, known_routes)
         else:
             _add_source(connector, family, flows, written_by_connectors)
     except java.BadPattern as error:
@@ -109,7 +111,7 @@ def _record(connector: Connector, origin: Ref | None, topic: str, fields: FieldM
     return RecordShape(topic, fields, tuple(known.name for known in connector.graph.fields(origin)) if origin else ())
 
 
-def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flows, landings: Landings) -> None:
+def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flows, known_routes: KnownRoutes) -> None:
     flows.claims.append(Claim("group", connector.get("consumer.override.group.id") or f"connect-{connector.name}"))
     side_keys = ("errors.deadletterqueue.topic.name", "reporter.error.topic.name", "reporter.result.topic.name")
     named = (connector.get(key).replace("${connector}", connector.name) for key in side_keys)
@@ -127,7 +129,7 @@ def _add_sink(connector: Connector, family: ConnectorFamily | None, flows: _Flow
     if not family:
         _add_named_targets(connector, flows)
         return
-    sink = Sink(connector, family, landings)
+    sink = Sink(connector, family, known_routes)
     flows.claims += sink.plan.claims
     for ref in flows.reads:
         for target, columns in sink.routes(ref):

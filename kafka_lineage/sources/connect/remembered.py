@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from kafka_lineage.definitions import Claim, Definition, Field, GraphContext, NodeType, Ref
 from kafka_lineage.sources.connect.family import Connector
 from kafka_lineage.sources.connect.flows import define
-from kafka_lineage.sources.connect.landings import Landings
+from kafka_lineage.sources.connect.sinks import KnownRoutes
 
 _Question = tuple[str, tuple[Any, ...]]
 
@@ -58,7 +58,7 @@ class _Defined(NamedTuple):
     given: tuple[object, ...]
     answers: dict[_Question, Any]
     definition: Definition
-    landings: Landings
+    known_routes: KnownRoutes
 
 
 class RememberedDefinitions:
@@ -79,10 +79,11 @@ class RememberedDefinitions:
                 break
         else:
             asked = _Asked(connector, written)
-            landings: Landings = {}
+            known_routes: KnownRoutes = {}
             for each in alike:
-                landings |= each.landings
-            definition = define(replace(connector, graph=asked, known_topics=asked.known_topics), kind, asked, landings)
-            known = _Defined(given, asked.answers, definition, landings)
+                known_routes |= each.known_routes
+            asking = replace(connector, graph=asked, known_topics=asked.known_topics)
+            definition = define(asking, kind, asked, known_routes)
+            known = _Defined(given, asked.answers, definition, known_routes)
         used += [] if any(each is known for each in used) else [known]
         return known.definition

@@ -21,7 +21,7 @@ from kafka_lineage.questions.scope import GateOptions, QueryScope
 from kafka_lineage.questions.tags import tagged_starts
 from kafka_lineage.questions.walk import Walk
 from kafka_lineage.report_list import REPORTS
-from kafka_lineage.sources.connect import landings
+from kafka_lineage.sources.connect import sinks
 from kafka_lineage.sources.schema_registry.statements import NEWEST, TEXT
 from kafka_lineage.times import HOUR, NEVER, format_time
 from testbed import large_estate, openlineage, shapes
@@ -264,9 +264,9 @@ def test_a_sink_with_a_pattern_works_out_only_the_topic_that_changed(monkeypatch
 
     def worked_out(some_news):
         facts.add_all(some_news)
-        topics, work_out = [], landings.Sink._work_out
+        topics, work_out = [], sinks.Sink._work_out
         with monkeypatch.context() as counting:
-            counting.setattr(landings.Sink, "_work_out", lambda *a: (topics.append(a[1].name), work_out(*a))[1])
+            counting.setattr(sinks.Sink, "_work_out", lambda *a: (topics.append(a[1].name), work_out(*a))[1])
             lineage.patch()
         assert outline(lineage) == outline(Lineage(facts))
         return topics

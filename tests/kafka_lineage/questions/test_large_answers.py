@@ -26,7 +26,7 @@ LABELS = (
 @pytest.fixture(scope="module")
 def lineage():
     with pytest.MonkeyPatch.context() as patched:
-        patched.setattr(search, "_SHELVES", 3)
+        patched.setattr(search, "_BUCKETS", 3)
         return Lineage(FactSet(estate(1000, NOW)), Config(labels=LABELS))
 
 

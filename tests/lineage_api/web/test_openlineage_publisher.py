@@ -97,7 +97,7 @@ def test_a_few_jobs_at_a_time_give_the_events_of_the_whole_graph(monkeypatch):
     publisher = SimpleNamespace(update=lambda events, _: sent.append(list(events)))
     for news in ([], [], large_estate.newcomer(1, NOON)):
         facts.add_all(news)
-        observer.look(publisher)
+        observer.publish(publisher)
     whole = Lineage(facts).graph(QueryScope(now=NOON, live=True, include="columns"))
     assert [len(events) for events in sent] == [25, 26]
     assert sent[-1] == events_of(whole)

@@ -13,23 +13,25 @@ Route = tuple[Flow, tuple[ColumnLink, ...] | None]
 """What is written, and from which columns if that is known."""
 
 
-class _Landing(NamedTuple):
+class _TopicRoutes(NamedTuple):
+    """With what was noted while they were worked out."""
+
     routes: tuple[Route, ...]
     notes: tuple[str, ...]
     earlier_names: tuple[tuple[Ref, Ref], ...]
 
 
-Landings = dict[tuple[Ref, tuple[Field, ...]], _Landing]
+KnownRoutes = dict[tuple[Ref, tuple[Field, ...]], _TopicRoutes]
 """For one sink with one set of settings, by topic and its fields."""
 
 
 class Sink:
-    """A sink's plan and transforms. It leaves in `landings` those of the topics that it is asked for."""
+    """A sink's plan and transforms. It leaves in `known_routes` only the topics that it is asked for."""
 
-    def __init__(self, connector: Connector, family: ConnectorFamily, landings: Landings) -> None:
+    def __init__(self, connector: Connector, family: ConnectorFamily, known_routes: KnownRoutes) -> None:
         self._connector = connector
-        self._earlier, self._landings = dict(landings), landings
-        landings.clear()
+        self._earlier, self._known_routes = dict(known_routes), known_routes
+        known_routes.clear()
         # The plan notes things on a copy, so that each topic's notes can be told from the others'.
         self._copy = replace(connector, notes={}, earlier_names={})
         try:
@@ -39,19 +41,19 @@ class Sink:
 
     def routes(self, topic: Ref) -> tuple[Route, ...]:
         key = topic, self._connector.graph.fields(topic)
-        if landing := self._earlier.get(key):
-            for note in landing.notes:
+        if found := self._earlier.get(key):
+            for note in found.notes:
                 self._connector.note(note)
-            for names in landing.earlier_names:
+            for names in found.earlier_names:
                 self._connector.once_named(*names)
         else:
             try:
                 routes = tuple(self._work_out(*key))
-                landing = _Landing(routes, tuple(self._copy.notes), tuple(self._copy.earlier_names))
+                found = _TopicRoutes(routes, tuple(self._copy.notes), tuple(self._copy.earlier_names))
             finally:
                 self._pass_notes_on()
-        self._landings[key] = landing
-        return landing.routes
+        self._known_routes[key] = found
+        return found.routes
 
     def _work_out(self, topic: Ref, known: tuple[Field, ...]) -> Iterator[Route]:
         note = self._copy.note
