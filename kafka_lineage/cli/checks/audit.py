@@ -22,6 +22,10 @@ from kafka_lineage.times import MINUTE
 SAMPLE = 20_000
 STALE_AFTER = 10 * MINUTE
 
+_NO_EVENTS = (
+    "Check LINEAGE_AUDIT_TOPICS. With our plugin, a broker's log says why it cannot write; "
+    "with another audit log, check its routes."
+)
 _CONFLUENT_ROUTE = "If clients do, route `{}` for crn:///kafka=*/{}=* in confluent.security.event.router.config."
 _REDPANDA_ROUTE = "If clients do, add `{}` to audit_enabled_event_types."
 # What is looked for, the actions that show it, and the category and resource that a broker routes it by.
@@ -61,7 +65,7 @@ def judge(topics: str, values: list[bytes], now: int) -> Iterator[Finding]:
             reasons.append(str(error))
     if len(reasons) == len(values):
         found = f"no audit events ({reasons[-1]})" if values else "nothing"
-        yield Finding("failed", "audit", f"{topics} holds {found}. Check LINEAGE_AUDIT_TOPICS and the brokers' routes.")
+        yield Finding("failed", "audit", f"{topics} holds {found}. {_NO_EVENTS}")
         return
     yield Finding("ok", "audit", f"Understood {len(values) - len(reasons):,} of the newest events in {topics}.")
     if reasons:

@@ -9,7 +9,7 @@ from kafka_lineage.cli.checks import Finding
 from kafka_lineage.errors import BadInput
 from kafka_lineage.kafka.inspector import Inspector
 from kafka_lineage.kafka.security import Connection
-from kafka_lineage.sources.audit.check import HEARTBEAT_METHOD, PLATFORM, Check
+from kafka_lineage.sources.audit.check import HEARTBEAT_METHOD, PLATFORM, SWITCHED_OFF_METHOD, Check
 from kafka_lineage.sources.audit.dialects import read_checks
 from kafka_lineage.times import MINUTE, format_time
 
@@ -34,25 +34,35 @@ def check_plugin(
 def judge_plugin(values: Iterable[bytes], brokers: Brokers, now: int) -> Iterator[Finding]:
     """Says nothing of a cluster whose events are not the plugin's."""
     heard: dict[str, dict[str, int]] = {}
+    switched_off: dict[str, dict[str, int]] = {}
     for check in _checks(values):
-        if check.method == HEARTBEAT_METHOD:
-            nodes = heard.setdefault(check.cluster, {})
+        if check.method in (HEARTBEAT_METHOD, SWITCHED_OFF_METHOD):
+            nodes = (heard if check.method == HEARTBEAT_METHOD else switched_off).setdefault(check.cluster, {})
             nodes[check.resource] = max(check.time, nodes.get(check.resource, 0))
         elif check.since is not None and check.dialect == PLATFORM:  # Only the plugin folds these.
             heard.setdefault(check.cluster, {})
-    for cluster in sorted(heard.keys() & brokers.keys()):
-        last = {node: heard[cluster].get(str(node), 0) for node in sorted(brokers[cluster])}
-        silent = [node for node, time in last.items() if now - time > HEARD_WITHIN]
-        for node in silent:
-            since = f"since {format_time(last[node])}" if last[node] else "among the newest events"
-            yield Finding(
-                "failed",
-                "audit plugin",
-                f"Broker {node} ({brokers[cluster][node]}) has sent no heartbeat {since}, so its clients are unseen. "
-                "Install the plugin on it, or check its lineage.audit.enabled, its log and its clock.",
-            )
-        if not silent:
-            yield Finding("ok", "audit plugin", f"Every broker of {cluster} runs it: {', '.join(map(str, last))}.")
+    for cluster in sorted((heard.keys() | switched_off.keys()) & brokers.keys()):
+        beats, notices, ids = heard.get(cluster, {}), switched_off.get(cluster, {}), sorted(brokers[cluster])
+        failures = [
+            Finding("failed", "audit plugin", f"Broker {node} ({brokers[cluster][node]}) {fault}")
+            for node in ids
+            if (fault := _fault(beats.get(str(node), 0), notices.get(str(node), 0), now))
+        ]
+        yield from failures
+        if not failures:
+            yield Finding("ok", "audit plugin", f"Every broker of {cluster} runs it: {', '.join(map(str, ids))}.")
+
+
+def _fault(last_heartbeat: int, last_switched_off: int, now: int) -> str | None:
+    if last_switched_off > last_heartbeat and now - last_switched_off <= HEARD_WITHIN:
+        return "has its plugin switched off, so its clients are unseen. Set lineage.audit.enabled=true on it."
+    if now - last_heartbeat <= HEARD_WITHIN:
+        return None
+    since = f"since {format_time(last_heartbeat)}" if last_heartbeat else "among the newest events"
+    return (
+        f"has sent no heartbeat {since}, so its clients are unseen. "
+        "Install the plugin on it, or check its lineage.audit.enabled, its log and its clock."
+    )
 
 
 def check_replicas(connection: Connection, topics: Collection[str]) -> Iterator[Finding]:
@@ -79,13 +89,14 @@ def _checks(values: Iterable[bytes]) -> Iterator[Check]:
 
 
 def _heartbeats(inspector: Inspector, topics: Collection[str], since: int) -> Iterator[bytes]:
-    """Reads each partition backwards, a stretch at a time."""
+    """With the notices of plugins that are switched off. Reads each partition backwards, a stretch at a time."""
+    methods = (HEARTBEAT_METHOD.encode(), SWITCHED_OFF_METHOD.encode())
     partitions = inspector.partitions(topics)
     starts, ends = inspector.starts(partitions), inspector.ends(partitions)
     for partition, first in starts.items():
         for end in range(ends[partition], first, -_RECORDS_AT_ONCE):
             messages = list(inspector.read(*partition, max(first, end - _RECORDS_AT_ONCE), end))
             values = (message.value() or b"" for message in messages)
-            yield from (value for value in values if HEARTBEAT_METHOD.encode() in value)
+            yield from (value for value in values if any(method in value for method in methods))
             if messages and messages[0].timestamp()[1] < since:
                 break

@@ -25,6 +25,7 @@ JOIN = event("JoinGroup", "Group", "Read")
     ("values", "minutes_later", "status", "remedy"),
     [
         ([], 0, "failed", "holds nothing"),
+        ([], 0, "failed", "With our plugin, a broker's log says why it cannot write"),
         ([b'{"price": 3}'], 0, "failed", "holds no audit events"),
         ([READ, JOIN], 0, "warning", "route `produce` for crn:///kafka=*/topic=*"),
         ([READ, WRITE], 0, "warning", "route `consume` for crn:///kafka=*/group=*"),
@@ -43,11 +44,11 @@ def test_a_sound_audit_log_has_no_finding():
     assert {each.status for each in judge("audit", [READ, WRITE, JOIN], NOON)} == {"ok"}
 
 
-def heartbeat(node, seconds_ago=0, cluster="c1"):
+def heartbeat(node, seconds_ago=0, cluster="c1", switched_off=False):
     data = {
         "serviceName": f"crn:///kafka={cluster}",
-        "methodName": "lineage.Heartbeat",
-        "heartbeat": {"node": str(node)},
+        "methodName": "lineage.SwitchedOff" if switched_off else "lineage.Heartbeat",
+        "switchedOff" if switched_off else "heartbeat": {"node": str(node)},
     }
     return json.dumps({"time": format_time(NOON - seconds_ago * 1000), "data": data}).encode()
 
@@ -67,6 +68,21 @@ def test_each_broker_without_a_recent_heartbeat_is_named(values, lacking):
     failures = [each.message.split(" has ")[0] for each in findings if each.status == "failed"]
     assert failures == [f"Broker {node} (b{node}:9092)" for node in lacking]
     assert len(findings) == max(1, len(lacking))
+
+
+@pytest.mark.parametrize(
+    ("values", "status", "said"),
+    [
+        ([heartbeat(1, 15), heartbeat(1, 5, switched_off=True)], "failed", "has its plugin switched off"),
+        ([heartbeat(1, 5, switched_off=True)], "failed", "has its plugin switched off"),
+        ([heartbeat(1, 5), heartbeat(1, 15, switched_off=True)], "ok", "runs it"),
+        ([heartbeat(1, 70, switched_off=True)], "failed", "has sent no heartbeat"),
+    ],
+)
+def test_a_plugin_that_is_switched_off_is_named_at_once(values, status, said):
+    (finding,) = judge_plugin(values, {"c1": {1: "b1:9092"}}, NOON)
+    assert finding.status == status
+    assert said in finding.message
 
 
 def test_a_log_that_is_not_the_plugin_s_needs_no_heartbeats():
