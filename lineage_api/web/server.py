@@ -20,6 +20,11 @@ from lineage_api.web.jobs import running
 from lineage_api.web.service import Service
 
 SHUTDOWN_SECONDS = 5
+SWITCH_SECONDS = 0.0005
+"""While a question's thread works, the event loop waits this long for the GIL after each read or write of a socket.
+
+At Python's 5 ms, a health check would wait a second behind a hundred other requests.
+"""
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +49,7 @@ def run_server(service: Service) -> None:
     # uvicorn raises a signal again once it has shut down, which by default would end us before the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     collect_seldom()
+    sys.setswitchinterval(SWITCH_SECONDS)
     _allow_files(4 * CONNECTION_LIMIT)
     with _bind(service.settings) as listener:
         try:
