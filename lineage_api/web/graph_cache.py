@@ -134,7 +134,9 @@ class GraphCache:
             self.build_seconds = self._took
         if repeats or patch is None:
             self._revision = revision
-            self._repeats_due_at = self._updated_at + min(max(REPEAT_SIGNAL, 10 * self._worked), LONGEST_REPEAT_WAIT)
+            # A build's time says nothing of what repeats cost, and one of them may bring a forgotten client back.
+            wait = 0 if patch is None else 10 * self._worked
+            self._repeats_due_at = self._updated_at + min(max(REPEAT_SIGNAL, wait), LONGEST_REPEAT_WAIT)
         for listener in self.patch_listeners:
             listener(self._lineage, patch)
         if patch is None or patch or ready != self.complete:

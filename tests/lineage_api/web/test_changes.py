@@ -1,5 +1,5 @@
 import asyncio
-from itertools import islice
+import itertools
 from types import SimpleNamespace
 
 from demo.local.process import wait_for
@@ -50,7 +50,7 @@ def test_streams_are_limited_and_a_closed_one_frees_its_place(served, monkeypatc
     client = served()
     with client.stream("GET", "/api/v1/changes") as response:
         signals = events(response)
-        assert list(islice(signals, 1))
+        assert list(itertools.islice(signals, 1))
         assert client.get("/api/v1/changes").status_code == 503
     wait_for(lambda: "lineage_event_streams 0.0" in client.get("/metrics").text, "the stream's end")
 
@@ -109,3 +109,18 @@ def test_an_update_rests_by_how_long_it_worked_and_not_by_how_long_it_gave_way(m
     assert not watched._update_is_due()
     clock.wall += 0.1
     assert watched._update_is_due()
+
+
+def test_repeats_do_not_wait_long_after_a_slow_build(monkeypatch):
+    async def follow():
+        store = MemoryStore(facts_of(shop()))
+        cache = graph_cache.GraphCache(store, Config(), GraphSettings(), live=True)
+        journal = (await cache.lineage()).journal
+        store.facts.add_all(deltas(shop(), "again"))
+        assert not journal.news
+        return cache._update_is_due()
+
+    slow_clock = SimpleNamespace(monotonic=itertools.count().__next__, thread_time=itertools.count(step=5).__next__)
+    monkeypatch.setattr(graph_cache, "time", slow_clock)
+    monkeypatch.setattr(graph_cache, "REPEAT_SIGNAL", 0)
+    assert asyncio.run(follow())
