@@ -81,7 +81,7 @@ class Clients:
 
 
 def large_batch(events: int) -> bytes:
-    """Each event names 18,000 datasets, in 1.2 MB."""
+    """Each event names 18,000 datasets, in 1.3 MB."""
     tables = [[f"table{number}-{each}" for each in range(18_000)] for number in range(events)]
     batch = [event(inputs=own[::2], outputs=own[1::2], job=own[0], run=1 + n) for n, own in enumerate(tables)]
     return json.dumps([each | {"eventTime": format_time(clock.now())} for each in batch]).encode()
@@ -115,7 +115,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a tenth of the flows")
     parser.add_argument("--serve", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    topics, events = (1000, 1) if options.quick else (10_000, 13)
+    topics, events = (1000, 1) if options.quick else (10_000, 12)
     if options.serve:
         collect_seldom()
         run_server(Service(BusyStore(estate(topics, clock.now())), Settings.load(port=options.serve)))
