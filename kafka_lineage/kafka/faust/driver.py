@@ -18,7 +18,7 @@ from faust.types import TP, ConsumerMessage
 from kafka_lineage.kafka.faust.batch import Batch
 from kafka_lineage.kafka.groups import GroupDescription, describe_classic
 
-BATCH_RECORDS = 2000
+BATCH_RECORDS = 4000
 BATCH_BYTES = 4 * 2**20
 # A partition whose records are still being handled is left out of the next fetch, and waits for that to return.
 _FETCH_WAIT_MS = 250
