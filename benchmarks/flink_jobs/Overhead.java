@@ -14,7 +14,7 @@ import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindo
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
-/** {@code Overhead FOLDER JOB,MODE,RECORDS...} runs each, and adds a line to FOLDER/results.jsonl. */
+/** {@code Overhead FOLDER} runs each JOB,MODE,RECORDS of its input, and answers with a line of JSON. */
 public class Overhead {
     static final int KEYS = 1000;
     static final ObjectMapper JSON = new ObjectMapper();
@@ -34,15 +34,14 @@ public class Overhead {
 
     public static void main(String[] arguments) throws Exception {
         Path work = Path.of(arguments[0]);
-        for (String wanted : Arrays.copyOfRange(arguments, 1, arguments.length)) {
-            String[] parts = wanted.split(",");
+        for (Scanner input = new Scanner(System.in); input.hasNextLine();) {
+            String[] parts = input.nextLine().split(",");
             run(parts[0], parts[1], Long.parseLong(parts[2]), work.resolve("trace"));
             long[] trace = weighAndDelete(work.resolve("trace"));
             Map<String, Object> result = Map.of("job", parts[0], "mode", parts[1], "records", Long.parseLong(parts[2]),
                     "wall", (last[0] - first[0]) / 1e9, "cpu", (last[1] - first[1]) / 1e9, "bytes", trace[0], "lost",
                             trace[1]);
-            Files.writeString(work.resolve("results.jsonl"), JSON.writeValueAsString(result) + "\n",
-                    StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            System.out.println(JSON.writeValueAsString(result));
         }
     }
 
