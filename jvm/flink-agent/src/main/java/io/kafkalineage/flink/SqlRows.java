@@ -23,6 +23,8 @@ final class SqlRows {
 
     /** Null if the job was built without the agent, and for rows that Flink does not name, such as accumulators. */
     final List<String> names;
+    /** What follows a row's last column in its JSON. */
+    final Json ending = new Json().raw(']');
 
     private final LogicalType[] types;
     private final RowData.FieldGetter[] getters;
@@ -39,6 +41,14 @@ final class SqlRows {
             masked[i] = !mask.isEmpty() && (names == null || MADE_UP.matcher(names.get(i)).matches()
                     || mask.hides(names.get(i)) || isRenamed(names.get(i), mask));
         }
+        if (names != null) {
+            ending.field("names").raw('[');
+            for (int i = 0; i < names.size(); i++) {
+                (i == 0 ? ending : ending.raw(',')).string(names.get(i));
+            }
+            ending.raw(']');
+        }
+        ending.raw('}');
     }
 
     /** Where both sides of a join have a column {@code pin}, the planner calls the second {@code pin0}. */
@@ -54,18 +64,12 @@ final class SqlRows {
         return value instanceof RowData;
     }
 
-    Object asValue(Object value) {
-        List<Object> columns = new ArrayList<>(types.length);
-        for (int i = 0; i < types.length; i++) {
-            columns.add(masked[i] ? Mask.HIDDEN : column(value, i));
-        }
-        Map<String, Object> shown = new LinkedHashMap<>();
-        shown.put("change", ((RowData) value).getRowKind().shortString());
-        shown.put("columns", columns);
-        if (names != null) {
-            shown.put("names", names);
-        }
-        return shown;
+    String change(Object value) {
+        return ((RowData) value).getRowKind().shortString();
+    }
+
+    Object shownColumn(Object value, int index) {
+        return masked[index] ? Mask.HIDDEN : column(value, index);
     }
 
     Object asKey(Object value) {
@@ -109,6 +113,9 @@ final class SqlRows {
     private static Object plain(Object value, LogicalType type) {
         if (value instanceof StringData || value instanceof DecimalData || value instanceof TimestampData) {
             return value.toString();
+        }
+        if (value instanceof Number) {
+            return value;
         }
         List<LogicalType> children = type.getChildren();
         if (value instanceof RowData row) {

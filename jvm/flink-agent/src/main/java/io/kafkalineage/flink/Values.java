@@ -110,11 +110,23 @@ final class Values {
         end = start + room;
         try {
             boolean isRow = rows != null && rows.isRow(value);
-            any(!isRow ? value : asKey ? rows.asKey(value) : rows.asValue(value), target, 0);
+            if (isRow && !asKey) {
+                sqlRow(value, target);
+            } else {
+                any(isRow ? rows.asKey(value) : value, target, 0);
+            }
         } catch (RuntimeException | LinkageError | StackOverflowError unreadable) {
             target.truncate(start);
             target.string("<" + value.getClass().getSimpleName() + ">");
         }
+    }
+
+    private void sqlRow(Object row, Json out) {
+        out.raw("{\"change\":").string(rows.change(row)).raw(",\"columns\":[");
+        for (int i = 0; i < rows.arity() && out.length() <= end; i++) {
+            any(rows.shownColumn(row, i), i == 0 ? out : out.raw(','), 1);
+        }
+        out.append(rows.ending);
     }
 
     private void any(Object value, Json out, int depth) {
