@@ -18,6 +18,7 @@ _NEEDS = {
     f"{_WINDOWS}:WindowMergeFunction": "window_operator",
     f"{_WINDOWS}:get_or_create_keyed_state": "runtime_context state_descriptor",
     "pyflink.fn_execution.datastream.process.operations:WindowOperator": None,
+    "pyflink.fn_execution.datastream.process.operations:StatelessOperation.open": None,
     "pyflink.fn_execution.state_impl:SynchronousAggregatingRuntimeState._get_accumulator": "self",
     f"{_STREAMS}:KeyedStream._values": "self",
     f"{_STREAMS}:KeyedStream._accumulate": "self position acc_type",
@@ -26,7 +27,7 @@ _NEEDS = {
         "self internal_window_function window_state_descriptor func_desc output_type"
     ),
 }
-"""Each function, and its parameters. The tracer replaces the one that has none here."""
+"""Each function, and its parameters. The tracer replaces those that have none here."""
 
 
 def require_pyflink() -> None:

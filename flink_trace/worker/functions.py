@@ -15,6 +15,7 @@ from pyflink.datastream.functions import (
 )
 
 from flink_trace.worker.contexts import Timers, TracedContext, TracedRuntimeContext
+from flink_trace.worker.direct import Direct
 from flink_trace.worker.events import NO_ID, Step, members
 from flink_trace.worker.recorder import Recorder
 from flink_trace.worker.sampling import Sampler
@@ -42,7 +43,7 @@ class _Recorded:
                 self._recorder.close()
 
 
-class AfterSource(_Recorded, ProcessFunction):
+class AfterSource(_Recorded, Direct, ProcessFunction):
     def open(self, runtime_context: Any) -> None:
         super().open(runtime_context)
         self._sampler = Sampler(self._step.settings, self._step.fields, self._events.warn)
@@ -64,7 +65,7 @@ class AfterKafkaSource(AfterSource):
         return ((self._events.send("source", ctx.timestamp(), encoded, NO_ID, message), value),)
 
 
-class BeforeSink(_Recorded, ProcessFunction):
+class BeforeSink(_Recorded, Direct, ProcessFunction):
     def open(self, runtime_context: Any) -> None:
         super().open(runtime_context)
         topics = [line["topic"] for line in self._events.operator_lines if "topic" in line]
@@ -77,7 +78,7 @@ class BeforeSink(_Recorded, ProcessFunction):
         return (value,)
 
 
-class _OneToOne(_Recorded, ProcessFunction):
+class _OneToOne(_Recorded, Direct, ProcessFunction):
     """The commonest steps have one parent and no state, and go round the recorder for speed."""
 
     def _fail(self, error: Exception, pair: Pair, ctx: Any) -> None:
