@@ -61,6 +61,11 @@ class JavaJobs:
         return os.pathsep.join(map(str, [self.libraries / "*", self.classes, *further]))
 
 
+def agent_again():
+    """Variables that give a JVM the agent once more, as Flink's `env.java.opts.all` does beside other flags."""
+    return {"JAVA_TOOL_OPTIONS": f'"-javaagent:{java.jar("flink-agent")}"'}
+
+
 def run_to_end(command, variables=None, timeout=560, status=0):
     """Runs a command in a process group of its own, so that a timeout also ends the JVM and workers that it started."""
     child = subprocess.Popen(

@@ -9,7 +9,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 from demo.local.process import wait_for
 from kafka_lineage.traces import questions
 from kafka_lineage.traces import walks as stored_walks
-from tests.support.flink import Trace, outputs, read_lines, walks
+from tests.support.flink import Trace, agent_again, outputs, read_lines, walks
 from tests.support.traces import stored
 
 pytestmark = pytest.mark.flink
@@ -48,7 +48,9 @@ def work(java_jobs, tmp_path_factory):
     java_jobs.run("Run", folder, "untraced", "sql-untraced", "turn-2", agent=None)
     refused = ("unwritable", "unaligned", "mistyped")
     troubled = ("failover", "checkpoints", "strange", "strange-sampled", "misnamed")
-    (folder / "log").write_text(java_jobs.run("Run", folder, "turn-3", "rocksdb", *refused, *troubled))
+    # An agent that is given twice must trace as one does.
+    log = java_jobs.run("Run", folder, "turn-3", "rocksdb", *refused, *troubled, variables=agent_again())
+    (folder / "log").write_text(log)
     return folder
 
 
@@ -259,6 +261,7 @@ def test_the_check_names_what_would_not_be_traced_and_runs_nothing(java_jobs, tm
         "not traced  at the end: the agent does not know StreamMap"
     ]
     assert "traced      spoils" in said
+    assert "\n\ntraced      Source" in "\n".join(["", *said])
     assert not list(tmp_path.iterdir())
 
 

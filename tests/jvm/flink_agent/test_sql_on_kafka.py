@@ -10,6 +10,7 @@ from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.service import Service
+from tests.support.flink import agent_again
 from tests.support.flink_on_kafka import NOT_JSON, SINKS, SqlOnKafka, truth
 from tests.support.flink_sql import ORDERS, SHAPES
 
@@ -119,7 +120,7 @@ def test_results_equal_those_without_the_agent(jobs, runs):
 
 
 @pytest.mark.flink_extra
-def test_the_check_agrees_with_the_run(jobs, runs, java_jobs):
-    said = java_jobs.run("Script", jobs.script("sampled"), agent="check").splitlines()
+def test_the_check_agrees_with_the_run_in_a_client_that_has_the_agent_already(jobs, runs, java_jobs):
+    said = java_jobs.run("Script", jobs.script("sampled"), agent="check", variables=agent_again()).splitlines()
     checked = [line.removeprefix("traced      ") for line in said if line.startswith("traced ")]
     assert len(checked) == len(runs["sampled"].trace.names)

@@ -28,6 +28,8 @@ final class Check {
         try {
             Check check = new Check();
             check.examine(graph);
+            // The SQL client has echoed the statement, and not ended its line.
+            System.out.println();
             check.lines.forEach(System.out::println);
             status = check.isWhole ? 0 : 1;
         } catch (IOException | RuntimeException | LinkageError failure) {

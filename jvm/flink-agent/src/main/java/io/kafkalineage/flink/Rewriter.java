@@ -2,19 +2,18 @@ package io.kafkalineage.flink;
 
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Changes Flink's classes as they are loaded. */
 final class Rewriter implements ClassFileTransformer {
     private static final ClassLoader OURS = Rewriter.class.getClassLoader();
 
-    private final Map<String, Change> changes = new HashMap<>();
+    private final Map<String, Change> changes = new ConcurrentHashMap<>();
 
-    Rewriter(List<Change> essential, List<Change> optional) {
-        essential.forEach(change -> changes.put(change.owner(), change));
-        optional.forEach(change -> changes.put(change.owner(), change));
+    void add(List<Change> further) {
+        further.forEach(change -> changes.put(change.owner(), change));
     }
 
     @Override
