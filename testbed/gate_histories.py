@@ -191,12 +191,17 @@ def _fault(history, rng, time, room):
 
 
 def _note_what_cannot_be_proved(history):
-    """A broker that stops or starts while nothing polls, and is silent for long, may have run without the plugin."""
+    """A broker that stops or starts while nothing polls, and is silent for long, may have run without the plugin.
+
+    So may one that starts soon after, as the polls may have met its restart.
+    """
     for broker in history.brokers if history.log != "confluent" else ():
         edges = [0, *(time for life in broker.lives for time in (life.start, life.end)), 2 * NOW]
         for stopped, started in zip(edges[::2], edges[1::2], strict=True):
             if started - stopped > 4 * MINUTE and any(
-                start - MINUTE <= time <= end + MINUTE for time in (stopped, started) for start, end in history.outages
+                start - MINUTE <= time <= end + margin
+                for time, margin in ((stopped, MINUTE), (started, 6 * MINUTE))
+                for start, end in history.outages
             ):
                 history.faults.add("stopped or started unpolled")
 

@@ -97,8 +97,10 @@ def _judge(node: str | None, evidence: _Evidence, unpolled: list[Interval], peri
     recording, off, inexact = _stretches(evidence.beats)
     end, listed = period[1], union(evidence.listed)
     # A broker that is absent on both sides of a time without polls, and silent in it, has left no trace of running.
+    # The polls just after it may have met a restart, as in a rollout of the plugin.
     traces = union([*listed, *recording, *off])
-    blind = union([*(gap for gap in unpolled if intersect(traces, [(gap[0] - 1, gap[1] + 1)])), *evidence.forgotten])
+    gaps = [gap for gap in unpolled if intersect(traces, [(gap[0] - 1, gap[1] + RESTART)])]
+    blind = union([*gaps, *evidence.forgotten])
     unwatched, unknown, pending = list(off), [], []
     for start, stop in subtract([(0, end)], recording):
         follows, precedes = start > 0, stop < end

@@ -93,6 +93,13 @@ def test_while_nothing_polls_only_a_short_pause_is_a_restart(pause, verdict):
     assert (gate["verdict"], "broker 2" in failing(gate).get("watched", "")) == (verdict, verdict == "unknown")
 
 
+@pytest.mark.parametrize(("absent", "verdict"), [(2 * MINUTE, "unknown"), (20 * MINUTE, "unused")])
+def test_a_broker_that_was_restarting_at_the_first_poll_may_have_run_before(absent, verdict):
+    cluster = Cluster().polls((1,), 4 * HOUR, 4 * HOUR + absent - MINUTE).polls((1, 2), 4 * HOUR + absent)
+    gate = cluster.beats(1).beats(2, 4 * HOUR + absent).gate()
+    assert (gate["verdict"], "broker 2" in failing(gate).get("watched", "")) == (verdict, verdict == "unknown")
+
+
 def test_heartbeats_from_a_clock_that_runs_ahead_vouch_for_no_later_time():
     cluster = Cluster().polls((1, 2)).beats(1).beats(2, end=END - 20 * MINUTE, ahead=30 * MINUTE)
     blocks(cluster.gate(), "broker-silent", "broker 2", "05:40:00")
