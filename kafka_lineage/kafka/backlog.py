@@ -38,7 +38,7 @@ class Backlog:
         asked = self._clock()
         partitions = self._inspector.partitions(self._topics)
         ends, done = self._inspector.ends(partitions), self._inspector.starts(partitions)
-        committed = self._inspector.committed(self._group)
+        committed = self._inspector.committed(self._group, {topic for topic, _ in partitions})
         done = {tp: max(start, committed.get(tp[0], {}).get(tp[1], 0)) for tp, start in done.items()}
         self.records = sum(max(0, ends[tp] - done[tp]) for tp in partitions)
         self._goals.append((asked, ends))

@@ -49,8 +49,10 @@ class Inspector:
         quiet: dict[str, Any] = {"log_level": 0, "reconnect.backoff.max.ms": 2000, "error_cb": lambda _: None}
         self.admin = AdminClient(connection.confluent(client_id) | quiet | {"allow.auto.create.topics": False})
 
-    def committed(self, group: str) -> Offsets:
-        offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT)[group]
+    def committed(self, group: str, topics: Collection[str] = ()) -> Offsets:
+        """Offsets that are left from before one of `topics` was recreated are left out."""
+        ids = self.topic_ids(topics) if topics else {}
+        offsets = committed_offsets(self._connection, self._client_id, [group], TIMEOUT, topic_ids=ids)[group]
         if isinstance(offsets, Exception):
             raise KafkaException(KafkaError(KafkaError.UNKNOWN, f"the offsets of {group} cannot be read: {offsets}"))
         return offsets

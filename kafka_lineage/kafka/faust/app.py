@@ -175,7 +175,7 @@ class BatchApp:
 
     async def _locate(self, tp: TP) -> None:
         positions = self._positions
-        position = await self._consumer.committed(tp)
+        position = await self._consumer.committed(tp, self._topic_ids[tp.topic])
         if position is None:
             position = (await asyncio.to_thread(self.inspector.starts, [tp]))[tp]
         # A rebalance meanwhile has replaced the dictionary, and this then goes with the old one.
@@ -275,7 +275,7 @@ class BatchApp:
             if offsets:
                 await self._check_topic_ids()
             if offsets and not self._failed:
-                await self._consumer.commit_offsets(offsets)
+                await self._consumer.commit_offsets(offsets, self._topic_ids)
                 committed.update(offsets)
         except _PASSING as error:
             _log.warning("%s could not commit, so some records may be read again: %s", self.name, error)

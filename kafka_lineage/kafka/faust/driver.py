@@ -16,7 +16,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
 from kafka_lineage.kafka.faust.batch import Batch
-from kafka_lineage.kafka.groups import GroupDescription, describe_classic
+from kafka_lineage.kafka.groups import GroupDescription, describe_classic, is_of_deleted_topic, offset_metadata
 
 BATCH_RECORDS = 4000
 BATCH_BYTES = 4 * 2**20
@@ -59,7 +59,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         return consumer
 
-    async def commit_unless_moved(self, offsets: Mapping[TP, int]) -> None:
+    async def commit_unless_moved(self, offsets: Mapping[TP, tuple[int, str]]) -> None:
         # Faust's own commit crashes the app when the broker is away, though the next commit would do as well.
         wanted = {TopicPartition(*tp): offset for tp, offset in offsets.items()}
         await self.call_thread(self._ensure_consumer().commit, wanted)
@@ -93,14 +93,15 @@ class BatchConsumer(driver.Consumer):
         """Whether the partition is ours, and its tables are recovered."""
         return self.flow_active and tp not in self._paused_partitions and tp in self.assignment()
 
-    async def committed(self, tp: TP) -> int | None:
-        offset: int | None = await self._thread.call_thread(
-            self._thread._ensure_consumer().committed, TopicPartition(*tp)
-        )
-        return offset
+    async def committed(self, tp: TP, topic_id: str) -> int | None:
+        fetch, partition = self._thread._ensure_consumer()._coordinator.fetch_committed_offsets, TopicPartition(*tp)
+        found = (await self._thread.call_thread(fetch, [partition])).get(partition)
+        return None if found is None or is_of_deleted_topic(found.metadata, topic_id) else int(found.offset)
 
-    async def commit_offsets(self, offsets: Mapping[TP, int]) -> None:
-        await self._thread.commit_unless_moved(offsets)
+    async def commit_offsets(self, offsets: Mapping[TP, int], topic_ids: Mapping[str, str]) -> None:
+        await self._thread.commit_unless_moved(
+            {tp: (offset, offset_metadata(topic_ids[tp.topic])) for tp, offset in offsets.items()}
+        )
 
     async def describe_group(self, group: str) -> GroupDescription:
         client = self._thread._ensure_consumer()._client

@@ -7,7 +7,7 @@ share groups or streams groups.
 
 from kafka_lineage.kafka.groups.listing import GroupEntry, list_groups
 from kafka_lineage.kafka.groups.members import GroupDescription, describe_classic, describe_groups, group_rights
-from kafka_lineage.kafka.groups.offsets import Offsets, committed_offsets
+from kafka_lineage.kafka.groups.offsets import Offsets, committed_offsets, is_of_deleted_topic, offset_metadata
 
 __all__ = [
     "GroupDescription",
@@ -17,5 +17,7 @@ __all__ = [
     "describe_classic",
     "describe_groups",
     "group_rights",
+    "is_of_deleted_topic",
     "list_groups",
+    "offset_metadata",
 ]

@@ -36,6 +36,7 @@ SIGNATURES = {
     f"{CLIENT}.force_metadata_update": "self",
     f"{CLIENT}.coordinator_lookup": "self coordinator_type coordinator_key",
     f"{CLIENT}.send": "self node_id request group",
+    "aiokafka.consumer.group_coordinator:GroupCoordinator.fetch_committed_offsets": "self partitions",
     "aiokafka.consumer.group_coordinator:GroupCoordinator.request_rejoin": "self",
     "aiokafka.coordinator.protocol:ConsumerProtocolMemberAssignment.decode": "data",
     "aiokafka.protocol.admin:DescribeGroupsRequest": "groups include_authorized_operations",

@@ -21,7 +21,7 @@ class Offsets:
     def ends(self, partitions):
         return dict.fromkeys(partitions, self.end)
 
-    def committed(self, _group):
+    def committed(self, _group, _topics):
         return {"audit": dict(enumerate(self.done))}
 
 
