@@ -75,7 +75,7 @@ class _Topic:
     def ends(self, partitions):
         return dict.fromkeys(partitions, self.time)
 
-    def committed(self, _group):
+    def committed(self, _group, _topics):
         return {"input": {0: self.time // STEP * STEP - 1, 1: min(self._stalled, self.time // STEP * STEP - 1)}}
 
 

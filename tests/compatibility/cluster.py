@@ -96,8 +96,8 @@ _READS = {
 def restore(broker, folder, *, rewound):
     """With the committed offsets and the RocksDB folder; or, if `rewound`, with neither, so all is read again.
 
-    A broker picks its own topic ids. Where the old ones matter, they are replaced: in the folder's seal, or in the
-    `id/partition` by which an event that is read again is known.
+    A broker picks its own topic ids. Where the old ones matter, they are replaced: in the folder's seal, in the
+    offsets' metadata, or in the `id/partition` by which an event that is read again is known.
     """
     dump = load()
     for name, topic in dump["topics"].items():
@@ -129,7 +129,10 @@ def restore(broker, folder, *, rewound):
         return
     for group, places in dump["groups"].items():
         with reader(broker, group) as consumer:
-            offsets = [TopicPartition(*place[:3], metadata=place[3] or "") for place in places]
+            offsets = [
+                TopicPartition(*place[:3], metadata=renamed((place[3] or "").encode(), end="").decode())
+                for place in places
+            ]
             consumer.commit(offsets=offsets, asynchronous=False)
     seal = stored.unpack("rocksdb.tar.xz", folder / "data") / "aggregator/0.json"
     seal.write_bytes(renamed(seal.read_bytes(), end=""))
@@ -157,6 +160,9 @@ class Upgraded:
     def answers(self):
         """Less what speaks of the broker that holds the copy, or of its topics' ids."""
         api, own = self.api(), self.broker.cluster_id
+        wait(
+            lambda: "lineage_dead_letter_records" in api.metrics(), self._logs
+        )  # It is first measured after the start.
         graph, facts = stored.graph(api), stored.facts(api)
         kept = [
             {key: value for key, value in fact.items() if key != "tallies"} | _requests(fact)

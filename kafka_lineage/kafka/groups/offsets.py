@@ -18,7 +18,8 @@ _METADATA_PREFIX = "v=1 topic-id="
 
 def offset_metadata(topic_id: str) -> str:
     """What we commit with an offset. A commit names its topic, so a late one can land on a new topic of that name."""
-    return _METADATA_PREFIX + topic_id
+    # confluent-kafka ends its own so. Without that it reads past the end, in anyone's script that lists offsets.
+    return f"{_METADATA_PREFIX}{topic_id}\0"
 
 
 def is_of_deleted_topic(metadata: str | None, topic_id: str) -> bool:
