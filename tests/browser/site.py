@@ -15,6 +15,9 @@ from kafka_lineage.stores.memory import MemoryStore
 from lineage_api.web.app import create_app
 from lineage_api.web.service import Service
 
+CUT_OFF = "net::ERR_|500"
+"""What a page logs when its site stops. A request that was under way is answered with 500."""
+
 
 class Site:
     def __init__(self, facts=(), *, live=True, collectors=(), set_aside=None, **settings):

@@ -5,6 +5,7 @@ from demo.local.process import wait_for
 from kafka_lineage.times import HOUR
 from testbed import estates, traffic
 from testbed.screen import axe_faults, card, drawn, expect_cards, forgive, open_graph, panel, places
+from tests.browser.site import CUT_OFF
 
 pytestmark = pytest.mark.browser
 
@@ -50,6 +51,7 @@ def test_loading_and_failure_differ_and_a_retry_mends_it(page, page_errors, star
     page.route("**/overview*", lambda route: held.append(route), times=1)
     page.goto(site.url)
     expect(page.get_by_text("Loading")).to_be_visible()
+    wait_for(lambda: page.wait_for_timeout(20) or held, "the request")  # Playwright calls back only while it waits.
     with monkeypatch.context() as patch:
         patch.setattr("kafka_lineage.questions.lineage.Lineage.overview", None)
         held[0].continue_()
@@ -74,7 +76,7 @@ def test_a_lost_server_is_shown_and_found_again(page, page_errors, start_site):
     site.start().publish(traffic.deltas([traffic.read("fraud", "orders", estates.now())], "later"))
     expect_cards(page, {*SHOP, "fraud"})
     expect(page.get_by_role("alert")).to_have_count(0)
-    forgive(page_errors, "net::ERR_")
+    forgive(page_errors, CUT_OFF)
 
 
 def test_a_silent_feed_is_shown_with_its_remedy(page, start_site):
@@ -99,6 +101,8 @@ def test_a_token_is_asked_for_and_all_works_under_a_prefix(page, page_errors, st
     expect(page.get_by_role("alert")).to_contain_text("not accepted")
     assert axe_faults(page) == []
     page.get_by_label("Token").fill("let-me-read")
+    page.wait_for_timeout(5500)  # Longer than the status is polled, which must not clear the field.
+    expect(page.get_by_label("Token")).to_have_value("let-me-read")
     page.keyboard.press("Enter")
     expect_cards(page, SHOP)
     site.publish(traffic.deltas([traffic.read("fraud", "orders", estates.now())], "later"))

@@ -1,7 +1,7 @@
 import type { Query } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { apiUrl, needsToken, request, waitOf } from "./client";
-import { queryClient } from "./queries";
+import { awaitsToken, queryClient } from "./queries";
 
 export type Connection = "connecting" | "connected" | "disconnected" | "locked";
 
@@ -19,7 +19,8 @@ async function refresh() {
   wanted = true;
   if (refreshing) return;
   refreshing = true;
-  const predicate = ({ meta, state }: Query) => (state.error ? !waitOf(state.error) : !meta?.slow);
+  const predicate = (query: Query) =>
+    query.state.error ? !waitOf(query.state.error) && !awaitsToken(query) : !query.meta?.slow;
   while (wanted && !document.hidden) {
     // An answer that is already on its way may predate the change, so another round must follow it.
     wanted = queryClient.isFetching({ predicate }) > 0;

@@ -1,7 +1,7 @@
-import { keepPreviousData, QueryClient, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type Query, QueryClient, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { View } from "../model/view";
-import { get, mayPass, type Params, waitOf } from "./client";
+import { get, mayPass, needsToken, type Params, waitOf } from "./client";
 import type { Right } from "./tokens";
 import type { Details, Impact, Overview, Status } from "./types";
 
@@ -30,14 +30,18 @@ export interface Asked<T> {
   outdated: boolean;
 }
 
+/** Asking again takes the error away meanwhile, and with it the field in which the token is being typed. */
+export const awaitsToken = ({ state }: { state: Pick<Query["state"], "error"> }) => needsToken(state.error);
+
 export function useAsked<T>(key: unknown[], ask: () => Promise<T>, { enabled, smooth, everyMs }: Options): Asked<T> {
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: key,
     queryFn: ask,
     enabled,
     placeholderData: smooth ? keepPreviousData : undefined,
-    refetchInterval: ({ state }) => waitOf(state.error) ?? everyMs ?? false,
-    ...(everyMs ? { staleTime: everyMs, refetchOnWindowFocus: true, meta: { slow: true } } : {}),
+    refetchInterval: (query) => !awaitsToken(query) && (waitOf(query.state.error) ?? everyMs ?? false),
+    refetchOnWindowFocus: (query) => !!everyMs && !awaitsToken(query),
+    ...(everyMs ? { staleTime: everyMs, meta: { slow: true } } : {}),
   });
   const [last, setLast] = useState<T>();
   if (smooth && data !== undefined && data !== last) setLast(data);

@@ -1,7 +1,7 @@
 import { KeyRound, LoaderCircle, type LucideIcon, SearchX, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { isUnreachable, needsToken, statusOf } from "../api/client";
-import { type Asked, queryClient } from "../api/queries";
+import { type Asked, awaitsToken, queryClient } from "../api/queries";
 import { hasToken, type Right, saveToken } from "../api/tokens";
 import { fullSentence } from "../model/format";
 import { HOME } from "../model/view";
@@ -100,7 +100,7 @@ export function TokenField({ right }: { right: Right }) {
 export function TokenPrompt({ right, error, onSaved }: { right: Right; error: Error; onSaved?: () => void }) {
   const save = (form: FormData) => {
     saveToken(right, String(form.get("token")).trim());
-    void queryClient.resetQueries({ predicate: (query) => needsToken(query.state.error) });
+    void queryClient.resetQueries({ predicate: awaitsToken });
     onSaved?.();
   };
   return (
