@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from confluent_kafka.admin import AdminClient
-from confluent_kafka.cimpl import NewTopic
+from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.cimpl import NewTopic, TopicPartition
 
 from demo.local import java
-from demo.local.process import LOOPBACK, LaunchError, Process, free_port, last_lines, wait_until_ready
+from demo.local.process import LOOPBACK, LaunchError, Process, free_port, last_lines, wait_for, wait_until_ready
 
 PLUGIN_CLASS = "io.kafkalineage.audit.AuditingAuthorizer"
 STANDARD_AUTHORIZER = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
@@ -48,6 +48,12 @@ _ONE_SMALL_NODE: dict[str, object] = {
 
 def _jaas(module: str, options: Mapping[str, str]) -> str:
     return " ".join([module, "required", *(f'{key}="{value}"' for key, value in options.items())]) + ";"
+
+
+def _have_leaders(admin: AdminClient, partitions: Sequence[TopicPartition]) -> bool:
+    latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
+    replies = admin.list_offsets(dict.fromkeys(partitions, latest), request_timeout=10).values()
+    return all(not reply.exception() and reply.result().offset >= 0 for reply in replies)
 
 
 def _new_cluster_id() -> str:
@@ -193,6 +199,9 @@ class Broker:
         if wanted := [NewTopic(name, partitions, config=dict(config or {})) for name in names if name not in existing]:
             for creation in admin.create_topics(wanted, operation_timeout=60).values():
                 creation.result()
+            # The controller answers before the brokers have heard of them.
+            new = [TopicPartition(topic.topic, number) for topic in wanted for number in range(partitions)]
+            wait_for(lambda: _have_leaders(admin, new), "the leaders of new topics")
 
     @property
     def _protocol(self) -> str:

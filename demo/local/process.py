@@ -1,12 +1,14 @@
 """Child processes that log to a file, and waiting on conditions."""
 
 import contextlib
+import functools
+import itertools
 import os
 import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LOOPBACK = "127.0.0.1"
 
 T = TypeVar("T")
-_ports_given: set[int] = set()
+# Below the ports that a system gives to outgoing connections and to listeners on port 0.
+_PORT_BLOCKS = range(12_000, 30_000, 1000)
 
 
 class LaunchError(Exception):
@@ -22,14 +25,24 @@ class LaunchError(Exception):
 
 
 def free_port() -> int:
-    """A port that is free now, and that this process has not handed out before."""
-    while True:
-        with socket.socket() as probe:
-            probe.bind((LOOPBACK, 0))
-            port: int = probe.getsockname()[1]
-        if port not in _ports_given:
-            _ports_given.add(port)
+    """A port that is free now, and that nothing takes by chance while its service is starting or stopped."""
+    _, ports = _own_ports()
+    for port in itertools.islice(ports, _PORT_BLOCKS.step):
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind((LOOPBACK, port))
             return port
+    raise LaunchError("No port is free.")
+
+
+@functools.cache
+def _own_ports() -> tuple[socket.socket, Iterator[int]]:
+    """A block of ports, and the socket on its first port that keeps other processes from choosing it too."""
+    claim = socket.socket()
+    for first in _PORT_BLOCKS:
+        with contextlib.suppress(OSError):
+            claim.bind((LOOPBACK, first))
+            return claim, itertools.cycle(range(first + 1, first + _PORT_BLOCKS.step))
+    raise LaunchError("No block of ports is free.")
 
 
 def wait_for(condition: Callable[[], T | None], what: str, timeout: float = 120, interval: float = 0.1) -> T:

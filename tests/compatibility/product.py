@@ -7,7 +7,6 @@ import contextlib
 import io
 import os
 import pkgutil
-import socket
 import subprocess
 import sys
 import time
@@ -16,6 +15,8 @@ from pathlib import Path
 from unittest import mock
 
 import httpx
+
+from demo.local.process import free_port
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -69,9 +70,7 @@ class Service:
     """A command that keeps running. Facts expire with age, so `ahead` moves its clock to when the samples were new."""
 
     def __init__(self, folder, *arguments, ahead=0.0, **variables):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.http = httpx.Client(base_url=self.url, timeout=30, trust_env=False)
         self._log = folder / f"{arguments[0]}-{port}.log"

@@ -111,11 +111,8 @@ def test_a_bad_line_is_a_warning_and_nothing_is_printed(audit_log, capsys):
 
 @pytest.mark.broker
 def test_a_cluster_is_polled_from_a_notebooks_event_loop(start_broker):
-    from confluent_kafka.admin import NewTopic
-
     broker = start_broker()
-    admin = broker.admin()
-    admin.create_topics([NewTopic("orders", 1)])["orders"].result()
+    broker.create_topics("orders")
 
     async def cell():
         return kafka_lineage.load(f"KAFKA://{broker.bootstrap}").graph(type="topic")
