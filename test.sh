@@ -32,6 +32,8 @@ install_packages() {
     uv venv --quiet --allow-existing --python python3 .venv
     uv pip install --quiet --compile-bytecode --python .venv/bin/python --constraint constraints.txt --editable '.[test]'
     PATH="$PWD/.venv/bin:$PATH"
+    # Tests start hundreds of processes, and under PYTHONDONTWRITEBYTECODE each would compile our code again.
+    python -m compileall -q kafka_lineage forwarder lineage_api flink_trace demo testbed
     [ ui/node_modules/.package-lock.json -nt ui/package-lock.json ] || (cd ui && npm ci --no-audit --no-fund --silent)
     (cd ui && npm run --silent build -- --logLevel warn)
 }
