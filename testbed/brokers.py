@@ -34,6 +34,8 @@ def use_docker():
 def new_broker(folder, *, tls=False, **options):
     """A broker that is not started yet. `options` are the fields of `Broker`."""
     folder.mkdir(parents=True, exist_ok=True)
+    # On a busy machine, a short session would have the controller fence its only broker.
+    options["properties"] = {"broker.session.timeout.ms": 20_000, **options.get("properties", {})}
     if tls:
         options["certificate"] = self_signed(folder)
     return (ContainerBroker if use_docker() else Broker)(folder=folder, **options)

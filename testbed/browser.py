@@ -1,6 +1,7 @@
 """A real Chromium on the built page. A test fails if the page logs an error or asks another host for anything."""
 
 import os
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -35,10 +36,18 @@ def browser():
         chromium.close()
 
 
+class PageErrors(list):
+    def __init__(self):
+        self.forgiven = []
+
+    def unforgiven(self):
+        return [error for error in self if not any(re.search(pattern, error) for pattern in self.forgiven)]
+
+
 @pytest.fixture
 def page_errors():
-    """Must be empty when a test ends. One that provokes errors takes out those that it expects."""
-    return []
+    """A test that provokes errors must `forgive` them."""
+    return PageErrors()
 
 
 @pytest.fixture
@@ -60,7 +69,7 @@ def open_tab(browser, page_errors):
         return opened
 
     yield open_one
-    errors = list(page_errors)
+    errors = page_errors.unforgiven()
     for context in contexts:
         context.close()
     assert not errors, errors

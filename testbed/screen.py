@@ -35,6 +35,7 @@ def panel(page):
 
 def drawn(page):
     page.locator(".stage:not([aria-busy=true]) .canvas[aria-busy=false]").wait_for()
+    page.evaluate("async () => { for (let n = 0; n < 2; n++) await new Promise(requestAnimationFrame); }")
 
 
 def open_graph(page, site, query=""):
@@ -89,8 +90,8 @@ def save_labels(page, button="Save"):
 
 
 def forgive(errors, pattern):
-    """Takes out the errors that a test provoked."""
-    errors[:] = [error for error in errors if not re.search(pattern, error)]
+    """Allows the errors that a test provoked, also those that the browser has yet to report."""
+    errors.forgiven.append(pattern)
 
 
 def point_at(page, line):

@@ -2,6 +2,7 @@ import httpx
 import pytest
 
 from demo.local.install import build_page
+from demo.local.process import wait_for
 from kafka_lineage.times import HOUR
 from testbed import estates
 from testbed.served import served
@@ -31,7 +32,8 @@ def shop():
     end = estates.now()
     site = Site(estates.shop(end), live=False).start()
     site.end = end
-    httpx.post(f"{site.url}api/v1/lineage", json=estates.revenue_run(end - 3 * HOUR)).raise_for_status()
+    httpx.post(f"{site.url}api/v1/lineage", json=estates.revenue_run(end - 3 * HOUR), timeout=60).raise_for_status()
+    wait_for(lambda: "sum-sales" in str(site.get("nodes", q="sum-sales")["nodes"]), "the run's job")
     yield site
     site.stop()
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from testbed import estates, traffic
 from testbed.screen import card, edge, expect_cards, forgive, open_graph, panel
+from tests.browser.site import CUT_OFF
 
 pytestmark = pytest.mark.browser
 
@@ -21,14 +22,14 @@ def site(page, start_site):
     return site
 
 
-def failing(page, pattern, status=500, **options):
-    reply = {"status": status, "json": {"detail": "it broke"}, "headers": options.pop("headers", None)}
-    page.route(re.compile(pattern), lambda route: route.fulfill(**reply), **options)
+def failing(page, pattern, status=500, headers=None):
+    reply = {"status": status, "json": {"detail": "it broke"}, "headers": headers}
+    page.route(re.compile(pattern), lambda route: route.fulfill(**reply))
 
 
 def test_a_hung_server_is_not_live(page, site):
     with site.hung():
-        expect(page.get_by_role("button", name="Disconnected")).to_be_visible(timeout=15_000)
+        expect(page.get_by_role("button", name="Disconnected")).to_be_visible()
         expect_cards(page, AROUND_ORDERS)
     expect(page.get_by_role("button", name="Live")).to_be_visible()
 
@@ -43,14 +44,15 @@ def test_changing_the_view_while_disconnected_keeps_the_picture(page, page_error
     site.start()
     expect_cards(page, {*AROUND_ORDERS, "invoices"})
     expect(page.get_by_text("This is still the view before.")).to_have_count(0)
-    forgive(page_errors, "net::ERR_")
+    forgive(page_errors, CUT_OFF)
 
 
 def test_a_busy_server_is_asked_again_when_it_says(page, page_errors, site):
-    failing(page, "graph.*depth=2", 503, headers={"Retry-After": "2"}, times=1)
+    failing(page, "graph.*depth=2", 503, headers={"Retry-After": "2"})
     page.get_by_label("Depth").select_option("2")
     expect(page.get_by_text("It broke.")).to_be_visible()
     expect_cards(page, AROUND_ORDERS)
+    page.unroute_all()
     expect_cards(page, {*AROUND_ORDERS, "invoices"})
     forgive(page_errors, "503")
 

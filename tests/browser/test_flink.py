@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from testbed.screen import axe_faults, card, drawn, edge, expect_cards, panel, search
+from testbed.screen import axe_faults, card, drawn, edge, expect_cards, forgive, panel, search
 from testbed.served import served
 from tests.support.traces import checkout_trace
 
@@ -84,7 +84,7 @@ def test_record_values_can_need_a_token_of_their_own(page, page_errors):
         page.keyboard.press("Enter")
         expect(page.get_by_role("table")).to_contain_text("pay-00")
         page.close()
-    page_errors[:] = [error for error in page_errors if "403" not in error]
+    forgive(page_errors, "403")
 
 
 def test_source_and_sink_cards_list_their_records(page, demo):

@@ -165,7 +165,7 @@ def test_sign_on_behind_nginx_decides_who_reads_and_writes(start_site, tmp_path,
         for tab in tabs.values():
             tab.goto(url + "?node=topic:orders")
         expect(visitor.get_by_role("main")).to_contain_text("You may not read here")
-        assert httpx.get(f"{url}api/v1/graph").status_code == 401
+        assert httpx.get(f"{url}api/v1/graph", timeout=60).status_code == 401
 
         edit_labels(reader, owner="mine")
         panel(reader).get_by_role("button", name="Save").click()

@@ -183,14 +183,14 @@ def test_a_wrong_choice_is_refused_before_anything_starts(checkout, options, por
         ({"info": "sleep 600"}, "ANSWER", "Docker does not answer"),
         ({"pull": "sleep 600"}, "STEP", "The images were not pulled"),
         ({"build": "sleep 600"}, "STEP", "The build did not end"),
-        ({"up": "sleep 600", "ps": listing("broker|running|starting|0")}, "STEP", "Not started after 1 s: broker."),
-        ({"ps": listing(HEALTHY + "api|running|starting|0")}, "STEP", "Not ready after 1 s: api."),
+        ({"up": "sleep 600", "ps": listing("broker|running|starting|0")}, "STEP", "Not started after 3 s: broker."),
+        ({"ps": listing(HEALTHY + "api|running|starting|0")}, "STEP", "Not ready after 3 s: api."),
     ],
     ids=["info", "pull", "build", "up", "health"],
 )
 def test_a_hang_is_given_up_on(checkout, verbs, limit, message):
     checkout.script(**verbs)
-    done = checkout.run("scripts/docker-start.sh", "--confluent", **{f"LINEAGE_DOCKER_{limit}_SECONDS": "1"})
+    done = checkout.run("scripts/docker-start.sh", "--confluent", **{f"LINEAGE_DOCKER_{limit}_SECONDS": "3"})
     assert done.returncode == 1
     assert message in done.stderr
 

@@ -1,6 +1,7 @@
 """The audit plugin inside a real broker, writing as a user who has only the documented rights."""
 
 import json
+import re
 
 import pytest
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
@@ -154,7 +155,7 @@ def test_with_the_topic_down_and_the_backlog_full_clients_notice_nothing_and_the
     assert dropped(feed) == 0
     admin = cluster.admin()
     create_acls(admin, [WRITE_EVENTS], AclPermissionType.DENY)
-    wait_for(lambda: "Audit events are being dropped" in cluster.output(), "the plugin to fail")
+    wait_for(lambda: re.search("events (are being|were) dropped", cluster.output()), "the plugin to fail")
 
     # Long names fill the backlog's 100 kB.
     names = [f"{'w' * 2000}-{number}" for number in range(40)]

@@ -26,7 +26,9 @@ def test_nothing_is_lost_or_sent_twice_through_an_outage_and_a_kill(pipeline, tm
             f'[[alerts]]\nname = "pii"\non = ["flow-added"]\ntag = "pii"\nwebhook = "{receiver.url}"\n'
         )
         reads("veteran", at=now() - HOUR)
-        pipeline.start("forwarder"), pipeline.start("aggregator")
+        pipeline.start("forwarder")
+        # Claims to the lease go through it, and two APIs that hear nothing of each other both deliver.
+        pipeline.wait(pipeline.start("aggregator").passes)
         apis = [pipeline.start("api", config=config) for _ in range(2)]
         pipeline.wait(lambda: all(api.passes() for api in apis))
         reads("first")
@@ -35,7 +37,7 @@ def test_nothing_is_lost_or_sent_twice_through_an_outage_and_a_kill(pipeline, tm
         receiver.is_up, outage = False, time.monotonic()
         reads("in-the-outage")
         pipeline.wait(lambda: len(receiver.requests) > 2)
-        [leader] = [api for api in apis if "delivers alerts" in api.log.read_text()]
+        [leader] = [api for api in apis if "will be sent again" in api.log.read_text()]
         leader.kill()
         reads("after-the-kill")
         [survivor] = [api for api in apis if api is not leader]

@@ -37,7 +37,7 @@ def test_spare_members_are_ready_and_added_partitions_are_read(broker, tmp_path)
 
 
 def test_topics_that_the_leader_overlooked_are_assigned_in_a_rebalance(broker, tmp_path):
-    with Pipeline(broker, tmp_path) as pipeline:
+    with Pipeline(broker, tmp_path, session_timeout="30s") as pipeline:
         pipeline.start("forwarder")
         aggregator = pipeline.start("aggregator", program=("-c", BLIND_AT_FIRST))
         pipeline.send(Load(5).events(300), run=10)

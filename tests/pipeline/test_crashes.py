@@ -19,7 +19,8 @@ pytestmark = pytest.mark.broker
 def test_kills_in_mid_stream_and_a_deleted_rocksdb_lose_and_double_nothing(pipeline):
     load = Load(100)
     # With repeats held for an hour, the kill is sure to come after new flows and before their commit.
-    forwarder, aggregator = pipeline.start("forwarder", fold_interval="1h"), pipeline.start("aggregator")
+    forwarder = pipeline.start("forwarder", fold_interval="1h", session_timeout="10s")
+    aggregator = pipeline.start("aggregator")
     pipeline.send(load.events(30_000))
     pipeline.wait(lambda: flows(pipeline.stored()).keys() == load.truth.keys())
     assert flows(pipeline.stored()).total() < load.truth.total()

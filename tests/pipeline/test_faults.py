@@ -7,7 +7,8 @@ pytestmark = pytest.mark.broker
 
 
 def test_two_of_each_service_give_the_fault_free_graph(start_broker, tmp_path):
-    with Pipeline(start_broker(), tmp_path) as pipeline, FaultSuite(pipeline, seed=1) as suite:
+    broker = start_broker(properties={"broker.session.timeout.ms": 4000})  # Once killed, it must wait that out.
+    with Pipeline(broker, tmp_path) as pipeline, FaultSuite(pipeline, seed=1) as suite:
         suite.check()
         for role in ("forwarder", "aggregator"):
             pair = [each for each in pipeline.services if each.role == role]

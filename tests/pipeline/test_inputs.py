@@ -27,7 +27,7 @@ OLD_BUT_TRUE = Statement.of("test", "archive", "note", now() - RETENTION - DAY, 
 
 @pytest.fixture(scope="module")
 def running(broker, tmp_path_factory):
-    with Pipeline(broker, tmp_path_factory.mktemp("pipeline")) as pipeline:
+    with Pipeline(broker, tmp_path_factory.mktemp("pipeline"), session_timeout="30s") as pipeline:
         publisher = Publisher(pipeline.settings, "test")
         publisher.publish([OLD_BUT_TRUE])
         for fact in (OLD, OLD_BUT_TRUE):
@@ -104,7 +104,7 @@ def test_bad_input_is_a_dead_letter_and_a_warning_and_stops_nothing(running):
 
 
 def test_a_letter_that_is_replayed_twice_counts_once(running):
-    flow, due = ("User:early", "orders", "write"), now() + 4000
+    flow, due = ("User:early", "orders", "write"), now() + 15_000
     running.send([event("User:early", "early", "Produce", "orders", at=due + FUTURE_LIMIT)])
     running.send([event("User:early", "early", "Produce", "orders")])
     count_becomes(running, flow, 1)

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
@@ -285,7 +287,6 @@ def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(java_jobs
     broker.create_topics("traces")
     jaas = broker.java_config("flink")["sasl.jaas.config"]
     variables = {"TRACE_TO": f"kafka://{broker.bootstrap}/traces", "TRACE_JAAS": jaas}
-    java_jobs.run("Run", tmp_path, "kafka", variables=variables)
     consumer = Consumer({**broker.client_config("flink"), "group.id": "agent-test"})
     consumer.assign([TopicPartition("traces", 0, OFFSET_BEGINNING)])
     lines = []
@@ -296,9 +297,12 @@ def test_a_trace_goes_to_a_topic_behind_a_sign_in_with_long_values_cut(java_jobs
         )
         return len(Trace(lines).find("sink")) == 60
 
-    try:
-        wait_for(all_have_come, "the trace")
-    finally:
-        consumer.close()
+    with ThreadPoolExecutor() as threads, closing(consumer):
+        job = threads.submit(java_jobs.run, "Run", tmp_path, "kafka", "linger", variables=variables)
+        try:
+            wait_for(lambda: all_have_come() or job.done(), "the trace", timeout=300)
+        finally:
+            (tmp_path / "done").touch()
+        job.result()
     sink = Trace(lines).find("sink", "outputs")[0]
     assert (sink["value"], sink["cut"]) == ('"{\\"pattern\\": \\"red', True)

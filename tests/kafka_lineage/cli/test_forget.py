@@ -12,7 +12,7 @@ def test_it_needs_the_write_token_and_outlives_a_restart_and_a_replay(
     monkeypatch.setenv("LINEAGE_TOKEN", "r" * 32)
     refused = cli("forget", "checkout", url)
     assert (refused.status, "LINEAGE_WRITE_TOKEN" in refused.err) == (2, True)
-    assert httpx.delete(f"{url.rstrip('/')}/api/v1/edges/x").status_code == 401
+    assert httpx.delete(f"{url.rstrip('/')}/api/v1/edges/x", timeout=60).status_code == 401
 
     monkeypatch.setenv("LINEAGE_TOKEN", "w" * 32)
     assert "no such flow" in cli("forget", "billing", url, "--edge-to", "orders").err

@@ -61,8 +61,8 @@ def test_export_import_export_and_a_label_that_outlives_the_server(cli, start_se
     url, server = start_server(tmp_path / "none.jsonl", "--data-dir", tmp_path / "data")
     assert cli("export", url).out == backup.read_text()
 
-    httpx.put(f"{url}/api/v1/nodes/topic:orders/labels", json={"owner": "shop"}).raise_for_status()
-    with httpx.stream("GET", f"{url}/api/v1/changes"):
+    httpx.put(f"{url}/api/v1/nodes/topic:orders/labels", json={"owner": "shop"}, timeout=60).raise_for_status()
+    with httpx.stream("GET", f"{url}/api/v1/changes", timeout=60):
         server.send_signal(signal.SIGTERM)
         assert server.wait(60) == 0
     assert "Traceback" not in server.stderr.read()

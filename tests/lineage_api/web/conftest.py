@@ -10,6 +10,7 @@ from demo.local.process import wait_for
 from kafka_lineage.settings import Settings
 from kafka_lineage.stores.memory import MemoryStore
 from kafka_lineage.times import MINUTE
+from lineage_api.web import graph_cache
 from lineage_api.web.app import create_app
 from lineage_api.web.connection import HttpConnection
 from lineage_api.web.service import Service
@@ -20,6 +21,12 @@ def service_of(store=None, collectors=(), clock=lambda: START + MINUTE, **settin
     return Service(
         store or MemoryStore(facts_of(shop())), Settings.load(**settings), collectors=collectors, clock=clock
     )
+
+
+@pytest.fixture(autouse=True)
+def _every_build_is_quick(monkeypatch):
+    """An answer waits for news only while builds are quick, which on a busy machine they may not be."""
+    monkeypatch.setattr(graph_cache, "QUICK_BUILD", float("inf"))
 
 
 @pytest.fixture

@@ -41,6 +41,6 @@ def test_every_reply_is_as_described(address, path, method):
     def check(case, names_are_known):
         for parameters in (case.query, case.path_parameters) if names_are_known else ():
             parameters.update({name: known[name] for name in parameters if name in known})
-        case.call_and_validate(base_url=address, checks=CHECKS)
+        case.call_and_validate(base_url=address, checks=CHECKS, timeout=60)
 
     check()

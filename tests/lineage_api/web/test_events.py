@@ -51,21 +51,20 @@ def names(client, **parameters):
 
 
 def test_news_is_delivered_once_across_an_outage_and_a_restart_and_history_never(tmp_path):
-    with Receiver() as receiver:
-        with server(DirectoryStore(tmp_path), START + MINUTE, receiver) as client:
-            client.happens(*shop(), read("imported", "orders", START - DAY), read("a", "orders", START + 2 * MINUTE))
-            wait_for(lambda: receiver.events, "the first event")
-            receiver.is_up = False
-            client.happens(*(read(f"b{n:02}", "orders", START + 3 * MINUTE) for n in range(30)))
-            wait_for(lambda: len(receiver.requests) > 3, "retries")
-            served = client.get("/api/v1/export").text + client.get("/metrics").text + client.get("/api/v1/events").text
-            assert "CANARY" not in served
-            assert "event-feed" not in served
-        receiver.is_up = True
-        with server(DirectoryStore(tmp_path), START + 4 * MINUTE, receiver) as client:
-            wait_for(lambda: len(receiver.bodies) == 2, "the burst")
-            assert [len(body["events"]) for body in receiver.bodies] == [1, 30]
-            assert receiver.events == client.get("/api/v1/events").json()["events"]
+    with Receiver() as receiver, server(DirectoryStore(tmp_path), START + MINUTE, receiver) as client:
+        client.happens(*shop(), read("imported", "orders", START - DAY), read("a", "orders", START + 2 * MINUTE))
+        wait_for(lambda: receiver.events, "the first event")
+        receiver.is_up = False
+        client.happens(*(read(f"b{n:02}", "orders", START + 3 * MINUTE) for n in range(30)))
+        wait_for(lambda: len(receiver.requests) > 3, "retries")
+        served = client.get("/api/v1/export").text + client.get("/metrics").text + client.get("/api/v1/events").text
+        assert "CANARY" not in served
+        assert "event-feed" not in served
+    # Another receiver, as the first may yet handle a retry that was under way.
+    with Receiver() as later, server(DirectoryStore(tmp_path), START + 4 * MINUTE, later) as client:
+        wait_for(lambda: later.bodies, "the burst")
+        assert [len(body["events"]) for body in (*receiver.bodies, *later.bodies)] == [1, 30]
+        assert receiver.events + later.events == client.get("/api/v1/events").json()["events"]
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"CANARY" in path.read_bytes()]
 
 

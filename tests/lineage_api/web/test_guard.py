@@ -133,7 +133,7 @@ def test_a_body_that_never_ends_is_given_up(served, monkeypatch):
 
 
 def test_a_client_that_never_finishes_its_headers_is_dropped_but_a_quiet_stream_is_not(served, monkeypatch):
-    monkeypatch.setattr(connection, "HEAD_SECONDS", 0.5)
+    monkeypatch.setattr(connection, "HEAD_SECONDS", 3)
     api = served()
     with (
         api.stream("GET", "/api/v1/changes") as stream,

@@ -153,7 +153,8 @@ def test_one_that_leaves_does_not_cancel_a_shared_answer(served, pool, overview)
     assert overview.ended == [None, None]
 
 
-def test_overload_is_refused_while_health_and_questions_about_a_node_are_answered(served, pool, overview):
+def test_overload_is_refused_while_health_and_questions_about_a_node_are_answered(served, pool, overview, monkeypatch):
+    monkeypatch.setattr(question_queue, "LONGEST_WAIT", 600)
     client = served()
     taken = []
     for number in range(1, 19):

@@ -5,6 +5,9 @@ import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.lib.NumberSequenceSource;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Sums 600 random numbers, and fails twice on the way, each time some records after a checkpoint. */
@@ -21,7 +24,7 @@ public class Failovers {
         env.execute("checkpoints");
     }
 
-    static class Tag extends RichMapFunction<Long, Long> implements CheckpointListener {
+    static class Tag extends RichMapFunction<Long, Long> implements CheckpointedFunction, CheckpointListener {
         private int seen;
         private long firstCheckpointAfterFive = Long.MAX_VALUE;
         private int failAt = Integer.MAX_VALUE;
@@ -34,6 +37,13 @@ public class Failovers {
                 }
             }
             return ThreadLocalRandom.current().nextLong(1L << 40);
+        }
+
+        public void initializeState(FunctionInitializationContext context) {}
+
+        /** A failure straight after a checkpoint would leave nothing to roll back. */
+        public void snapshotState(FunctionSnapshotContext context) {
+            failAt = Math.max(failAt, seen + 2);
         }
 
         public void notifyCheckpointComplete(long id) {

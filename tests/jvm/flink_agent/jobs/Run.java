@@ -72,6 +72,12 @@ public class Run {
                         "flink-trace.kafka.security.protocol", "SASL_PLAINTEXT", "flink-trace.kafka.sasl.mechanism",
                                 "PLAIN",
                         "flink-trace.kafka.sasl.jaas.config", System.getenv("TRACE_JAAS"));
+                case "linger" -> {
+                    // The flush at exit waits only a few seconds, and a busy machine can take longer to sign in.
+                    while (!Files.exists(work.resolve("done"))) {
+                        Thread.sleep(100);
+                    }
+                }
                 default -> turn(Integer.parseInt(name.replace("turn-", "")));
             }
             System.err.println(name + ": " + (System.currentTimeMillis() - started) + " ms");

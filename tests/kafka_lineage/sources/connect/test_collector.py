@@ -143,7 +143,8 @@ def test_a_starting_worker_deletes_nothing_and_is_no_empty_cluster():
         polling.poll()
 
 
-def test_between_changes_a_poll_asks_only_for_names():
+def test_between_changes_a_poll_asks_only_for_names(monkeypatch):
+    monkeypatch.setattr("kafka_lineage.sources.connect.collector.TOPICS_WAIT", 60)
     connect = Connect(["a", "b"])
     with watching(connect, interval=10) as (server, polling):
         polling.poll()

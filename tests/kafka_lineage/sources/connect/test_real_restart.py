@@ -46,5 +46,6 @@ def test_a_restart_deletes_no_connector_and_a_deletion_does(start_broker, start_
         worker.launch()
         wait_for(has_started, "the worker", interval=0.05)
         assert "[]" in listings
-        wait_for(lambda: httpx.delete(f"{worker.url}/connectors/archive", trust_env=False).is_success, "the deletion")
+        url = f"{worker.url}/connectors/archive"
+        wait_for(lambda: httpx.delete(url, timeout=100, trust_env=False).is_success, "the deletion")
         wait_for(lambda: not poll(), "the connector to go")
