@@ -199,9 +199,10 @@ class Broker:
         if wanted := [NewTopic(name, partitions, config=dict(config or {})) for name in names if name not in existing]:
             for creation in admin.create_topics(wanted, operation_timeout=60).values():
                 creation.result()
-            # The controller answers before the brokers have heard of them.
+            # The controller answers before the brokers have heard of them, and a client that asked too soon
+            # remembers that for minutes.
             new = [TopicPartition(topic.topic, number) for topic in wanted for number in range(partitions)]
-            wait_for(lambda: _have_leaders(admin, new), "the leaders of new topics")
+            wait_for(lambda: _have_leaders(self.admin(), new), "the leaders of new topics")
 
     @property
     def _protocol(self) -> str:

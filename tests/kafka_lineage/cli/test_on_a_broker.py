@@ -30,4 +30,4 @@ def test_export_then_import_into_an_empty_cluster_then_export_gives_the_same_fac
         # All else is what the API's own admin collector has seen since.
         rest = set(cli("export", url).out.splitlines()[1:]) - set(facts)
         assert all(broker.cluster_id in line for line in rest)
-        assert ("orders", "billing") in flows(cli("graph", url, "--format", "json").json)
+        pipeline.wait(lambda: ("orders", "billing") in flows(cli("graph", url, "--format", "json").json))
