@@ -44,6 +44,7 @@ def click(element):
     element.dispatch_event("click")
 
 
+@pytest.mark.long
 def test_a_link_shows_what_was_unfolded_and_expanded(page, open_tab, tangle):
     open_around(page, tangle)
     card(page, "20 topics").dblclick()
@@ -55,6 +56,7 @@ def test_a_link_shows_what_was_unfolded_and_expanded(page, open_tab, tangle):
     assert picture(colleague) == picture(page)
 
 
+@pytest.mark.long
 def test_an_edge_to_a_stack_says_how_many_members_have_it_and_back_restores_the_stack(page, tangle):
     first = open_around(page, tangle)
     inputs = {link["node"]["name"] for link in tangle.get("nodes/svc45x")["inputs"]}
@@ -109,6 +111,7 @@ def test_every_owner_can_be_chosen_and_shows_what_lies_beyond(page, tangle):
     expect(card(page, "svc9x").locator(".stub")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_the_list_is_searched(page, tangle):
     page.goto(tangle.url + "?page=list")
     page.get_by_label("Filter rows").press_sequentially("SVC399")

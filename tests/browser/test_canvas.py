@@ -75,6 +75,7 @@ def test_live_changes_move_nothing_else(page, start_site):
         assert {name: after[name] for name in traffic_only} == {name: before[name] for name in traffic_only}
 
 
+@pytest.mark.long
 def test_growth_never_folds_a_card_that_is_on_screen_and_a_link_shows_the_same(page, open_tab, start_site):
     def readers(numbers):
         return traffic.deltas([traffic.read(f"app{n}x", "orders", estates.now()) for n in numbers], str(numbers))
@@ -90,6 +91,7 @@ def test_growth_never_folds_a_card_that_is_on_screen_and_a_link_shows_the_same(p
     assert picture(colleague) == picture(page)
 
 
+@pytest.mark.long
 def test_an_estate_that_outgrows_the_whole_picture_stays_drawn_also_by_its_link(page, open_tab, start_site):
     site = start_site(traffic.deltas([traffic.write("checkout", "orders", estates.now())]))
     open_graph(page, site)

@@ -22,6 +22,7 @@ def test_an_edge_shows_its_throughput_and_lag(page, shop):
         expect(panel(page)).to_contain_text(words)
 
 
+@pytest.mark.long
 def test_connectors_and_jobs_show_their_settings_notes_and_sql(page, shop):
     open_graph(page, shop, "?include=removed")
     card(page, "crm-capture").click()

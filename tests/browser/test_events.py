@@ -11,6 +11,7 @@ def listed(page):
     return page.locator(".events li a")
 
 
+@pytest.mark.long
 def test_the_feed_is_filtered_by_owner_and_tag(page, demo):
     page.goto(demo + "?page=events")
     sizes = set()
@@ -24,6 +25,7 @@ def test_the_feed_is_filtered_by_owner_and_tag(page, demo):
     assert len(sizes - {0}) == 3
 
 
+@pytest.mark.long
 def test_each_kind_of_event_links_to_a_comparison_that_shows_it(page, page_errors, demo):
     events = page.request.get(f"{demo}api/v1/events?order=newest").json()["events"]
     newest = {event["kind"]: event for event in reversed(events)}

@@ -8,6 +8,7 @@ from testbed.screen import card, drawn, edge, expect_cards, open_graph, panel, p
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.long
 def test_searching_by_a_field_chooses_what_holds_it(page, shop):
     open_graph(page, shop)
     page.keyboard.press("/")
@@ -66,6 +67,7 @@ def test_filters_narrow_and_internal_topics_can_be_shown(page, shop):
     expect_cards(page, {"sales", "shops", "revenue"})
 
 
+@pytest.mark.long
 def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, many_readers):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
@@ -86,6 +88,7 @@ def test_a_large_estate_opens_on_an_overview_and_folds_a_thousand_readers(page, 
     expect(card(page, "team0.flow2400.step2")).to_be_in_viewport()
 
 
+@pytest.mark.long
 def test_a_cut_is_stated(page, many_readers):
     page.goto(many_readers.url + "?page=list")
     omitted = many_readers.get("overview")["nodes"] - 2500
@@ -95,6 +98,7 @@ def test_a_cut_is_stated(page, many_readers):
     expect(page.get_by_role("button", name="Show 1 more of its outputs")).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_cut_list_finds_what_it_left_out(page, many_readers):
     listed = {node["name"] for node in many_readers.get("graph", limit=2500)["nodes"]}
     name = next(name for flow in range(2400) if (name := f"team{flow % 20}.flow{flow}.step2") not in listed)
@@ -102,6 +106,7 @@ def test_a_cut_list_finds_what_it_left_out(page, many_readers):
     expect(page.get_by_role("group", name="Matches outside this list")).to_contain_text(name)
 
 
+@pytest.mark.long
 def test_a_badge_adds_neighbours_that_a_filter_hides(page, demo):
     page.goto(demo + "?focus=topic:invoices&owner=@shop/finance")
     stub(page, "billing", "inputs").click()

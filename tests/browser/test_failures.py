@@ -27,6 +27,7 @@ def failing(page, pattern, status=500, headers=None):
     page.route(re.compile(pattern), lambda route: route.fulfill(**reply))
 
 
+@pytest.mark.long
 def test_a_hung_server_is_not_live(page, site):
     with site.hung():
         expect(page.get_by_role("button", name="Disconnected")).to_be_visible()
@@ -47,6 +48,7 @@ def test_changing_the_view_while_disconnected_keeps_the_picture(page, page_error
     forgive(page_errors, CUT_OFF)
 
 
+@pytest.mark.long
 def test_a_busy_server_is_asked_again_when_it_says(page, page_errors, site):
     failing(page, "graph.*depth=2", 503, headers={"Retry-After": "2"})
     page.get_by_label("Depth").select_option("2")

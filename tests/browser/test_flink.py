@@ -60,7 +60,7 @@ def test_operators_show_flinks_counts_and_load(page, demo):
     expect(panel(page)).to_contain_text("Back pressure")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.long)])
 def test_state_windows_slow_operators_and_hot_keys(page, demo, theme):
     page.emulate_media(color_scheme=theme)
     page.goto(demo + JOB)
@@ -95,6 +95,7 @@ def test_source_and_sink_cards_list_their_records(page, demo):
         expect(page.locator("tbody tr")).to_have_count(76 if name.startswith("Source") else 2)
 
 
+@pytest.mark.long
 def test_a_message_is_found_by_topic_partition_and_offset(page, tmp_path):
     lines = checkout_trace()
     for offset, line in enumerate((line for line in lines if line["kind"] == "source"), 40):

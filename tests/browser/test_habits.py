@@ -79,6 +79,7 @@ def test_a_lost_server_is_shown_and_found_again(page, page_errors, start_site):
     forgive(page_errors, CUT_OFF)
 
 
+@pytest.mark.long
 def test_a_silent_feed_is_shown_with_its_remedy(page, start_site):
     site = start_site(recent(2 * HOUR))
     open_graph(page, site)
@@ -162,7 +163,7 @@ def test_the_theme_is_switched_and_remembered(page, shop):
     expect(page.locator("body")).to_have_css("background-color", "rgb(15, 18, 24)")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.long)])
 def test_axe_finds_nothing(page, shop, theme):
     page.emulate_media(color_scheme=theme)
     open_graph(page, shop, "?include=denied")
@@ -184,7 +185,7 @@ def test_axe_finds_nothing(page, shop, theme):
     assert axe_faults(page) == []
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.long)])
 def test_the_views_for_teams_fit_a_laptop_and_axe_finds_nothing(open_tab, demo, theme):
     page = open_tab(viewport={"width": 1280, "height": 720}, color_scheme=theme)
     page.goto(demo + "?node=topic:invoices")

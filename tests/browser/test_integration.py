@@ -156,6 +156,7 @@ def signing_on(folder, upstream):
         proxy.stop()
 
 
+@pytest.mark.long
 def test_sign_on_behind_nginx_decides_who_reads_and_writes(start_site, tmp_path, open_tab, page_errors):
     rights = {"trusted_proxies": [LOOPBACK], "read_groups": ["engineering"], "write_groups": ["stewards"]}
     site = start_site(traffic.deltas(traffic.shop(estates.now() - 5000)), **rights)

@@ -84,6 +84,7 @@ def test_comparing_from_a_mark_holds_its_changes(page, demo):
     expect(panel(page).get_by_role("region", name="Changed")).to_contain_text(re.compile("warehouse.*FAILED"))
 
 
+@pytest.mark.long
 def test_a_moment_before_a_node_existed_is_no_dead_end(page, page_errors, demo):
     page.goto(demo + "?focus=daily_revenue")
     page.locator(".tick").first.wait_for()

@@ -14,7 +14,7 @@ from demo.local.process import free_port, wait_for
 from demo.scenario import AUDIT_TOPIC
 from tests.support.rights import grant
 
-pytestmark = pytest.mark.broker
+pytestmark = [pytest.mark.broker, pytest.mark.long]
 
 DOCS = Path(__file__).parents[2] / "docs"
 SERVICES = ("serve", "forwarder", "aggregator", "api")
@@ -108,7 +108,6 @@ def test_doctor_names_every_missing_right(installed, cluster):
         assert remedy in "\n".join(messages)
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("fault", ["password", "right", "broker", "audit topic"])
 def test_each_service_ends_on_a_fault_with_one_line(installed, cluster, tmp_path, fault):
     file, address, variables, services = cluster.command_config("lineage"), cluster.bootstrap, {}, SERVICES

@@ -40,11 +40,13 @@ WITH_EXTRA_ANCESTORS = ["join", "previous, derived"]
 
 
 @pytest.fixture(scope="module")
-def work(flink_series, tmp_path_factory):
+def work(flink_series, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("pyflink")
     variables = pyflink_variables(series=flink_series)
     variables["PYTHONPATH"] += f":{JOBS}"
-    run_to_end([flink_python(flink_series), JOBS / "run.py", folder], variables)
+    scenarios = ["untraced", "traced", "sampled", "failover", "live", "refusals"]
+    scenarios += ["savepoints", "dead"] if request.config.getoption("--long") else []
+    run_to_end([flink_python(flink_series), JOBS / "run.py", folder, *scenarios], variables)
     return folder
 
 
@@ -141,6 +143,7 @@ def test_a_masked_field_is_written_nowhere(work, traced):
     assert "pin-" not in json.dumps(read_lines(work / "sampled-trace"))
 
 
+@pytest.mark.long
 def test_savepoints_pass_between_traced_and_untraced_runs(work):
     restored, unbroken = outputs(work / "restored.jsonl"), outputs(work / "untraced")
     same = ("value state", "list state", "map state and timers")
@@ -148,6 +151,7 @@ def test_savepoints_pass_between_traced_and_untraced_runs(work):
     assert restored == [output for output in unbroken if output[0] in same] + whole
 
 
+@pytest.mark.long
 def test_lineage_crosses_a_savepoint_and_an_untraced_run_leaves_a_gap(work):
     untraced_turn = set(range(30, 45))
     found = walks(Trace(read_lines(work / "restored-trace")))
@@ -183,6 +187,7 @@ def test_state_with_a_time_to_live(work):
     assert [sources for _, _, sources, _ in found] == [*({n, n + 5} for n in range(25)), {25, 99}]
 
 
+@pytest.mark.long
 def test_a_dead_destination_does_not_stop_the_job(work):
     assert json.loads((work / "dead.json").read_text()) == list(range(0, 1000, 2))
 

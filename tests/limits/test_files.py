@@ -75,6 +75,7 @@ def test_the_cap_holds():
     assert "MemoryError" in capped.run(program=f"bytearray({capped.CAP})").stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("limit", SKIPPED)
 def test_what_is_past_a_limit_is_left_out_and_named(limit, tmp_path):
     content, cause = SKIPPED[limit]

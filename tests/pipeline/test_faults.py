@@ -6,6 +6,7 @@ from testbed.pipeline import Pipeline
 pytestmark = pytest.mark.broker
 
 
+@pytest.mark.long
 def test_two_of_each_service_give_the_fault_free_graph(start_broker, tmp_path):
     broker = start_broker(properties={"broker.session.timeout.ms": 4000})  # Once killed, it must wait that out.
     with Pipeline(broker, tmp_path) as pipeline, FaultSuite(pipeline, seed=1) as suite:

@@ -6,7 +6,7 @@ _SUITES = {
     "cluster": "start three brokers and a controller",
     "docker": "use a Docker engine",
     "kubernetes": "start a Kubernetes API server, or a broker set up as on Strimzi",
-    "long": "wait for long on a real broker or in a browser",
+    "long": "take long, on a real broker, in a browser or on huge input",
     "versions": "start other versions of Kafka",
 }
 

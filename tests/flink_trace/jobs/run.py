@@ -1,4 +1,4 @@
-"""Runs every PyFlink scenario in one JVM, under the folder given. The tests judge the files that it leaves."""
+"""Runs the named PyFlink scenarios in one JVM, under the folder given. The tests judge the files that it leaves."""
 
 import contextlib
 import json
@@ -238,7 +238,7 @@ SCENARIOS = {
     "refusals": refusals,
 }
 
-for scenario in sys.argv[2:] or SCENARIOS:
+for scenario in sys.argv[2:]:
     started = time.monotonic()
     SCENARIOS[scenario]()
     print(f"{scenario}: {time.monotonic() - started:.1f} s", file=sys.stderr)

@@ -44,14 +44,17 @@ WITH_EXTRA_ANCESTORS = ["join", "window join", "interval join"]
 
 
 @pytest.fixture(scope="module")
-def work(java_jobs, tmp_path_factory):
+def work(java_jobs, tmp_path_factory, request):
+    def turns(*numbers):
+        return [f"turn-{number}" for number in numbers if request.config.getoption("--long")]
+
     folder = tmp_path_factory.mktemp("agent")
-    java_jobs.run("Run", folder, "traced", "sampled", "sql-traced", "turn-0", "turn-1")
-    java_jobs.run("Run", folder, "untraced", "sql-untraced", "turn-2", agent=None)
+    java_jobs.run("Run", folder, "traced", "sampled", "sql-traced", *turns(0, 1))
+    java_jobs.run("Run", folder, "untraced", "sql-untraced", *turns(2), agent=None)
     refused = ("unwritable", "unaligned", "mistyped")
     troubled = ("failover", "checkpoints", "strange", "strange-sampled", "misnamed")
     # An agent that is given twice must trace as one does.
-    log = java_jobs.run("Run", folder, "turn-3", "rocksdb", *refused, *troubled, variables=agent_again())
+    log = java_jobs.run("Run", folder, *turns(3), "rocksdb", *refused, *troubled, variables=agent_again())
     (folder / "log").write_text(log)
     return folder
 
@@ -161,6 +164,7 @@ def test_sql_rows_and_keys_are_decoded(sql):
     ]
 
 
+@pytest.mark.long
 def test_savepoints_pass_between_traced_and_untraced_runs(work):
     restored = outputs(work / "restored.jsonl")
     patterns = {pattern for pattern, _ in restored}
@@ -169,6 +173,7 @@ def test_savepoints_pass_between_traced_and_untraced_runs(work):
     assert len(patterns) == 13
 
 
+@pytest.mark.long
 def test_lineage_crosses_a_savepoint_and_an_untraced_run_leaves_a_gap(work):
     untraced_turn = set(range(30, 45))
     found = walks(Trace(read_lines(work / "restored-trace")))

@@ -18,6 +18,7 @@ from tests.support.rest import Polling
 pytestmark = pytest.mark.broker
 
 
+@pytest.mark.long
 def test_a_restart_deletes_no_connector_and_a_deletion_does(start_broker, start_connect):
     broker = start_broker()
     worker = start_connect(broker, classpath=[java.build("demo") / "kafka-lineage-demo.jar"])
